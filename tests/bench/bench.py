@@ -28,13 +28,14 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--peer-python", help="an interpreter with NumPy, SciPy, pandas, scikit-learn and PyTorch")
+    parser.add_argument("--openblas-python", help="another, whose NumPy is on a current OpenBLAS; it needs no PyTorch")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"unknown section {unknown.pop()}")
 
     with tempfile.TemporaryDirectory() as scratch:
-        rig = Rig(args.build.resolve(), Path(scratch), args.peer_python, args.rounds)
+        rig = Rig(args.build.resolve(), Path(scratch), args.peer_python, args.rounds, args.openblas_python)
         run, rates = rig.provenance, rig.rates
         giga = {name: number(rate / 1e9) for name, rate in rates.items()}
         print(f"{run['cpu']}, {run['threads']} threads, OpenBLAS's {run['blas_kernel']} kernels, "

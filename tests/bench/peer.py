@@ -7,6 +7,7 @@ accumulated in row blocks. The time printed starts after the imports and include
 """
 
 import gzip
+import importlib
 import json
 import subprocess
 import sys
@@ -19,7 +20,6 @@ import numpy as np
 import pandas as pd
 import scipy.linalg
 import scipy.stats
-import torch
 import yaml
 from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import load_svmlight_files
@@ -112,8 +112,8 @@ def feature_map(xp: Any, problem: Problem, variant: str, width: int, seed: int) 
 
         jitter = np.finfo(problem.dtype).eps * width
         root = xp.linalg.cholesky(similarity(marks) + jitter * array(np.eye(width)))
-        if xp is torch:
-            return lambda x: torch.linalg.solve_triangular(
+        if xp is not np:
+            return lambda x: xp.linalg.solve_triangular(
                 root.T, similarity(x / problem.sigma), upper=True, left=False)
         return lambda x: scipy.linalg.solve_triangular(
             root, similarity(x / problem.sigma).T, lower=True, overwrite_b=True, check_finite=False).T
@@ -150,16 +150,16 @@ def solve(xp: Any, sums: list, lambdas: list) -> dict:
     gram, cross, fits = gram - xp.outer(z_sum, z_sum / n), cross - xp.outer(z_sum, y_sum / n), {}
     for lam in lambdas:
         try:
-            if xp is torch:
+            if xp is not np:
                 system = gram.clone().T
                 system.diagonal().add_(n * lam)
-                w = torch.cholesky_solve(cross, torch.linalg.cholesky(system))
+                w = xp.cholesky_solve(cross, xp.linalg.cholesky(system))
             else:
                 system = gram.copy().T
                 system[np.diag_indices(len(system))] += n * lam
                 factor = scipy.linalg.cho_factor(system, True, True, False)
                 w = scipy.linalg.cho_solve(factor, cross, check_finite=False)
-        except (np.linalg.LinAlgError, torch.linalg.LinAlgError):
+        except xp.linalg.LinAlgError:
             continue
         fits[lam] = w, (y_sum - z_sum @ w) / n
     return fits
@@ -195,13 +195,14 @@ def script_cell(xp: Any, problem: Problem, variant: str, width: int, seed: int) 
 
 def main(engine: str, path: Path) -> None:
     warnings.simplefilter("ignore")
+    arrays = importlib.import_module(engine)
     start = time.perf_counter()
     config = yaml.safe_load(path.read_text())
     problem, rows = Problem(config, path.parent), []
     for variant in config["variants"]:
         for width in config["D"]:
             for seed in range(config["seeds"]):
-                row = script_cell({"numpy": np, "torch": torch}[engine], problem, variant, width, seed)
+                row = script_cell(arrays, problem, variant, width, seed)
                 rows.append({"variant": variant, "D": width, **row})
     means = pd.DataFrame(rows).groupby(["variant", "D"]).mean().reset_index()
     print(json.dumps({"seconds": time.perf_counter() - start, "means": means.to_dict("records")}))

@@ -58,17 +58,24 @@ def check_agreement(rows: list[dict], means: list[dict]) -> None:
                 raise SystemExit(f"test error {ours} against the peer's {mean}")
 
 
+def peers(rig: Rig) -> dict[str, tuple[str, str]]:
+    """The engine and interpreter of each peer that is installed."""
+    known = {"NumPy on OpenBLAS": ("numpy", rig.openblas_python), "NumPy on MKL": ("numpy", rig.peer_python),
+             "PyTorch": ("torch", rig.peer_python)}
+    return {name: (engine, python) for name, (engine, python) in known.items() if python}
+
+
 def race(rig: Rig, name: str, config: dict) -> list:
     path, rounds = rig.write_config(config), []
     for _ in range(rig.rounds):
         ours = rig.run(config)
-        numpy, torch = (rig.peer("peer.py", engine, path) for engine in ("numpy", "torch"))
-        check_agreement(ours.rows(), numpy["means"])
-        rounds.append([ours.seconds, numpy["seconds"], torch["seconds"]])
-    ratio = statistics.median(min(peers) / ours for ours, *peers in rounds)
+        results = [rig.peer("peer.py", engine, path, python=python) for engine, python in peers(rig).values()]
+        check_agreement(ours.rows(), results[0]["means"])
+        rounds.append([ours.seconds, *(result["seconds"] for result in results)])
+    ratio = statistics.median(min(theirs) / ours for ours, *theirs in rounds)
     return [name, *map(statistics.median, zip(*rounds)), ratio]
 
 
 def sweeps(rig: Rig) -> None:
-    table("Sweeps", ["Workload", "rffbench (s)", "NumPy (s)", "PyTorch (s)", "Speed-up"],
+    table("Sweeps", ["Workload", "rffbench (s)", *(f"{name} (s)" for name in peers(rig)), "Speed-up"],
           (race(rig, name, config) for name, config in workloads(rig)))

@@ -30,8 +30,10 @@ class Timing:
 
 
 class Rig:
-    def __init__(self, build: Path, scratch: Path, peer_python: Optional[str], rounds: int):
-        self.build, self.scratch, self.peer_python, self.rounds = build, scratch, peer_python, rounds
+    def __init__(self, build: Path, scratch: Path, peer_python: Optional[str], rounds: int,
+                 openblas_python: Optional[str] = None):
+        self.build, self.scratch, self.rounds = build, scratch, rounds
+        self.peer_python, self.openblas_python = peer_python, openblas_python
         self.names = (str(number) for number in itertools.count())
 
     def write_config(self, config: dict) -> Path:
@@ -81,9 +83,10 @@ class Rig:
         """Seconds on one core for float64 flops, sines or exponentials, and bytes."""
         return flops / self.rates["float64"] + functions / self.rates["exp"] + moved / self.rates["copy"]
 
-    def peer(self, script: str, *arguments: Any) -> Any:
-        assert self.peer_python
-        return json.loads(subprocess.check_output([self.peer_python, "-B", HERE / script, *map(str, arguments)]))
+    def peer(self, script: str, *arguments: Any, python: Optional[str] = None) -> Any:
+        python = python or self.peer_python
+        assert python
+        return json.loads(subprocess.check_output([python, "-B", HERE / script, *map(str, arguments)]))
 
 
 def number(value: float) -> str:
