@@ -1,6 +1,7 @@
 /* Adaptive Fourier features: paired features whose frequencies and weights suit the training inputs.
  * Scrambled Sobol frequencies are whitened and turned onto the data's principal axes; a short descent then fits them
- * and their weights to the exact kernel. docs/adaptive.md explains each part. O(dD) memory, and O(dD) time a row. */
+ * and their weights to the exact kernel. Li, Zhang, Wang and Kumar (2019) first fitted both to the kernel error on
+ * the data. docs/adaptive.md explains each part. O(dD) memory, and O(dD) time a row. */
 #include "adaptive/descent.h"
 #include "adaptive/start.h"
 #include "steps/quasi_random.h"
@@ -105,7 +106,7 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
 const rfb_variant adaptive_variant = {
     .name = "adaptive",
     .summary = "Fourier features whose frequencies and weights are fitted to the kernel on the training inputs",
-    .citation = "rffbench (docs/adaptive.md)",
+    .citation = "After Li, Zhang, Wang and Kumar (2019), Learning adaptive random features; see docs/adaptive.md",
     .params = params,
     .describe = describe,
     .fit = fit,

@@ -89,9 +89,7 @@ static rfb_map *fit_centred(const rfb_variant *variant, rfb_problem problem, mem
         rfb_out_of_memory(error);
         return NULL;
     }
-    for (size_t i = 0; i < train.rows; i++)
-        rfb_add_scaled(rfb_view_block(train, i, 0, 1, train.cols), 1 / (double)train.rows,
-                       rfb_matrix_of(centre, 1, train.cols, RFB_FLOAT64));
+    rfb_find_centre(train, NULL, centre);
     problem.train.centre = train.rows ? centre : NULL;
     return rfb_map_fit(variant, &problem, error);
 }

@@ -1,7 +1,7 @@
 variants_sources = files(
-  'adaptive.c', 'arena.c', 'by_name.c', 'callers.c', 'check_arrays.c', 'circulant.c', 'fastfood.c', 'fit.c',
-  'leverage.c', 'map.c', 'median.c', 'nystrom.c', 'orf.c', 'params.c', 'positive.c', 'qmc.c', 'rff.c', 'sorf.c',
-  'status.c', 'table.c', 'transform.c',
+  'adaptive.c', 'arena.c', 'by_name.c', 'callers.c', 'centre.c', 'check_arrays.c', 'circulant.c', 'fastfood.c',
+  'fit.c', 'leverage.c', 'map.c', 'median.c', 'nystrom.c', 'orf.c', 'params.c', 'positive.c', 'qmc.c', 'rff.c',
+  'sorf.c', 'status.c', 'table.c', 'transform.c',
   'adaptive/axes.c', 'adaptive/batch.c', 'adaptive/curvature.c', 'adaptive/descent.c', 'adaptive/momentum.c',
   'adaptive/rows.c', 'adaptive/start.c',
   'kernels/cauchy.c', 'kernels/kernel.c', 'kernels/laplacian.c', 'kernels/matern.c', 'kernels/matrix.c',

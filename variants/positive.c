@@ -1,6 +1,7 @@
 /* Positive random features, FAVOR+ (Choromanski et al., 2021).
  * With x in units of sigma and normal w, z(x) = exp(w.x - |x|^2) / sqrt(D) estimates the Gaussian kernel, and the
- * kernel's envelope makes that the softmax's. O(dD) memory, and O(dD) time a row. */
+ * kernel's envelope makes that the softmax's. The variance grows with |x + y|, so rows are centred where the kernel
+ * allows it. O(dD) memory, and O(dD) time a row. */
 #include "numerics/loops.h"
 #include "numerics/sizes.h"
 #include "steps/orthogonal.h"
@@ -20,7 +21,8 @@ static rfb_description describe(const rfb_problem *problem)
     if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return rfb_decline("positive features need normal frequencies, as the Gaussian and softmax kernels have");
     rfb_description description = {
-        .traits = RFB_UNBIASED | RFB_NESTED | RFB_AVERAGED,
+        .traits = RFB_UNBIASED | RFB_NESTED | RFB_AVERAGED |
+                  (rfb_kernel_has(problem->kernel, RFB_KERNEL_SHIFT_INVARIANT) ? RFB_SHIFT_INVARIANT : 0),
         .fit_bytes = orthogonal_bytes(problem->dim),
         .scratch_bytes = CACHE_LINE,
         .scratch_bytes_per_row = sizeof(double),
@@ -71,7 +73,7 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
 
 const rfb_variant positive_variant = {
     .name = "positive",
-    .summary = "FAVOR+: exponential features, which never estimate a negative value; best near the origin",
+    .summary = "FAVOR+: exponential features, which never estimate a negative value; best for rows close together",
     .citation = "Choromanski et al. (2021), Rethinking attention with Performers",
     .params = params,
     .describe = describe,

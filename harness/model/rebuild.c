@@ -72,6 +72,13 @@ static bool restore_arrays(const model_archive *archive, rfb_map *map)
     return !rfb_map_array(map, RFB_MIXING_ARRAY).data;
 }
 
+/* Version 0.1.0 did not say whether a map centres its rows, and did not centre those of `positive`. */
+static bool was_centred(const saved_model *model, const rfb_variant *variant)
+{
+    const json_t *centred = json_object_get(model->archive->header, "map_centred");
+    return centred ? json_is_true(centred) : variant != rfb_variant_find("positive");
+}
+
 static bool rebuild_map(saved_model *model, const model_header *header, const rfb_variant *variant,
                         const rfb_problem *problem, size_t memory_limit, GError **error)
 {
@@ -90,7 +97,10 @@ static bool rebuild_map(saved_model *model, const model_header *header, const rf
                            (double)memory_limit / 1e9);
 
     rfb_error cause;
-    model->map = (needs_arrays ? rfb_map_blank : rfb_map_fit)(variant, problem, &cause);
+    rfb_problem as_fitted = *problem;
+    if (!was_centred(model, variant))
+        as_fitted.train.centre = NULL;
+    model->map = (needs_arrays ? rfb_map_blank : rfb_map_fit)(variant, &as_fitted, &cause);
     if (!model->map)
         return refuse_map(header, cause.message, error);
     if (needs_arrays && !restore_arrays(model->archive, model->map))

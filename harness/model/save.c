@@ -49,6 +49,7 @@ static json_t *make_header(const sweep_row *row, const rfb_map *map, const ridge
     json_object_set_new(header, "origin", json_string(ORIGINS[variant->entry->origin]));
     json_object_set_new(header, "map_width", json_integer((json_int_t)rfb_map_problem(map)->width));
     json_object_set_new(header, "map_stored", json_boolean(keeps_arrays(row)));
+    json_object_set_new(header, "map_centred", json_boolean(rfb_map_problem(map)->train.centre != NULL));
     json_object_set_new(header, "n_fit", json_integer((json_int_t)row->stage->fit_rows));
     json_object_set_new(header, "columns", json_string(columns));
     return header;

@@ -17,17 +17,6 @@ struct stage_cache {
     void *shared[METRIC_METHOD_COUNT];
 };
 
-static double *column_means(rfb_view x)
-{
-    double *means = g_new0(double, x.cols);
-    for (size_t i = 0; i < x.rows; i++)
-        for (size_t j = 0; j < x.cols; j++)
-            means[j] += rfb_view_row(x, i)[j];
-    for (size_t j = 0; j < x.cols; j++)
-        means[j] /= (double)x.rows;
-    return means;
-}
-
 static void set_targets(sweep_stage *stage)
 {
     const data_split *split = stage->split;
@@ -55,6 +44,7 @@ static bool set_kernel(sweep_stage *stage, GError **error)
         return input_error(error, "%s: neighbour is %zu, but \"%s\" has only %zu training rows; lower it",
                            choice->position, choice->neighbour, name, train.rows);
 
+    rfb_find_centre(train, choice->column_sigmas, stage->centre);
     rfb_rows rows = {train, stage->centre, choice->column_sigmas};
     double sigma = bandwidth_resolve(choice, &rows);
     if (sigma == 0 && choice->rule != SIGMA_GIVEN)
@@ -97,7 +87,7 @@ sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice,
         .dataset = choice,
         .kernel_choice = kernel,
         .split = split,
-        .centre = column_means(split->x_train),
+        .centre = g_new(double, split->x_train.cols),
         .fit_rows = rows - MIN(validation_rows, rows - 1),
         .cache = g_new0(struct stage_cache, 1),
     };

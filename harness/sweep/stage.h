@@ -10,7 +10,7 @@ typedef struct {
     const kernel_choice *kernel_choice;
     const data_split *split;
     rfb_kernel *kernel; /* with sigma resolved */
-    double *centre;     /* the training rows' mean */
+    double *centre;     /* of the training rows: see rfb_find_centre */
     size_t fit_rows;    /* the training rows after these are the validation rows */
     /* For all training rows: one column for regression, or +1 and -1 in a column a class. NULL data without a task. */
     rfb_view targets;

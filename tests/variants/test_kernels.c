@@ -102,6 +102,19 @@ Test(kernels, points_far_from_the_origin_lose_nothing)
     rfb_kernel_free(kernel);
 }
 
+Test(kernels, points_whose_squares_overflow_spoil_no_entry)
+{
+    rfb_kernel *kernel = rfb_kernel_by_name("gaussian", 10, NULL, NULL);
+    for (rfb_precision precision = RFB_FLOAT64; precision <= RFB_FLOAT32; precision++) {
+        rfb_matrix x = normal_rows(20, 50, 1, 1, 0);
+        for (size_t j = 0; j < 2 * x.cols; j++)
+            rfb_set(x, j / x.cols, j % x.cols, precision == RFB_FLOAT64 ? 1e200 : 1e30);
+        expect_tuned_is_plain(kernel, x, x, precision);
+        free(x.data);
+    }
+    rfb_kernel_free(kernel);
+}
+
 /* By K_nu(t) = the integral over all u of exp(nu u - t cosh u) / 2, which the code under test does not use. */
 static double matern_by_integral(double nu, double distance)
 {

@@ -3,9 +3,12 @@
 #include <cblas.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <string.h>
 
-enum { MOST_HELD = 384, MOST_FITTED = 16384, MEAN_ROWS = 1024 };
+enum { MOST_HELD = 384, MOST_FITTED = 16384, MEAN_ROWS = 1024, REACH_ROWS = 63 };
 
+/* A row is wild if it is further from the centre than this many times both sigma and the median distance. */
+static const double WILD_FACTOR = 32;
 /* A row's chance is its squared distance from the mean over the median one, kept between 1 and this. */
 static const double LARGEST_CHANCE = 8;
 /* The other row's share of a blend is BLEND over the cube root of the number of rows, and at most LARGEST_BLEND. */
@@ -16,6 +19,31 @@ size_t row_sample_bytes(const rfb_problem *problem)
 {
     size_t total = problem->train.raw.rows;
     return (total + 4 * min_size(total, MOST_FITTED) + 3 * problem->dim) * sizeof(double);
+}
+
+static double row_length(rfb_matrix rows, size_t index)
+{
+    return sqrt(cblas_ddot((int)rows.cols, rfb_matrix_row(rows, index), 1, rfb_matrix_row(rows, index), 1));
+}
+
+/* `row` is room for one row. */
+static double median_length(const row_sample *rows, rfb_matrix row)
+{
+    double lengths[REACH_ROWS];
+    size_t count = min_size(rows->fitted_count, REACH_ROWS);
+    for (size_t i = 0; i < count; i++) {
+        rfb_rows_read(rows->train, rows->fitted[i], row);
+        lengths[i] = row_length(row, 0);
+    }
+    return gsl_stats_median(lengths, 1, count);
+}
+
+static void gather_tame(const row_sample *rows, const size_t *indices, rfb_matrix out)
+{
+    rfb_rows_gather(rows->train, indices, out);
+    for (size_t i = 0; i < out.rows; i++)
+        if (row_length(out, i) > rows->reach)
+            memset(rfb_matrix_row(out, i), 0, out.cols * sizeof(double));
 }
 
 bool row_sample_new(const rfb_problem *problem, rfb_context *context, row_sample *rows)
@@ -29,8 +57,9 @@ bool row_sample_new(const rfb_problem *problem, rfb_context *context, row_sample
         return false;
 
     *rows = (row_sample){&problem->train, order, order + held, held, fitted, mean};
+    rows->reach = WILD_FACTOR * fmax(median_length(rows, row), problem->kernel->sigma);
     for (size_t i = 0; i < averaged; i++) {
-        rfb_rows_read(rows->train, rows->fitted[i], row);
+        gather_tame(rows, rows->fitted + i, row);
         cblas_daxpy((int)row.cols, 1 / (double)averaged, row.data, 1, mean, 1);
     }
     return true;
@@ -38,7 +67,7 @@ bool row_sample_new(const rfb_problem *problem, rfb_context *context, row_sample
 
 void row_sample_gather(const row_sample *rows, const size_t *indices, rfb_matrix out)
 {
-    rfb_rows_gather(rows->train, indices, out);
+    gather_tame(rows, indices, out);
     rfb_rows_read(&(rfb_rows){rfb_as_view(out), rows->mean}, 0, out);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const size_t *held, *fitted; /* two disjoint uniform samples, as indices of training rows */
     size_t held_count, fitted_count;
     double *mean;
+    double reach; /* a row further out is read as the centre, or it alone would decide the mean and the axes */
 } row_sample;
 
 /* Returns false if scratch memory runs out. */

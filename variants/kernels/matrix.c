@@ -93,7 +93,7 @@ static bool is_off_centre(rfb_view points, double *centre)
         mean_square += (point.precision == RFB_FLOAT64 ? square.wide : square.narrow) / (double)samples;
         rfb_add_scaled(point, 1 / (double)samples, rfb_matrix_of(centre, 1, points.cols, RFB_FLOAT64));
     }
-    return !isfinite(mean_square) || 2 * combine_points(PAIR_DOT, 1, centre, centre, points.cols) > mean_square;
+    return 2 * combine_points(PAIR_DOT, 1, centre, centre, points.cols) > mean_square;
 }
 
 /* The points less `centre`, which may be NULL, and their squared norms. */
@@ -158,6 +158,11 @@ size_t rfb_kernel_scratch_bytes(size_t x_rows, size_t y_rows, size_t dim)
 void rfb_kernel_matrix(const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_matrix out, void *scratch)
 {
     pair_up(&(pairing){kernel->type->hooks->rule, kernel, x, y, out}, scratch);
+}
+
+void squared_distances(rfb_view x, rfb_view y, rfb_matrix out, void *scratch)
+{
+    pair_up(&(pairing){PAIR_SQUARED_DISTANCE, NULL, x, y, out}, scratch);
 }
 
 void rfb_kernel_distances(const rfb_kernel_type *type, rfb_view x, rfb_view y, rfb_matrix out, void *scratch)

@@ -1,5 +1,6 @@
 /* Landmarks at k-means centres (Zhang, Tsang and Kwok, 2008): a few of Lloyd's steps from a uniform start, on a
  * sample of the training rows. O(dD^2) time. */
+#include "kernels/hooks.h"
 #include "landmarks/landmarks.h"
 
 #include <cblas.h>
@@ -13,8 +14,8 @@ typedef struct {
     size_t *owners; /* each sampled row's centre */
     double *gaps;   /* and its squared distance from it */
     size_t *sizes;
-    double *norms;
     rfb_matrix sums, rows, distances;
+    void *scratch;
 } clustering;
 
 static size_t sample_size(size_t train_rows, size_t count)
@@ -24,13 +25,8 @@ static size_t sample_size(size_t train_rows, size_t count)
 
 static size_t bytes(size_t train_rows, size_t count, size_t dim)
 {
-    size_t values = train_rows + 2 * sample_size(train_rows, count) + count * (2 + dim) + BLOCK * (dim + count);
-    return values * sizeof(double);
-}
-
-static double squared_norm(rfb_matrix rows, size_t index)
-{
-    return cblas_ddot((int)rows.cols, rfb_matrix_row(rows, index), 1, rfb_matrix_row(rows, index), 1);
+    size_t values = train_rows + 2 * sample_size(train_rows, count) + count * (1 + dim) + BLOCK * (dim + count);
+    return values * sizeof(double) + rfb_kernel_scratch_bytes(BLOCK, count, dim);
 }
 
 /* Adds each of the rows from `first` on to its nearest centre's sum. Returns how many changed centre. */
@@ -40,12 +36,10 @@ static size_t assign_block(const clustering *state, const rfb_rows *train, rfb_m
     rfb_matrix rows = rfb_matrix_block(state->rows, 0, 0, height, centres.cols);
     rfb_matrix distances = rfb_matrix_block(state->distances, 0, 0, height, centres.rows);
     rfb_rows_gather(train, state->sample + first, rows);
-    rfb_gemm(-2, rfb_as_view(rows), RFB_PLAIN, rfb_as_view(centres), RFB_TRANSPOSED, 0, distances);
+    squared_distances(rfb_as_view(rows), rfb_as_view(centres), distances, state->scratch);
 
     for (size_t i = 0; i < height; i++) {
-        double *squares = rfb_matrix_row(distances, i), norm = squared_norm(rows, i);
-        for (size_t j = 0; j < centres.rows; j++)
-            squares[j] += norm + state->norms[j];
+        const double *squares = rfb_matrix_row(distances, i);
         size_t nearest = cblas_idamin((int)centres.rows, squares, 1);
         changed += state->owners[first + i] != nearest;
         state->owners[first + i] = nearest;
@@ -60,10 +54,7 @@ static size_t assign_block(const clustering *state, const rfb_rows *train, rfb_m
 static bool step(const clustering *state, const rfb_rows *train, rfb_matrix centres)
 {
     memset(state->sums.data, 0, state->sums.rows * state->sums.stride * sizeof(double));
-    for (size_t j = 0; j < centres.rows; j++) {
-        state->sizes[j] = 0;
-        state->norms[j] = squared_norm(centres, j);
-    }
+    memset(state->sizes, 0, centres.rows * sizeof *state->sizes);
     size_t changed = 0;
     for (size_t first = 0; first < state->sample_count; first += BLOCK)
         changed += assign_block(state, train, centres, first);
@@ -93,12 +84,12 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
         .owners = rfb_scratch(context, sampled, sizeof(size_t)),
         .gaps = rfb_scratch(context, sampled, sizeof(double)),
         .sizes = rfb_scratch(context, count, sizeof(size_t)),
-        .norms = rfb_scratch(context, count, sizeof(double)),
         .sums = rfb_scratch_matrix(context, count, problem->dim),
         .rows = rfb_scratch_matrix(context, BLOCK, problem->dim),
         .distances = rfb_scratch_matrix(context, BLOCK, count),
+        .scratch = rfb_scratch(context, rfb_kernel_scratch_bytes(BLOCK, count, problem->dim), 1),
     };
-    if (!state.sample || !state.owners || !state.gaps || !state.sizes || !state.norms || !state.sums.data ||
+    if (!state.sample || !state.owners || !state.gaps || !state.sizes || !state.scratch || !state.sums.data ||
         !state.rows.data || !state.distances.data)
         return rfb_out_of_memory(error);
 

@@ -18,6 +18,9 @@ typedef struct {
 /* Both fill `out`, of either precision: with the rows from `first` on, or with those that `indices` names. */
 void rfb_rows_read(const rfb_rows *rows, size_t first, rfb_matrix out);
 void rfb_rows_gather(const rfb_rows *rows, const size_t *indices, rfb_matrix out);
+/* Fills `centre` with the rows' mean. If wild rows have moved that out of the bulk, it takes the medians of a sample's
+ * columns instead. `column_sigmas` may be NULL. */
+void rfb_find_centre(rfb_view rows, const double *column_sigmas, double *centre);
 
 /* The most that d and D may be, so that their products cannot overflow a count of bytes. */
 enum { RFB_MAX_COLUMNS = 1 << 28 };

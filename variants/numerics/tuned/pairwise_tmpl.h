@@ -118,6 +118,8 @@ static void finish_distances(rfb_view x, rfb_view y, const void *x_norms, const 
             size_t count = min_size(LANES, out.cols - j);
             vector norms = ((const real *)x_norms)[i] + load((const real *)y_norms + j, count);
             vector squares = norms + load(row + j, count), least = least_share * norms;
+            /* Where a norm overflowed, the distance still may not. */
+            squares = choose(magnitude(squares) < splat((real)INFINITY), squares, splat(-1));
             store(row + j, squares, count);
             if (any_greater(least, squares))
                 for (size_t k = 0; k < count; k++)
