@@ -30,6 +30,7 @@ bool catalogue_apply(dataset_spec *spec, GError **error)
     if (!spec->values[KEY_TARGET])
         spec_default(spec, KEY_TASK, dataset_task_name(entry->listing.task));
     spec_default(spec, KEY_TARGET, entry->target);
+    spec_default(spec, KEY_SCALING, entry->scaling);
     spec->has_labels_file = entry->files[KEY_LABELS_PATH].name && !spec->values[KEY_TARGET];
     return true;
 }

@@ -16,6 +16,7 @@ typedef struct catalogue_entry {
     dataset_listing listing; /* rows and dim count both files, and the columns before one-hot coding */
     size_t test_rows;        /* those of the rows that come in a test file */
     const char *target;
+    const char *scaling;                  /* NULL for the usual default */
     catalogue_file files[FILE_COUNT];     /* in the order of the path keys */
     const char *package, *package_folder; /* where Debian has the files */
     const unsigned char *bundled;         /* the data itself, if it is built in */

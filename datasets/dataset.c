@@ -80,7 +80,7 @@ static char *summarise(const dataset *data)
         g_string_append_printf(text, "regression on %s", data->target);
     else
         g_string_append(text, "no targets");
-    g_string_append(text, data->source->notes->str);
+    g_string_append_printf(text, "%s; scaling: %s", data->source->notes->str, data->scaling);
     return g_string_free(text, false);
 }
 
@@ -91,12 +91,13 @@ dataset *dataset_load(const dataset_spec *spec, size_t memory_limit, GError **er
     source->name = g_strdup(spec->name);
     source->notes = g_string_new(NULL);
     source->fills_missing = spec_is(spec, KEY_MISSING, "mean");
-    source->scaling = spec_is(spec, KEY_SCALING, "none")     ? SCALING_NONE
-                      : spec_is(spec, KEY_SCALING, "minmax") ? SCALING_MINMAX
-                                                             : SCALING_STANDARD;
+    for (scaling_rule rule = 0; scaling_names[rule]; rule++)
+        if (spec_is(spec, KEY_SCALING, scaling_names[rule]))
+            source->scaling = rule;
     if (!fill_source(spec, memory_limit, data, error))
         return NULL;
     data->dim = layout_dim(&source->layout);
+    data->scaling = scaling_names[source->scaling];
     if (!count_rows(spec, data, error) || !check_memory(data, memory_limit, error))
         return NULL;
     data->summary = summarise(data);

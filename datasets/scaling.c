@@ -3,10 +3,18 @@
 
 #include <float.h>
 #include <glib.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <rffbench/pieces.h>
 
 enum { COLUMNS_A_PIECE = 200 };
+
+/* The interquartile range of the standard normal law. */
+static const double NORMAL_QUARTILES = 1.3489795003921634;
+
+const char *const scaling_names[] = {
+    [SCALING_STANDARD] = "standard", [SCALING_ROBUST] = "robust", [SCALING_SHARED] = "shared",
+    [SCALING_MINMAX] = "minmax",     [SCALING_NONE] = "none",     NULL};
 
 /* Sums run over differences from a value of the column, so that a huge offset costs no digits. */
 
@@ -70,23 +78,71 @@ static void find_deviations(rfb_view x, const double *shifts, double *restrict r
             ranges[j] *= sqrt(squares[j] / (double)x.rows);
 }
 
+/* 0.3 beside 0.1 + 0.2 is one value, and scaling must not blow its rounding up into a feature. */
+static bool is_rounding(double difference, double value)
+{
+    return difference <= 2 * DBL_EPSILON * fabs(value) + DBL_MIN;
+}
+
+/* Interpolates between neighbours, and reorders the values. */
+static double quantile(double *values, size_t count, double share)
+{
+    double place = share * (double)(count - 1), below = gsl_stats_select(values, 1, count, (size_t)place);
+    return below + (place - floor(place)) * (gsl_stats_select(values, 1, count, (size_t)ceil(place)) - below);
+}
+
+/* Where the quartiles meet, as in a rare indicator, the spread is the median distance of the other values. */
+static double robust_spread(double *values, size_t count, double median)
+{
+    double spread = quantile(values, count, 0.75) - quantile(values, count, 0.25);
+    if (!is_rounding(spread, median))
+        return spread / NORMAL_QUARTILES;
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!is_rounding(fabs(values[i] - median), median))
+            values[others++] = fabs(values[i] - median);
+    return others ? quantile(values, others, 0.5) : INFINITY;
+}
+
+static void find_medians_and_spreads(rfb_view x, double *medians, double *spreads)
+{
+    g_autofree double *values = g_new(double, x.rows);
+    for (size_t j = 0; j < x.cols; j++) {
+        for (size_t i = 0; i < x.rows; i++)
+            values[i] = ((const double *)rfb_view_row(x, i))[j];
+        medians[j] = quantile(values, x.rows, 0.5);
+        spreads[j] = robust_spread(values, x.rows, medians[j]);
+    }
+}
+
+/* Replaces each deviation by their root mean square, in which a constant column counts as 0. */
+static void share_deviations(double *deviations, size_t count)
+{
+    double shared = 0;
+    for (size_t j = 0; j < count; j++)
+        shared = isfinite(deviations[j]) ? hypot(shared, deviations[j] / sqrt((double)count)) : shared;
+    for (size_t j = 0; j < count && shared > 0; j++)
+        deviations[j] = shared;
+}
+
 static bool fit_columns(scaling_rule rule, rfb_view x, double *offset, double *divisor)
 {
     g_autofree double *high = g_new(double, x.cols), *shifts = g_new0(double, x.cols);
+    bool uses_moments = rule == SCALING_STANDARD || rule == SCALING_SHARED;
     find_ranges(x, offset, high, shifts);
     for (size_t j = 0; j < x.cols; j++) {
         double range = high[j] - offset[j];
         shifts[j] /= (double)x.rows;
         if (!isfinite(range) || !isfinite(shifts[j]))
             return false;
-        /* 0.3 beside 0.1 + 0.2 is one value, and scaling must not blow its rounding up into a feature. */
-        bool is_constant = range <= 2 * DBL_EPSILON * fabs(high[j]) + DBL_MIN;
-        divisor[j] = is_constant ? INFINITY : range;
-        if (rule == SCALING_STANDARD)
+        divisor[j] = is_rounding(range, high[j]) ? INFINITY : range;
+        if (uses_moments)
             offset[j] = rfb_view_row(x, 0)[j] + shifts[j];
     }
-    if (rule == SCALING_STANDARD)
+    if (uses_moments)
         find_deviations(x, shifts, divisor);
+    if (rule == SCALING_ROBUST)
+        find_medians_and_spreads(x, offset, divisor);
     return true;
 }
 
@@ -115,6 +171,8 @@ bool scaling_fit(scaling_rule rule, rfb_view x, double *offset, double *divisor)
     fitting job = {rule, x, offset, divisor};
     if (rule != SCALING_NONE)
         rfb_run_pieces((x.cols + COLUMNS_A_PIECE - 1) / COLUMNS_A_PIECE, fit_piece, &job);
+    if (rule == SCALING_SHARED)
+        share_deviations(divisor, x.cols);
     return !job.overflows;
 }
 

@@ -2,6 +2,7 @@
 #include "generators.h"
 #include "message.h"
 #include "number.h"
+#include "scaling.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,7 +49,7 @@ static const struct {
     [KEY_TASK] = {{"task", "regression or classification"}, CHOICES("regression", "classification")},
     [KEY_TEST_FRACTION] = {{"test_fraction", "the share of rows kept for testing (0.2)"}, &FRACTION},
     [KEY_MAX_TRAIN] = {{"max_train", "use a sample of this many training rows"}, &COUNT},
-    [KEY_SCALING] = {{"scaling", "standard, minmax or none"}, CHOICES("standard", "minmax", "none")},
+    [KEY_SCALING] = {{"scaling", "standard, robust, shared, minmax or none"}, .choices = scaling_names},
     [KEY_GENERATOR] = {{"generator", "make the data instead of reading it"}},
     [KEY_N] = {{"n", "a generator's number of points"}, &COUNT},
     [KEY_D] = {{"d", "a generator's number of columns"}, &COUNT},
