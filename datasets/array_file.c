@@ -28,7 +28,7 @@ static bool write_elements(GOutputStream *out, row_blocks values, GError **error
     return true;
 }
 
-static bool write_npy(const char *path, const char *shape, row_blocks values, GError **error)
+static bool write_contents(GOutputStream *out, const char *shape, row_blocks values, GError **error)
 {
     char header[NPY_HEADER_BYTES + 1] = "\x93NUMPY\1\0";
     header[NPY_PREFIX_BYTES - 2] = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
@@ -36,15 +36,19 @@ static bool write_npy(const char *path, const char *shape, row_blocks values, GE
                                               G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', shape);
     g_snprintf(header + NPY_PREFIX_BYTES, sizeof header - NPY_PREFIX_BYTES, "%-*s\n",
                NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, fields);
+    return g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, error) &&
+           write_elements(out, values, error);
+}
 
+static bool write_npy(const char *path, const char *shape, row_blocks values, GError **error)
+{
     g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return input_error(error, "%s: cannot write the file: %s", path, g_strerror(errno));
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, true);
     g_autoptr(GError) cause = NULL;
-    if (g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, &cause) &&
-        write_elements(out, values, &cause) && g_output_stream_close(out, NULL, &cause) &&
+    if (write_contents(out, shape, values, &cause) && g_output_stream_close(out, NULL, &cause) &&
         g_rename(temporary, path) == 0)
         return true;
     input_error(error, "%s: cannot write the file: %s", path, cause ? cause->message : g_strerror(errno));
@@ -57,6 +61,14 @@ bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_r
 {
     g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
     return write_npy(path, shape, (row_blocks){rows, cols, block_rows, fill, context}, error);
+}
+
+bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *fill, const void *context,
+                          GError **error)
+{
+    g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, false);
+    return write_contents(out, shape, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context}, error);
 }
 
 static void copy_rows(const void *view, size_t first, rfb_matrix block)

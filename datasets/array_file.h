@@ -13,6 +13,9 @@ bool npy_write_vector(const char *path, const double *values, size_t count, GErr
 typedef void npy_filler(const void *context, size_t first, rfb_matrix block);
 bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_rows, npy_filler *fill,
                       const void *context, GError **error);
+/* The same into an open file, which stays open. */
+bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *fill, const void *context,
+                          GError **error);
 
 /* Reads finite numbers from .npy or delimited text into a dense float64 matrix, whose data the caller frees with
  * g_free. A one-dimensional array gives one column. More than `most_bytes` of numbers is an error. */

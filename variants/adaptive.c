@@ -1,6 +1,6 @@
 /* Adaptive Fourier features: paired features whose frequencies and weights suit the training inputs.
  * Scrambled Sobol frequencies are whitened and turned onto the data's principal axes; a short descent then fits them
- * and their weights to the exact kernel. Li, Zhang, Wang and Kumar (2019) first fitted both to the kernel error on
+ * and their weights to the exact kernel. Li, Zhang, Wang and Kumar (2019) fit both to the kernel error on
  * the data. docs/adaptive.md explains each part. O(dD) memory, and O(dD) time a row. */
 #include "adaptive/descent.h"
 #include "adaptive/start.h"

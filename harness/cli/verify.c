@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/watcher.h"
 #include "message.h"
+#include "plugins/sampler.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,7 +34,7 @@ static bool read_settings(verify_request *request, GError **error)
         rfb_error cause;
         if (g_strv_length(parts) != 2 || !*parts[0])
             return input_error(error, "\"%s\" is not a parameter of %s; write KEY=VALUE", *assignment, variant->name);
-        if (request->entry->origin != ORIGIN_SAMPLER &&
+        if ((request->entry->origin != ORIGIN_SAMPLER || sampler_declares(parts[0])) &&
             rfb_settings_set(variant->params, &request->settings, parts[0], parts[1], &cause) != RFB_OK)
             return input_error(error, "%s: %s", variant->name, cause.message);
     }

@@ -1,4 +1,5 @@
 #include "config/section.h"
+#include "plugins/sampler.h"
 
 #include <string.h>
 
@@ -15,7 +16,15 @@ static int compare_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A sampler declares no parameters, so it gets whatever is given, as written and sorted by key. */
+static bool apply_declared(const config_node *key, const config_node *value, variant_choice *choice, GError **error)
+{
+    rfb_error cause;
+    return rfb_settings_set(choice->entry->variant->params, &choice->settings, key->text, value->text, &cause) ==
+               RFB_OK ||
+           error_at_position(error, value->at, "%s", cause.message);
+}
+
+/* A sampler's command gets whatever is given, as written and sorted by key. */
 static bool read_free_params(combination *given, variant_choice *choice, GError **error)
 {
     const config_node *values = given->values;
@@ -27,7 +36,8 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
             continue;
         if (!*key->text || key->text[strspn(key->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")])
             return value_refuse(key, "a parameter's name", "letters, digits, - and _", error);
-        if (!value_check_scalar(value, key->text, error))
+        if (!value_check_scalar(value, key->text, error) ||
+            (sampler_declares(key->text) && !apply_declared(key, value, choice, error)))
             return false;
         choice->assignments[count++] = g_strconcat(key->text, "=", value->text, NULL);
     }

@@ -3,11 +3,10 @@
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
 #include "plugins/sampler_calls.h"
+#include "plugins/sampler_io.h"
 #include "plugins/shared_split.h"
 
-#include <rffbench/steps.h>
-
-/* Draws are kept so that both precisions, and the timing pass, share one call of a sampler. */
+/* Draws are kept so that both precisions share one call of a sampler. */
 enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };
 
 struct variant_host {
@@ -62,6 +61,24 @@ static char *split_key(const variant_host *host, const sweep_stage *stage)
     return g_strdup_printf("%td %" G_GUINT64_FORMAT, stage->dataset - host->config->datasets, stage->split->id);
 }
 
+static char *rows_key_of(const variant_host *host, const sweep_stage *stage)
+{
+    g_autofree char *split = split_key(host, stage);
+    return g_strdup_printf("%s %td", split, stage->kernel_choice - host->config->kernels);
+}
+
+static bool is_timed(const sweep_pass *pass)
+{
+    return pass->metrics & (1U << METRIC_TIMING);
+}
+
+/* A command that draws the same numbers faster must be timed again. */
+static char *timed_digest(const variant_entry *entry, const sampler_draw *draw)
+{
+    g_autofree char *stamp = sampler_stamp(entry), *text = g_strconcat(draw->digest, stamp, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
 /* Threads that want the same draw wait for the first one's call. */
 static GBytes *draw_once(variant_host *host, char *key, const sampler_request *request, GError **error)
 {
@@ -88,11 +105,10 @@ bool variant_host_draw(variant_host *host, sweep_pass *pass, GError **error)
     if (pass->variant->entry->origin != ORIGIN_SAMPLER)
         return true;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
-    g_autofree char *split = split_key(host, pass->stage);
-    g_autofree char *rows_key = g_strdup_printf("%s %td", split, pass->stage->kernel_choice - host->config->kernels);
+    g_autofree char *rows_key = rows_key_of(host, pass->stage);
     g_autofree char *key =
         g_strdup_printf("%s %td %" G_GUINT64_FORMAT " %zu", rows_key, pass->variant - host->config->variants,
-                        pass->seed, rfb_frequency_count(RFB_FORM_PAIRED, problem.width));
+                        pass->seed, sampler_frequency_count(&problem));
     g_autoptr(GBytes) bytes = draw_once(
         host, key, &(sampler_request){pass->variant->entry, pass->variant->assignments, &problem, rows_key}, error);
     if (!bytes)
@@ -101,7 +117,7 @@ bool variant_host_draw(variant_host *host, sweep_pass *pass, GError **error)
     size_t size;
     const sampler_draw *draw = g_bytes_get_data(bytes, &size);
     pass->drawn = g_memdup2(draw, size);
-    pass->drawn_digest = g_strdup(draw->digest);
+    pass->drawn_digest = is_timed(pass) ? timed_digest(pass->variant->entry, draw) : g_strdup(draw->digest);
     return true;
 }
 
@@ -117,10 +133,27 @@ static GBytes *share_split(variant_host *host, const sweep_stage *stage, GError 
     return path;
 }
 
+/* The pass's own draw may date from a time when other work ran, so the command runs once more. */
+static void add_drawing_time(variant_host *host, const sweep_pass *pass, cell_record *record)
+{
+    rfb_problem problem = pass_problem(pass, pass_width(pass));
+    g_autofree char *rows_key = rows_key_of(host, pass->stage);
+    double seconds;
+    sampler_request request = {pass->variant->entry, pass->variant->assignments, &problem, rows_key, &seconds};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) draw = sampler_call(host->samplers, &request, &error);
+    if (draw)
+        record->values[COLUMN_FIT_SECONDS] += seconds;
+    else
+        cell_record_fail(record, error->message);
+}
+
 void variant_host_measure(variant_host *host, const sweep_pass *pass, cell_record *records)
 {
     if (pass->variant->entry->origin != ORIGIN_PLUGIN) {
         pass_measure(pass, records);
+        if (pass->drawn && is_timed(pass))
+            add_drawing_time(host, pass, records);
         return;
     }
     g_autoptr(GError) error = NULL;

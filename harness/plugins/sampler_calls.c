@@ -4,10 +4,13 @@
 #include "plugins/recent.h"
 #include "plugins/sampler_io.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <rffbench/linalg.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Threads cross from one stage to the next at different times. */
 enum { ROW_FILES_KEPT = 2 };
@@ -29,21 +32,10 @@ sampler_caller *sampler_caller_new(worker_pool *workers, double timeout_seconds)
     return caller;
 }
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    if (folder)
-        g_rmdir(folder);
-}
-
 void sampler_caller_free(sampler_caller *caller)
 {
     recent_items_free(caller->row_files);
-    remove_folder(caller->folder);
+    remove_temporary_folder(caller->folder);
     g_free(caller->folder);
     g_mutex_clear(&caller->lock);
     g_free(caller);
@@ -52,20 +44,30 @@ void sampler_caller_free(sampler_caller *caller)
 void sampler_caller_abandon(sampler_caller *caller)
 {
     g_mutex_lock(&caller->lock);
-    remove_folder(caller->folder);
+    remove_temporary_folder(caller->folder);
 }
 
-static void remove_file(void *path)
+typedef struct {
+    char *path;
+    int descriptor; /* of what the path links to, or -1 */
+} temporary;
+
+static void remove_file(void *data)
 {
-    g_remove(path);
-    g_free(path);
+    temporary *file = data;
+    g_remove(file->path);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    g_free(file->path);
+    g_free(file);
 }
 
-/* The text of a new path, whose file goes with the last reference. The lock must be held. */
-static GBytes *temporary_file(sampler_caller *caller, const char *name)
+/* The text of a new path, whose file and descriptor go with the last reference. The lock must be held. */
+static GBytes *temporary_file(sampler_caller *caller, const char *name, int descriptor)
 {
-    char *path = g_strdup_printf("%s/%zu-%s", caller->folder, ++caller->files_made, name);
-    return g_bytes_new_with_free_func(path, strlen(path) + 1, remove_file, path);
+    temporary *file = g_new(temporary, 1);
+    *file = (temporary){g_strdup_printf("%s/%zu-%s", caller->folder, ++caller->files_made, name), descriptor};
+    return g_bytes_new_with_free_func(file->path, strlen(file->path) + 1, remove_file, file);
 }
 
 static const char *path_of(GBytes *file)
@@ -73,14 +75,37 @@ static const char *path_of(GBytes *file)
     return g_bytes_get_data(file, NULL);
 }
 
-static bool write_rows(const char *path, const rfb_problem *problem, GError **error)
+static void fill_rows(const void *context, size_t first, rfb_matrix block)
 {
-    rfb_rows rows = {problem->train.raw, NULL, problem->train.column_sigmas};
-    g_autofree double *values = g_new(double, rows.raw.rows *rows.raw.cols);
-    rfb_rows_read(&rows, 0, rfb_matrix_of(values, rows.raw.rows, rows.raw.cols, RFB_FLOAT64));
-    for (size_t i = 0; i < rows.raw.rows * rows.raw.cols; i++)
-        values[i] /= problem->kernel->sigma;
-    return npy_write_matrix(path, rfb_view_of(values, rows.raw.rows, rows.raw.cols, RFB_FLOAT64), error);
+    const rfb_problem *problem = context;
+    rfb_rows_read(&(rfb_rows){problem->train.raw, NULL, problem->train.column_sigmas}, first, block);
+    for (size_t i = 0; i < block.rows; i++)
+        for (size_t j = 0; j < block.cols; j++)
+            rfb_matrix_row(block, i)[j] /= problem->kernel->sigma;
+}
+
+static GBytes *cannot_share(GError **error)
+{
+    input_error(error, "cannot share the training rows with the sampler: %s", g_strerror(errno));
+    return NULL;
+}
+
+/* The rows' file has no name, so the system frees it however this process ends. A link gives it a path with the right
+ * ending, which any of the user's processes can open. The lock must be held. */
+static GBytes *share_rows(sampler_caller *caller, const rfb_problem *problem, GError **error)
+{
+    g_autofree char *name = g_build_filename(caller->folder, "rows-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return cannot_share(error);
+    g_autoptr(GBytes) file = temporary_file(caller, "train.npy", descriptor);
+    g_autofree char *target = g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
+    if (g_unlink(name) != 0 || symlink(target, path_of(file)) != 0)
+        return cannot_share(error);
+    if (npy_write_descriptor(descriptor, problem->train.raw.rows, problem->train.raw.cols, fill_rows, problem, error))
+        return g_steal_pointer(&file);
+    g_prefix_error(error, "cannot write the sampler's training rows in %s: ", g_get_tmp_dir());
+    return NULL;
 }
 
 typedef struct {
@@ -104,14 +129,14 @@ static bool prepare_files(sampler_caller *caller, const sampler_request *request
         return false;
     files->rows = recent_items_get(caller->row_files, request->rows_key);
     if (!files->rows) {
-        files->rows = temporary_file(caller, "train.npy");
-        if (!write_rows(path_of(files->rows), request->problem, error))
+        files->rows = share_rows(caller, request->problem, error);
+        if (!files->rows)
             return false;
         recent_items_put(caller->row_files, request->rows_key, files->rows, 1);
     }
     /* numpy.save would add this ending to any other name. */
-    files->output = temporary_file(caller, "frequencies.npy");
-    files->log = temporary_file(caller, "log.txt");
+    files->output = temporary_file(caller, "frequencies.npy", -1);
+    files->log = temporary_file(caller, "log.txt", -1);
     return true;
 }
 
@@ -133,16 +158,19 @@ static GVariant *run_command(G_GNUC_UNUSED const variant_registry *registry, G_G
     g_autofree const char **words = NULL, **environment = NULL;
     const char *log;
     g_variant_get(request, "(^a&ay^a&ay^&ay)", &words, &environment, &log);
+    g_autofree char *folder = g_path_get_dirname(log);
+    worker_adopt_folder(folder);
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_set_environ(launcher, (char **)environment);
     g_subprocess_launcher_set_stdout_file_path(launcher, log);
+    gint64 start = g_get_monotonic_time();
     g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, words, error);
     if (!child || !g_subprocess_wait(child, NULL, error)) {
         g_prefix_error(error, "cannot start the sampler: ");
         return NULL;
     }
     if (g_subprocess_get_successful(child))
-        return g_variant_new("()");
+        return g_variant_new_double(1e-6 * (double)(g_get_monotonic_time() - start));
     g_autofree char *said = last_lines(log);
     if (g_subprocess_get_if_signaled(child))
         input_error(error, "the sampler crashed with signal %d (%s)%s%s", g_subprocess_get_term_sig(child),
@@ -176,6 +204,8 @@ GBytes *sampler_call(sampler_caller *caller, const sampler_request *request, GEr
     GVariant *command = g_variant_new("(^aay^aay^ay)", words, environment, path_of(files.log));
     g_autoptr(GVariant) done =
         worker_pool_call(caller->workers, request->entry, &command_job, command, caller->timeout_seconds, error);
+    if (done && request->seconds)
+        *request->seconds = g_variant_get_double(done);
     GBytes *draw = done ? sampler_read(path_of(files.output), request->problem, error) : NULL;
     if (error && *error)
         hide_paths(*error, &files);

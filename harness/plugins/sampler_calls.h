@@ -18,6 +18,7 @@ typedef struct {
     char *const *assignments; /* "key=value" for each parameter; ends with NULL */
     const rfb_problem *problem;
     const char *rows_key; /* calls with one key have the same training rows and sigma, and share their file */
+    double *seconds;      /* if not NULL, gets how long the command ran */
 } sampler_request;
 
 /* The bytes of a sampler_draw, or NULL. Threads may call it at once. */

@@ -4,7 +4,7 @@
 #include "plugins/sampler.h"
 #include "support/csv.h"
 
-#include <rffbench/steps.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 /* Seeds below 2^31 never collide within a split, because multiplying by an odd number permutes them. */
@@ -18,13 +18,26 @@ char **sampler_words(const variant_entry *entry, const rfb_problem *problem, con
 {
     g_auto(GStrv) command = NULL;
     g_shell_parse_argv(entry->source, NULL, &command, NULL);
-    g_autofree char *count = g_strdup_printf("%zu", rfb_frequency_count(RFB_FORM_PAIRED, problem->width));
+    g_autofree char *count = g_strdup_printf("%zu", sampler_frequency_count(problem));
     g_autofree char *dim = g_strdup_printf("%zu", problem->dim);
     g_autofree char *seed = g_strdup_printf("%u", command_seed(entry->variant->name, problem));
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)command);
     g_strv_builder_add_many(words, count, dim, seed, output_path, NULL);
     return g_strv_builder_end(words);
+}
+
+char *sampler_stamp(const variant_entry *entry)
+{
+    g_auto(GStrv) command = NULL;
+    g_shell_parse_argv(entry->source, NULL, &command, NULL);
+    GString *stamp = g_string_new(entry->source);
+    for (char **word = command; *word; word++) {
+        GStatBuf file;
+        if (g_stat(*word, &file) == 0 && S_ISREG(file.st_mode))
+            g_string_append_printf(stamp, " %jd.%09ld", (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    }
+    return g_string_free(stamp, false);
 }
 
 static char **set_parameter(char **environment, const char *prefix, const char *key, size_t length, const char *value)
@@ -78,7 +91,7 @@ static bool check_output(rfb_view found, size_t count, size_t dim, GError **erro
 
 GBytes *sampler_read(const char *path, const rfb_problem *problem, GError **error)
 {
-    size_t count = rfb_frequency_count(RFB_FORM_PAIRED, problem->width), dim = problem->dim;
+    size_t count = sampler_frequency_count(problem), dim = problem->dim;
     size_t bytes = count * (dim + 1) * sizeof(double);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         input_error(error, "the sampler wrote no file; its last argument is the path to write");

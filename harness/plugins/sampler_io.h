@@ -6,6 +6,8 @@
 
 /* The command's own words, then m, d, a 31-bit seed and the output path. */
 char **sampler_words(const variant_entry *entry, const rfb_problem *problem, const char *output_path);
+/* Text that changes with the command, or with a file that it names. */
+char *sampler_stamp(const variant_entry *entry);
 /* This process's environment, with the kernel, the variant's parameters and the path of the training rows. */
 char **sampler_environment(char *const *assignments, const rfb_kernel *kernel, const char *rows_path);
 /* The bytes of a sampler_draw, or NULL. */

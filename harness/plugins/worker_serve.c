@@ -3,11 +3,31 @@
 #include "plugins/workers.h"
 
 #include <fcntl.h>
+#include <glib/gstdio.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static char *_Atomic adopted_folder;
+
+void remove_temporary_folder(const char *folder)
+{
+    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
+    if (folder)
+        g_rmdir(folder);
+}
+
+void worker_adopt_folder(const char *folder)
+{
+    if (!adopted_folder)
+        adopted_folder = g_strdup(folder);
+}
 
 /* However the program ends, its end of the socket closes. That takes down this worker and whatever it has started. */
 static void *follow_parent(G_GNUC_UNUSED void *unused)
@@ -15,6 +35,7 @@ static void *follow_parent(G_GNUC_UNUSED void *unused)
     struct pollfd watch = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
     while (poll(&watch, 1, -1) <= 0)
         ;
+    remove_temporary_folder(adopted_folder);
     kill(0, SIGKILL);
     return NULL;
 }

@@ -31,6 +31,11 @@ GQuark worker_lost_quark(void);
 
 /* The worker's side: serves the jobs, whose list ends with NULL. It returns only if it was not started as a worker. */
 void worker_serve(const worker_job *const *jobs);
+/* In a worker: if the program is killed, the worker removes this temporary folder as it follows. The first call counts.
+ */
+void worker_adopt_folder(const char *folder);
+/* Removes a folder that holds only files. NULL is none. */
+void remove_temporary_folder(const char *folder);
 
 /* A worker gets its plugins and samplers, then requests of job, variant, digest and contents. It answers each message
  * with an error's text, or else with an empty text and the contents. */

@@ -1,8 +1,10 @@
 """Samplers: what a command is given, what it may write, and what its failure costs."""
 
 import json
+import os
 import shlex
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -40,6 +42,13 @@ def calls(bench):
     return [json.loads(line) for line in (bench.folder / "calls").read_text().splitlines()]
 
 
+def holds_data(path):
+    try:
+        return os.path.getsize(path) > 0
+    except FileNotFoundError:
+        return False
+
+
 def config(**changes):
     return {"datasets": [PAIR], "kernels": [{"name": "gaussian", "sigma": 2}], "variants": ["mine"], "D": [4],
             "seeds": 1, **changes}
@@ -58,6 +67,54 @@ def test_the_lone_column_of_an_odd_width_keeps_its_whole_weight(bench):
                      *shell(r'printf "0,0\n0,1\n" > "$4"'))
     errors = np.array([float(row["kernel_mse"]) for row in rows])
     assert abs(errors.mean() - 0.5) < 4 * errors.std() / 60 ** 0.5
+
+
+def test_the_offset_form_takes_a_frequency_for_each_column(bench):
+    sweep = config(variants=[{"name": "mine", "form": "offset", "phase": False}], D=[2])
+    [row] = bench.run(sweep, *shell(r'test $1 = 2 && printf "1,0.75\n3,0.5\n" > "$4"'))
+    z = np.sqrt(2 * np.array([0.75, 0.5])) * np.cos(np.outer([0, 0.5], [1, 3]))
+    exact = np.exp(-(1 - np.eye(2)) / 8)
+    assert float(row["kernel_mse"]) == pytest.approx(np.mean((z @ z.T - exact) ** 2), rel=1e-12)
+
+
+def test_the_offset_form_is_unbiased_and_survives_in_a_model(bench):
+    sampler = shell(f'echo $1 >> calls; exec {NORMAL} "$@"')
+    bench.call("verify", "mine", "form=offset", *sampler)
+    assert "4096" in (bench.folder / "calls").read_text().split()
+    bench.config(config(datasets=["diabetes"], variants=[{"name": "mine", "form": "offset"}]))
+    bench.call("fit", "sweep.yaml", "--row", 1, "-o", "model", *sampler)
+    np.savetxt(bench.folder / "rows.csv", np.ones((2, 10)), delimiter=",")
+    bench.call("predict", "model", "rows.csv")
+
+
+def test_an_unknown_form_is_refused(bench):
+    sweep = bench.config(config(variants=[{"name": "mine", "form": "ofset"}]))
+    assert "offset" in bench.call("run", sweep, *shell("true"), status=2).stderr
+
+
+def test_timing_counts_the_drawing_and_follows_the_script(bench):
+    for pause in (0.05, 0.2):
+        (bench.folder / "draw.sh").write_text(f'sleep {pause}; exec {NORMAL} "$@"')
+        [row] = bench.run(config(metrics=["timing"]), "--sampler", "mine=sh draw.sh")
+        assert float(row["fit_seconds"]) > pause
+
+
+def test_a_killed_run_leaves_no_training_rows(bench):
+    """The first script kills the worker too, as a batch system would."""
+    for name, victims in [("all", "$program $PPID"), ("program", "$program")]:
+        folder = bench.folder / name
+        folder.mkdir()
+        sampler = shell('case $RFFBENCH_TRAIN in *.npy) cp "$RFFBENCH_TRAIN" seen.npy;; esac; '
+                        f"read _ _ _ program _ < /proc/$PPID/stat; kill -KILL {victims}")
+        bench.call("run", bench.config(config()), "-o", f"out-{name}", *sampler, env={"TMPDIR": str(folder)},
+                   status=-signal.SIGKILL)
+        assert np.load(bench.folder / "seen.npy").shape == (2, 1)
+        (bench.folder / "seen.npy").unlink()
+        assert not [path for path, _, files in os.walk(folder) for file in files if holds_data(f"{path}/{file}")]
+    deadline = time.monotonic() + 60
+    while list(folder.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not list(folder.iterdir())
 
 
 def test_arguments_environment_and_training_rows(bench):
