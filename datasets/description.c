@@ -5,11 +5,31 @@
 #include "source.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The columns (name, kind, levels), the target's place, whether it is LIBSVM, the index base, the fills, the target's
  * name and the classes. */
 #define TYPE "(a(msuas)tbtadmsas)"
-#define VERSION "columns 1 "
+#define FIRST_VERSION "columns 1 "
+/* Version 2 pairs those with further entries by name. */
+#define VERSION "columns 2 "
+
+static GVariant *describe_entries(const column_layout *layout)
+{
+    GVariantDict entries;
+    g_variant_dict_init(&entries, NULL);
+    GVariantBuilder declared;
+    g_variant_builder_init(&declared, G_VARIANT_TYPE("at"));
+    for (size_t j = 0; j < layout->count; j++)
+        if (layout->columns[j].is_declared)
+            g_variant_builder_add(&declared, "t", (guint64)j);
+    g_variant_dict_insert(&entries, "declared", "at", &declared);
+    const text_dialect *dialect = &layout->dialect;
+    if (dialect->separator)
+        g_variant_dict_insert(&entries, "dialect", "(yyb)", dialect->separator, dialect->decimal_mark,
+                              (gboolean)dialect->has_no_header);
+    return g_variant_dict_end(&entries);
+}
 
 char *data_split_describe(const data_split *split)
 {
@@ -22,11 +42,12 @@ char *data_split_describe(const data_split *split)
         g_variant_builder_add(&columns, "(msu^as)", column->name, (guint32)column->kind,
                               column->levels ? (const char *const *)column->levels : none);
     const double *fills = data_split_fills(split);
-    g_autoptr(GVariant) whole = g_variant_ref_sink(
+    GVariant *basics =
         g_variant_new("(a(msuas)tbt@adms^as)", &columns, (guint64)layout->target, (gboolean)layout->is_sparse,
                       (guint64)layout->index_base,
                       g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, fills, fills ? data->dim : 0, sizeof(double)),
-                      data->target, data->class_names ? (const char *const *)data->class_names : none));
+                      data->target, data->class_names ? (const char *const *)data->class_names : none);
+    g_autoptr(GVariant) whole = g_variant_ref_sink(g_variant_new("(@" TYPE "@a{sv})", basics, describe_entries(layout)));
     return g_string_free(g_variant_print_string(whole, g_string_new(VERSION), false), false);
 }
 
@@ -72,13 +93,45 @@ static bool read_description(GVariant *whole, data_description *description)
     return count == 0 || count == layout_dim(layout);
 }
 
+static bool read_entries(GVariant *entries, column_layout *layout)
+{
+    g_autoptr(GVariantIter) declared = NULL;
+    if (!g_variant_lookup(entries, "declared", "at", &declared))
+        return false;
+    for (guint64 column = 0; g_variant_iter_next(declared, "t", &column);) {
+        if (column >= layout->count)
+            return false;
+        layout->columns[column].is_declared = true;
+    }
+    text_dialect *dialect = &layout->dialect;
+    gboolean has_no_header = false;
+    if (!g_variant_lookup(entries, "dialect", "(yyb)", &dialect->separator, &dialect->decimal_mark, &has_no_header))
+        return true;
+    dialect->has_no_header = has_no_header;
+    return strchr(",;\t| ", dialect->separator) && (dialect->decimal_mark == '.' || dialect->decimal_mark == ',');
+}
+
+static bool read_text(const char *text, data_description *description)
+{
+    bool is_first = g_str_has_prefix(text, FIRST_VERSION);
+    if (!(is_first || g_str_has_prefix(text, VERSION)) || !g_utf8_validate(text, -1, NULL))
+        return false;
+    g_autoptr(GVariant) whole =
+        g_variant_parse(G_VARIANT_TYPE(is_first ? TYPE : "(" TYPE "a{sv})"), text + strlen(VERSION), NULL, NULL, NULL);
+    if (!whole)
+        return false;
+    g_autoptr(GVariant) basics = is_first ? g_variant_ref(whole) : g_variant_get_child_value(whole, 0);
+    g_autoptr(GVariant) entries = is_first ? NULL : g_variant_get_child_value(whole, 1);
+    if (!read_description(basics, description))
+        return false;
+    description->layout.merges_numbers = is_first;
+    return is_first || read_entries(entries, &description->layout);
+}
+
 bool description_parse(const char *text, data_description *description, GError **error)
 {
     *description = (data_description){0};
-    bool is_known = g_str_has_prefix(text, VERSION) && g_utf8_validate(text, -1, NULL);
-    g_autoptr(GVariant) whole =
-        is_known ? g_variant_parse(G_VARIANT_TYPE(TYPE), text + sizeof VERSION - 1, NULL, NULL, NULL) : NULL;
-    return (whole && read_description(whole, description)) ||
+    return read_text(text, description) ||
            input_error(error,
                        "the model's description of its columns is damaged or from another version; fit it again");
 }

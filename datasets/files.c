@@ -1,6 +1,7 @@
 /* Opens a data set's files, reads the training and test rows side by side, and joins what was found in them. */
 #include "loading.h"
 #include "message.h"
+#include "npz.h"
 
 static const char MISSING_FEATURE[] =
     "fill it in, or set `missing: drop` to leave out such rows or `missing: mean` to use the column's mean";
@@ -21,18 +22,27 @@ static void loading_clear(loading *self)
         reader_free(load->file);
         reader_free(load->labels);
         g_clear_pointer(&load->lines, g_array_unref);
+        g_clear_pointer(&load->large_rows, g_array_unref);
+        levels_clear(&load->target_digits);
         g_clear_error(&load->error);
     }
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(loading, loading_clear)
 
-static bool open_part(part_load *load, const char *path, GBytes *bytes, const char *labels_path, GError **error)
+static bool open_part(part_load *load, size_t part, const char *const paths[FILE_COUNT], GBytes *bytes, GError **error)
 {
+    const char *path = paths[KEY_PATH + part], *labels_path = paths[KEY_LABELS_PATH + part];
+    g_auto(npz_choice) arrays = {0};
+    if (!bytes && !npz_choose(load->spec, part, path, labels_path, &arrays, error))
+        return false;
+    if (!labels_path && arrays.labels)
+        labels_path = path;
     g_autoptr(GPtrArray) names = columns_expected_names(load->spec);
     reader_options options = spec_reader_options(load->spec, load->memory_limit);
     options.names = (const char *const *)names->pdata;
     options.names_needed = names->len > 0;
+    options.member = arrays.rows;
     if (!(load->file = reader_open(path, bytes, &options, error)))
         return false;
     if (!labels_path)
@@ -40,14 +50,17 @@ static bool open_part(part_load *load, const char *path, GBytes *bytes, const ch
     options = (reader_options){.decimal_mark = options.decimal_mark,
                                .header = options.header,
                                .memory_limit = load->memory_limit,
-                               .holds_labels = true};
+                               .holds_labels = true,
+ .member = arrays.labels};
     /* One column needs no separator, and this one leaves decimal commas alone. */
     options.separator = load->file->options.decimal_mark == ',' ? ';' : 0;
     if (!(load->labels = reader_open(labels_path, NULL, &options, error)))
         return false;
     if (!load->labels->columns || load->labels->width != 1)
-        return input_error(error, "%s: a file of labels must have one column", labels_path);
+        return input_error(error, "%s: %s of labels must have one column", labels_path, arrays.labels ? "the array" : "a file");
     load->labels->columns->is_target = true;
+    if (arrays.labels)
+        g_string_append_printf(load->file->notes, ", with the targets in %s", arrays.labels);
     return true;
 }
 
@@ -68,6 +81,10 @@ static bool match_columns(loading *self, size_t width, size_t index_base, GError
     if (!columns_choose(self->parts->spec, self->parts->file, width, self->layout, error))
         return false;
     self->layout->index_base = index_base;
+    const reader *file = self->parts->file;
+    if (file->format == &delimited_format)
+        self->layout->dialect =
+            (text_dialect){file->options.separator, file->options.decimal_mark, file->options.header == HEADER_ABSENT};
     for (part_load *load = self->parts; load < self->parts + self->count; load++)
         if (!(load->sources = columns_match(self->layout, load->file, true, error)))
             return false;
@@ -92,6 +109,9 @@ static bool prepare(loading *self, GError **error)
     bool is_sparse = reader_is_sparse(train->file);
     if (is_sparse != reader_is_sparse(self->parts[self->count - 1].file))
         return input_error(error, "%s: only one of the training and test files is LIBSVM; use one format for both",
+                           self->parts[PART_TEST].file->in->name);
+    if (!train->labels != !self->parts[self->count - 1].labels)
+        return input_error(error, "%s: only one of the training and test files has an array of targets; save them alike",
                            self->parts[PART_TEST].file->in->name);
     if (!is_sparse && !match_columns(self, train->file->width, 1, error))
         return false;
@@ -144,13 +164,16 @@ bool source_read_files(const dataset_spec *spec, const char *const paths[FILE_CO
 {
     dataset_source *source = data->source;
     g_auto(loading) self = {.count = paths[KEY_TEST_PATH] ? 2 : 1, .layout = &source->layout};
+    /* Only the files show whether an .npz brings its own targets. */
+    dataset_spec settled = *spec;
     for (size_t i = 0; i < self.count; i++) {
-        self.parts[i] = (part_load){spec, &source->parts[i], memory_limit};
-        if (!open_part(&self.parts[i], paths[KEY_PATH + i], i ? NULL : bundled, paths[KEY_LABELS_PATH + i], error))
+        self.parts[i] = (part_load){&settled, &source->parts[i], memory_limit};
+        if (!open_part(&self.parts[i], i, paths, i ? NULL : bundled, error))
             return false;
     }
+    settled.has_labels_file |= self.parts->labels != NULL;
     g_string_append_printf(source->notes, "; read as %s", self.parts->file->notes->str);
-    if (!prepare(&self, error) || !read_parts(&self, error))
+    if (!prepare(&self, error) || !read_parts(&self, error) || !large_classes_settle(self.parts, self.count, error))
         return false;
     if (reader_is_sparse(self.parts->file) && !match_sparse_columns(&self, source, error))
         return false;

@@ -34,6 +34,22 @@ bool layout_is_feature(const column_layout *layout, size_t column)
     return column != layout->target && layout->columns[column].kind != COLUMN_UNUSED;
 }
 
+size_t layout_feature_columns(const column_layout *layout)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < layout->count; i++)
+        count += layout_is_feature(layout, i);
+    return count;
+}
+
+size_t layout_numbers(const column_layout *layout)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < layout->count; i++)
+        count += layout_is_feature(layout, i) && layout->columns[i].kind == COLUMN_NUMBER;
+    return count;
+}
+
 static size_t feature_count(const layout_column *column)
 {
     return column->kind == COLUMN_TEXT ? g_strv_length(column->levels) : 1;
@@ -94,7 +110,7 @@ static void code_level(const plan_step *step, double code, double *features)
 {
     for (size_t i = 0; i < step->count; i++)
         features[i] = isnan(code) ? NAN : 0;
-    if (!isnan(code))
+    if (!isnan(code) && step->ranks[(size_t)code] != NO_COLUMN)
         features[step->ranks[(size_t)code]] = 1;
 }
 

@@ -18,25 +18,36 @@ typedef struct {
     char **levels;    /* of a text column: one feature each, in this order */
 } layout_column;
 
+/* How a training file of delimited text was written. Zeros for any other source. */
+typedef struct {
+    char separator, decimal_mark;
+    bool has_no_header; /* its config said so */
+} text_dialect;
+
 typedef struct {
     layout_column *columns;
     size_t count;
     size_t target;     /* or NO_COLUMN */
     bool is_sparse;    /* from LIBSVM: column 0 is the label */
     size_t index_base; /* the LIBSVM index of the first feature */
+    text_dialect dialect;
+    bool merges_numbers; /* the labels 1.0 and 1 are one, as in the models of version 0.1.0 */
 } column_layout;
 
 /* `count` unnamed columns of numbers, with no target. */
 column_layout layout_new(size_t count);
 void layout_clear(column_layout *layout);
 bool layout_is_feature(const column_layout *layout, size_t column);
+/* The columns that are features, and those of them that hold numbers. */
+size_t layout_feature_columns(const column_layout *layout);
+size_t layout_numbers(const column_layout *layout);
 /* The number of features, with text columns one-hot coded. */
 size_t layout_dim(const column_layout *layout);
 
 /* Where one file keeps a column of the layout. */
 typedef struct {
     size_t position; /* or NO_COLUMN */
-    size_t *ranks;   /* for text: the place among the layout's levels of each of the file's codes */
+    size_t *ranks;   /* for text: the place among the layout's levels of each of the file's codes, or NO_COLUMN */
 } column_source;
 
 typedef struct row_plan row_plan;

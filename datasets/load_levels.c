@@ -16,7 +16,7 @@ static int compare_texts(const void *a, const void *b)
 static int compare_numbers(const void *a, const void *b)
 {
     double first = g_ascii_strtod(*(char *const *)a, NULL), second = g_ascii_strtod(*(char *const *)b, NULL);
-    return (first > second) - (first < second);
+    return first == second ? compare_texts(a, b) : (first > second) - (first < second);
 }
 
 void sort_labels(GPtrArray *labels)
@@ -45,6 +45,23 @@ static void add_used_levels(const part_load *load, size_t position, level_set *a
     }
 }
 
+/* As in 1.5lbs and 20lbs, which one cell alone cannot tell from labels. */
+static bool share_a_unit(const level_set *all)
+{
+    const char *unit = NULL;
+    bool has_fraction = false;
+    for (size_t code = 0; code < levels_count(all); code++) {
+        const char *name = levels_name(all, code);
+        double value;
+        const char *rest = number_scan(name, strchr(name, ',') ? ',' : '.', &value);
+        if (!rest || (unit && !g_str_equal(unit, rest)))
+            return false;
+        unit = rest;
+        has_fraction |= value != floor(value);
+    }
+    return has_fraction;
+}
+
 static bool check_levels(const part_load *loads, size_t count, const level_set *all, size_t column, bool is_declared,
                          GError **error)
 {
@@ -53,13 +70,20 @@ static bool check_levels(const part_load *loads, size_t count, const level_set *
     size_t levels = levels_count(all), own = levels_count(&file->columns[column].levels);
     if (!levels)
         return input_error(error, "%s: %s has no values; list it under `drop`", file->in->name, title);
+    if (!is_declared && share_a_unit(all)) {
+        g_autofree char *shown = text_shown(levels_name(all, 0));
+        return input_error(error,
+                           "%s: %s holds numbers with units, such as \"%s\"; save plain numbers, or list the column "
+                           "under `drop` or `categorical`",
+                           file->in->name, title, shown);
+    }
     if (!is_declared && own >= LEAST_IDENTIFIERS && 2 * own > loads[0].part->table.rows)
         return input_error(error,
                            "%s: %s has %zu different texts in %zu rows, as an identifier does; list it under `drop`, "
                            "or under `categorical` to code them all",
                            file->in->name, title, own, loads[0].part->table.rows);
     for (size_t code = 0; !is_declared && code < levels; code++) {
-        const char *twin = levels_near_twin(all, code);
+        const char *twin = levels_near_twin(all, levels_name(all, code));
         g_autofree char *shown = twin ? text_shown(levels_name(all, code)) : NULL;
         if (twin)
             return input_error(
@@ -94,9 +118,24 @@ static bool code_column(part_load *loads, size_t count, column_layout *layout, s
     return true;
 }
 
+/* C4.5's rows may end in a period, which UCI's Adult has in its test file alone. */
+static void forgive_final_periods(const level_set *training, level_set *test)
+{
+    for (size_t code = 0; code < levels_count(test); code++) {
+        char *name = test->names->pdata[code];
+        g_autofree char *stem = g_str_has_suffix(name, ".") ? g_strndup(name, strlen(name) - 1) : NULL;
+        if (stem && levels_find(training, name) == NO_LEVEL && levels_find(training, stem) != NO_LEVEL)
+            name[strlen(stem)] = '\0';
+    }
+}
+
 bool load_levels(part_load *loads, size_t count, dataset_source *source, GError **error)
 {
     column_layout *layout = &source->layout;
+    const part_load *test = &loads[count - 1];
+    if (test != loads && loads->target_file && loads->target_file->columns && test->target_file->columns)
+        forgive_final_periods(&loads->target_file->columns[loads->target_position].levels,
+                              &test->target_file->columns[test->target_position].levels);
     size_t coded = 0, features = 0, last = 0;
     for (size_t j = 0; j < layout->count; j++) {
         if (!layout_is_feature(layout, j) || layout->columns[j].kind != COLUMN_TEXT)

@@ -42,6 +42,8 @@ static void find_values(const GArray *targets, value_set *set)
 /* NULL where the targets are numbers. */
 static const level_set *levels_of(const part_load *load)
 {
+    if (load->targets_are_codes)
+        return &load->target_digits;
     const reader_column *columns = load->target_file->columns;
     return columns && columns[load->target_position].kind == COLUMN_TEXT ? &columns[load->target_position].levels
                                                                          : NULL;

@@ -5,6 +5,11 @@
 #include "columns.h"
 #include "source.h"
 
+/* A row whose target is a whole number past 2^53, and the code of its digits. */
+typedef struct {
+    size_t row, code;
+} large_row;
+
 /* The reading of one part, which shares nothing with the other's. */
 typedef struct {
     const dataset_spec *spec;
@@ -16,11 +21,20 @@ typedef struct {
     size_t target_position;
     GArray *lines; /* of the targets, in the test file only */
     size_t dropped_rows, filled_rows;
+    GArray *large_rows;      /* of large_row; NULL without any */
+    level_set target_digits; /* theirs, and those of all targets once these are codes */
+    bool merges_targets;     /* two of them are the same double */
+    bool targets_are_codes;
     GError *error;
 } part_load;
 
 /* Reads every row. On failure it sets `error`. */
 void part_load_run(part_load *load);
+
+/* Keeps the digits of the target that was just added, if it is a whole number past 2^53. */
+void large_classes_note(part_load *load, double target);
+/* If such targets are classes, turns every target into the code of its digits. */
+bool large_classes_settle(part_load *loads, size_t count, GError **error);
 
 /* Gives the layout's text features their levels, from the rows of all parts, and the sources their ranks. */
 bool load_levels(part_load *loads, size_t count, dataset_source *source, GError **error);

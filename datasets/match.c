@@ -47,9 +47,8 @@ static bool match_names(const column_layout *layout, reader *file, bool needs_ta
 static bool match_places(const column_layout *layout, reader *file, bool needs_target, column_source *sources,
                          GError **error)
 {
-    size_t features = 0, inputs = layout->count - (layout->is_sparse || layout->target != NO_COLUMN);
-    for (size_t j = 0; j < layout->count; j++)
-        features += layout_is_feature(layout, j);
+    size_t features = layout_feature_columns(layout);
+    size_t inputs = layout->count - (layout->is_sparse || layout->target != NO_COLUMN);
     bool has_all = file->width == layout->count && !layout->is_sparse, has_inputs = file->width == inputs;
     if (!has_all && (needs_target || (!has_inputs && file->width != features)))
         return reader_error(file, NO_COLUMN, error, "there are %zu columns (%s), but the training data has %zu%s",

@@ -2,7 +2,10 @@
 #include "columns.h"
 #include "description.h"
 #include "message.h"
+#include "npz.h"
 #include "scaling.h"
+
+#include <math.h>
 
 typedef struct stream_state {
     data_description description;
@@ -14,31 +17,31 @@ typedef struct stream_state {
 static reader *open_file(const column_layout *layout, const char *path, const dataset_spec *spec, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
-    g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t j = 0; j < layout->count; j++) {
-        if (!layout_is_feature(layout, j))
-            continue;
-        if (layout->columns[j].name)
+    for (size_t j = 0; j < layout->count; j++)
+        if (layout_is_feature(layout, j) && layout->columns[j].name)
             g_ptr_array_add(names, layout->columns[j].name);
-        for (char **level = layout->columns[j].levels; *level; level++)
-            g_hash_table_add(labels, *level);
-    }
     reader_options options = spec ? spec_reader_options(spec, SIZE_MAX) : (reader_options){.memory_limit = SIZE_MAX};
     options.names = (const char *const *)names->pdata;
     options.names_needed = names->len;
-    options.labels = labels;
+    options.known = layout;
+    g_autofree char *member = NULL;
+    if (!npz_choose_rows(spec, path, &member, error))
+        return NULL;
+    options.member = member;
     return reader_open(path, NULL, &options, error);
 }
 
-/* Gives the column the model's levels, and no others. */
-static size_t *close_levels(reader_column *column, char **levels)
+/* Gives the column the model's levels. Any other label gets the code after theirs, which sets no feature. */
+static size_t *close_levels(reader_column *column, const layout_column *trained, bool merges_numbers)
 {
     levels_clear(&column->levels);
-    size_t *ranks = g_new0(size_t, g_strv_length(levels));
-    for (size_t rank = 0; levels[rank]; rank++)
-        ranks[levels_add(&column->levels, levels[rank])] = rank;
-    column->levels.is_closed = true;
-    column->is_declared = false;
+    column->levels.merges_numbers = merges_numbers;
+    size_t *ranks = g_new0(size_t, g_strv_length(trained->levels) + 1);
+    for (size_t rank = 0; trained->levels[rank]; rank++)
+        ranks[levels_add(&column->levels, trained->levels[rank])] = rank;
+    ranks[levels_count(&column->levels)] = NO_COLUMN;
+    column->levels.is_closed = column->allows_unknown = true;
+    column->is_declared = trained->is_declared;
     return ranks;
 }
 
@@ -60,7 +63,7 @@ row_stream *row_stream_open(const char *description, const char *path, const dat
         reader_column *column = &state->file->columns[sources[j].position];
         column->missing_cure = state->description.fills ? NULL : "fill it in, or fit the model with `missing: mean`";
         if (column->kind == COLUMN_TEXT)
-            sources[j].ranks = close_levels(column, layout->columns[j].levels);
+            sources[j].ranks = close_levels(column, &layout->columns[j], layout->merges_numbers);
     }
     state->plan = row_plan_new(layout, sources);
     stream->dim = layout_dim(layout);
@@ -79,6 +82,21 @@ static bool check_indices(const column_layout *layout, const reader *file, GErro
                         layout->index_base, layout->index_base + inputs - 1);
 }
 
+/* A first line with no number and no known label may be a title, or a header with other names. */
+static bool check_first_row(const column_layout *layout, const reader *file, GError **error)
+{
+    if (file->rows > 1 || file->has_names || file->options.header == HEADER_ABSENT)
+        return true;
+    size_t strange = file->unknown_labels;
+    for (size_t j = 0; j < file->width; j++)
+        strange += file->columns[j].kind != COLUMN_UNUSED && isnan(file->cells[j]);
+    if (strange < layout_feature_columns(layout))
+        return true;
+    return reader_error(file, NO_COLUMN, error,
+                        "the model knows none of this line's labels, so it may not be a row; remove it, or set `header` to true or "
+                        "false");
+}
+
 bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError **error)
 {
     stream_state *state = stream->state;
@@ -92,6 +110,12 @@ bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError 
             break;
         if (reader_is_sparse(state->file) && !check_indices(&state->description.layout, state->file, error))
             return false;
+        if (state->file->unknown_labels) {
+            if (!check_first_row(&state->description.layout, state->file, error))
+                return false;
+            if (stream->unknown_rows++ == 0)
+                stream->first_unknown_line = state->file->line;
+        }
         row_plan_apply(state->plan, row, rfb_matrix_row(block, *rows));
         if (state->file->has_missing)
             scaling_fill(rfb_matrix_block(block, *rows, 0, 1, stream->dim), state->description.fills);

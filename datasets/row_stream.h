@@ -12,6 +12,7 @@ typedef struct {
     size_t dim;
     char *target;               /* NULL without one */
     char **class_names;         /* ends with NULL; empty unless the task was classification */
+    size_t unknown_rows, first_unknown_line; /* rows so far with a label that training did not have */
     struct stream_state *state; /* private */
 } row_stream;
 

@@ -21,6 +21,10 @@ static bool check_files(const dataset_spec *spec, GError **error)
         return input_error(error, "`test_labels_path` needs `test_path` and `labels_path`");
     if (has_test && has_labels && !spec->values[KEY_TEST_LABELS_PATH])
         return input_error(error, "with `labels_path`, the rows of `test_path` need `test_labels_path`");
+    if (!has_test && (spec->values[KEY_TEST_ARRAY] || spec->values[KEY_TEST_LABELS_ARRAY]))
+        return input_error(error, "`test_array` and `test_labels_array` need `test_path`, which may be the same file");
+    if (spec->values[KEY_LABELS_ARRAY] && spec->values[KEY_TARGET])
+        return input_error(error, "`target` and `labels_array` both give the targets; remove one");
     if (has_labels && spec->values[KEY_TARGET])
         return input_error(error, "`target` and `labels_path` both give the targets; remove one");
     return true;

@@ -70,15 +70,32 @@ static const char *scan_word(reader *self, const char *at, const char *stops, GE
     return skip_blanks(at);
 }
 
+/* Weka takes blanks for commas. Where a line has commas, a blank may also be part of a label without quotes. */
+static bool has_commas(const char *at)
+{
+    for (char quote = 0, last = ' '; *at && (quote || !(ends_line(*at) || *at == '}')); last = *at++) {
+        if (!quote && *at == ',')
+            return true;
+        if (quote && *at == '\\' && at[1])
+            at++;
+        else if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '\'' || *at == '"') && strchr(" \t{", last))
+            quote = *at;
+    }
+    return false;
+}
+
 static bool read_nominal(reader *self, const char *at, reader_column *column, GError **error)
 {
     arff_state *state = self->state;
     column->is_declared = true;
-    for (; *at != '}';) {
-        if (!(at = scan_word(self, at + 1, ",}", error)))
+    const char *stops = has_commas(at) ? ",}" : ",} \t";
+    for (at++; *at != '}'; at += *at == ',') {
+        if (!(at = scan_word(self, at, stops, error)))
             return false;
-        if (*at != ',' && *at != '}')
-            return reader_error(self, NO_COLUMN, error, "the list of values needs commas and a closing brace");
+        if (!*at)
+            return reader_error(self, NO_COLUMN, error, "the list of values needs a closing brace");
         if (state->word->len && levels_add(&column->levels, state->word->str) >= MOST_DECLARED_LEVELS)
             return reader_error(self, NO_COLUMN, error, "there are more values than the limit of %d",
                                 MOST_DECLARED_LEVELS);
@@ -142,8 +159,11 @@ static const char *take_value(reader *self, size_t column, const char *at, const
 {
     const char *end =
         self->columns[column].kind == COLUMN_NUMBER ? number_scan(skip_blanks(at), '.', &self->cells[column]) : NULL;
-    if (end && (*end == ',' || !*end || skip_blanks(end) > end))
+    if (end && (*end == ',' || !*end || skip_blanks(end) > end)) {
+        if (self->columns[column].is_target && is_large(self->cells[column]))
+            reader_keep_digits(self, skip_blanks(at));
         return skip_blanks(end);
+    }
     const GString *word = ((arff_state *)self->state)->word;
     at = scan_word(self, at, stops, error);
     return at && reader_take_cell(self, column, word->str, word->len, error) ? at : NULL;
@@ -151,12 +171,12 @@ static const char *take_value(reader *self, size_t column, const char *at, const
 
 static bool take_dense(reader *self, const char *at, GError **error)
 {
+    const char *stops = self->width == 1 || has_commas(at) ? ",\t%" : ", \t%";
     for (size_t j = 0; j < self->width; j++) {
-        /* Weka also takes blanks for a comma. */
         if (j && ends_line(*at))
             return reader_error(self, NO_COLUMN, error, "the row has %zu of the %zu values; complete it", j,
                                 self->width);
-        if (!(at = take_value(self, j, at + (j && *at == ','), ",\t%", error)))
+        if (!(at = take_value(self, j, at + (j && *at == ','), stops, error)))
             return false;
     }
     return ends_line(*skip_blanks(at + (*at == ','))) ||

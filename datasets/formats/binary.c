@@ -2,6 +2,7 @@
 #include "message.h"
 #include "source.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -58,6 +59,14 @@ static inline double convert(const char *at, size_t size, const binary_array *ar
     return size == 8 ? wide.value : size == 4 ? narrow.value : from_half(bits);
 }
 
+static char *digits_of(const char *at, const binary_array *array)
+{
+    uint64_t bits;
+    memcpy(&bits, at, sizeof bits);
+    bits = array->is_big_endian ? GUINT64_FROM_BE(bits) : GUINT64_FROM_LE(bits);
+    return array->kind == 'u' ? g_strdup_printf("%" PRIu64, bits) : g_strdup_printf("%" PRId64, (int64_t)bits);
+}
+
 static bool take_elements(reader *self, const char *at, size_t stride, GError **error)
 {
     const binary_array *array = self->state;
@@ -67,6 +76,8 @@ static bool take_elements(reader *self, const char *at, size_t stride, GError **
                                         : array->size == 4 ? convert(at, 4, array)
                                         : array->size == 2 ? convert(at, 2, array)
                                                            : convert(at, 1, array);
+        if (array->kind != 'f' && is_large(value) && self->columns[j].is_target)
+            self->large_target = digits_of(at, array);
         if (isfinite(value) || self->columns[j].kind == COLUMN_UNUSED)
             continue;
         if (isinf(value))

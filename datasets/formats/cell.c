@@ -58,7 +58,23 @@ static bool refuse_number_among_text(reader *self, size_t column, size_t code, c
         is_plain ? others : "");
 }
 
-static bool check_new_level(reader *self, size_t column, size_t code, const char *shown, GError **error)
+static bool check_spelling(reader *self, size_t column, size_t code, const char *label, GError **error)
+{
+    const reader_column *entry = &self->columns[column];
+    if (entry->is_declared)
+        return true;
+    g_autofree char *folded = text_folded(label), *shown = text_shown(label);
+    if (text_resembles_number(folded))
+        return refuse_number_among_text(self, column, code, shown, error);
+    const char *twin = levels_near_twin(&entry->levels, label);
+    g_autofree char *twin_shown = twin ? text_shown(twin) : NULL;
+    return !twin || reader_error(self, column, error,
+                                 "\"%s\" is nearly the same as \"%s\"; spell them alike, or list the column under "
+                                 "`categorical` to keep both",
+                                 shown, twin_shown);
+}
+
+static bool check_new_level(reader *self, size_t column, size_t code, GError **error)
 {
     const reader_column *entry = &self->columns[column];
     size_t most = entry->is_target ? MOST_CLASSES : entry->is_declared ? MOST_DECLARED_LEVELS : MOST_LEVELS;
@@ -68,17 +84,7 @@ static bool check_new_level(reader *self, size_t column, size_t code, const char
                                 ? "list the column under `drop`, or under `categorical` to code them all"
                             : entry->is_target ? "check `target`"
                                                : "list the column under `drop`");
-    if (entry->is_declared)
-        return true;
-    g_autofree char *folded = text_folded(levels_name(&entry->levels, code));
-    if (text_resembles_number(folded))
-        return refuse_number_among_text(self, column, code, shown, error);
-    const char *twin = levels_near_twin(&entry->levels, code);
-    g_autofree char *twin_shown = twin ? text_shown(twin) : NULL;
-    return !twin || reader_error(self, column, error,
-                                 "\"%s\" is nearly the same as \"%s\"; spell them alike, or list the column under "
-                                 "`categorical` to keep both",
-                                 shown, twin_shown);
+    return check_spelling(self, column, code, levels_name(&entry->levels, code), error);
 }
 
 static bool take_level(reader *self, size_t column, const char *text, size_t length, GError **error)
@@ -96,17 +102,32 @@ static bool take_level(reader *self, size_t column, const char *text, size_t len
                                 shown, LONGEST_LABEL);
         size_t known = levels_count(&entry->levels);
         code = levels_add(&entry->levels, text);
+        if (code == NO_LEVEL && entry->allows_unknown) {
+            self->cells[column] = (double)known;
+            self->unknown_labels++;
+            return check_spelling(self, column, known, text, error);
+        }
         if (code == NO_LEVEL) {
             g_autofree char *suggestion =
                 known ? suggest_name(shown, (const char *const *)entry->levels.names->pdata) : NULL;
             return reader_error(self, column, error, "\"%s\" is not among the column's values%s", shown,
                                 suggestion ? suggestion : "");
         }
-        if (code == known && !check_new_level(self, column, code, shown, error))
+        if (code == known && !check_new_level(self, column, code, error))
             return false;
     }
     self->cells[column] = (double)code;
     return true;
+}
+
+void reader_keep_digits(reader *self, const char *text)
+{
+    const char *digits = text + strspn(text, "+-0");
+    size_t count = strspn(digits, "0123456789");
+    const char *rest = digits + count;
+    rest += *rest == '.' || *rest == ',' ? 1 + strspn(rest + 1, "0") : 0;
+    if (count && !g_ascii_isalnum(*rest))
+        self->large_target = g_strdup_printf("%s%.*s", *text == '-' ? "-" : "", (int)count, digits);
 }
 
 bool reader_take_cell(reader *self, size_t column, const char *text, size_t length, GError **error)
@@ -114,8 +135,13 @@ bool reader_take_cell(reader *self, size_t column, const char *text, size_t leng
     column_kind kind = self->columns[column].kind;
     if (kind == COLUMN_TEXT)
         return take_level(self, column, text, length, error);
-    if (kind == COLUMN_UNUSED || number_parse(text, length, self->options.decimal_mark, &self->cells[column]))
+    if (kind == COLUMN_UNUSED)
         return true;
+    if (number_parse(text, length, self->options.decimal_mark, &self->cells[column])) {
+        if (self->columns[column].is_target && is_large(self->cells[column]))
+            reader_keep_digits(self, text);
+        return true;
+    }
     /* Elsewhere these words are ordinary labels. */
     bool is_missing = text_is_missing(text) || g_strv_contains((const char *[]){"None", "missing", NULL}, text);
     return is_missing ? reader_take_missing(self, column, text, error)

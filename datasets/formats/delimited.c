@@ -4,18 +4,23 @@
 #include "record.h"
 #include "survey.h"
 
+#include <string.h>
+
 typedef struct {
     record cells;
+    GString *header; /* its line, or NULL if there is none or a row of data could equal it */
     size_t totals, total_row, total_line; /* rows that start with "Total", and the last of them */
 } delimited_state;
 
-static bool skip_to_line(input *in, size_t line_number, GError **error)
+static bool skip_to_line(reader *self, size_t line_number, GError **error)
 {
+    GString *header = ((delimited_state *)self->state)->header;
     char *line = NULL;
     size_t length = 0;
     read_result result = READ_OK;
-    while (in->line + 1 < line_number && result == READ_OK)
-        result = input_line(in, &line, &length, error);
+    while (self->in->line + 1 < line_number && (result = input_line(self->in, &line, &length, error)) == READ_OK)
+        if (header && self->in->line == self->header_line)
+            g_string_assign(header, line);
     return result != READ_FAILED;
 }
 
@@ -31,13 +36,26 @@ static bool refuse_empty(reader *self, record *cells, GError **error)
                        self->has_names ? " under the header" : "");
 }
 
+/* Splits the sample as a model's training file was split, if that gives the model's columns; or else NULL. */
+static survey *survey_as_known(GBytes *sample, const column_layout *known)
+{
+    if (!known || !known->dialect.separator)
+        return NULL;
+    g_autoptr(survey) first = survey_new(sample, known->dialect.separator);
+    bool fits = first->width <= known->count && first->width >= layout_feature_columns(known) &&
+                survey_first_row_for(first, known) < first->count;
+    return fits ? g_steal_pointer(&first) : NULL;
+}
+
 static bool delimited_open(reader *self, GBytes *sample, GError **error)
 {
-    g_autoptr(survey) first = survey_new(sample, self->options.separator);
+    g_autoptr(survey) first = self->options.separator ? NULL : survey_as_known(sample, self->options.known);
+    first = first ? first : survey_new(sample, self->options.separator);
     if (self->options.holds_labels && first->separator == ' ' && first->count && first->rows[first->count - 1].words) {
         survey_free(first);
         first = survey_new(sample, ',');
     }
+    self->options.separator = first->separator;
     delimited_state *state = self->state = g_new0(delimited_state, 1);
     record_init(&state->cells, self->in, first->separator);
     g_string_printf(self->notes, "text with %s", separator_name(first->separator));
@@ -52,7 +70,10 @@ static bool delimited_open(reader *self, GBytes *sample, GError **error)
         return false;
     if (self->options.decimal_mark == ',')
         g_string_append(self->notes, ", decimal commas");
-    return skip_to_line(self->in, first->rows[first_row].line, error);
+    const survey_row *header = self->has_names ? &first->rows[first_row - 1] : NULL;
+    if (header && (header->words || (self->width > 1 && survey_has_fractions_below(first, header))))
+        state->header = g_string_new(NULL);
+    return skip_to_line(self, first->rows[first_row].line, error);
 }
 
 static bool is_total(const char *first)
@@ -97,15 +118,33 @@ static bool take_quickly(reader *self, char *at, char separator)
             at = *at == ' ' ? NULL : take_known_text(self, j, at, (char)(is_quoted ? '"' : separator));
         else
             at = (char *)number_scan(at, mark, &self->cells[j]);
-        if (!at || (is_quoted && *at++ != '"'))
+        if (!at || (is_quoted && *at++ != '"') || (self->columns[j].is_target && is_large(self->cells[j])))
             return false;
     }
     return !at[*at == separator];
 }
 
+/* As where two files were joined. Their quotes, spaces and letter case may differ. */
+static bool has_header_cells(const reader *self, const record *cells)
+{
+    bool same = cells->count >= self->width;
+    for (size_t j = 0; same && j < self->width; j++)
+        same = g_ascii_strcasecmp(text_without_mark(cells->cells[j].text), self->columns[j].name) == 0;
+    return same;
+}
+
+static bool refuse_header(reader *self, GError **error)
+{
+    return reader_error(self, NO_COLUMN, error,
+                        "the line repeats the header of line %zu; remove it, or set `header: false` if both are data",
+                        self->header_line);
+}
+
 static bool take_cells(reader *self, delimited_state *state, GError **error)
 {
     const record *cells = &state->cells;
+    if (state->header && has_header_cells(self, cells))
+        return refuse_header(self, error);
     if (cells->count < self->width || cells->filled > self->width)
         return reader_error(
             self, NO_COLUMN, error, "the row has %zu cell%s where the table has %zu columns; %s, or remove the line",
@@ -155,6 +194,10 @@ static read_result delimited_next(reader *self, raw_row *row, GError **error)
         if (result != READ_OK)
             return result == READ_END ? check_last_row(self, state, error) : result;
         self->line = self->in->line;
+        if (state->header && *line != '#' && strcmp(text_without_mark(line), state->header->str) == 0) {
+            refuse_header(self, error);
+            return READ_FAILED;
+        }
         if (may_be_plain && take_quickly(self, line, cells->separator))
             return READ_OK;
         if (!record_split(cells, line, length, error) || (cells->is_comment && !check_comment(self, cells, error)))
@@ -164,9 +207,12 @@ static read_result delimited_next(reader *self, raw_row *row, GError **error)
     }
 }
 
-static void delimited_close(void *state)
+static void delimited_close(void *opaque)
 {
-    record_clear(&((delimited_state *)state)->cells);
+    delimited_state *state = opaque;
+    record_clear(&state->cells);
+    if (state->header)
+        g_string_free(state->header, true);
     g_free(state);
 }
 

@@ -3,11 +3,21 @@
 
 enum { MOST_TITLES = 50 };
 
+static bool is_copy(const survey_row *row, const survey_row *other)
+{
+    bool same = row->count == other->count;
+    /* The first cell of a joined file may keep its byte-order mark. */
+    for (size_t j = 0; same && j < row->count; j++)
+        same = g_str_equal(row->cells[j], text_without_mark(other->cells[j]));
+    return same;
+}
+
 bool survey_recurs(const survey *self, const survey_row *row, size_t column, bool among_numbers)
 {
     const char *text = column < row->count ? row->cells[column] : "";
     for (const survey_row *later = row + 1; *text && later < self->rows + self->count; later++)
-        if (column < later->count && (later->numbers || !among_numbers) && g_str_equal(later->cells[column], text))
+        if (column < later->count && (later->numbers || !among_numbers) && g_str_equal(later->cells[column], text) &&
+            (self->width == 1 || !is_copy(row, later)))
             return true;
     return false;
 }
@@ -21,31 +31,12 @@ static bool recurs(const survey *self, const survey_row *row)
     return 2 * repeated > self->width;
 }
 
-static bool is_among(GHashTable *labels, const char *text)
-{
-    g_autofree char *name = levels_normal_form(text);
-    return g_hash_table_contains(labels, name);
-}
-
-/* Above numbers, even a known label is only a word. */
-static bool is_known_label(const survey *self, GHashTable *labels, const survey_row *row, size_t column)
-{
-    bool is_known = is_among(labels, row->cells[column]);
-    for (const survey_row *later = row + 1; is_known && later < self->rows + self->count; later++)
-        is_known = !survey_fits(self, later) || !survey_is_number(later->cells[column]) ||
-                   is_among(labels, later->cells[column]);
-    return is_known;
-}
-
 /* A row of data whose numbers are all missing looks like a header or a title, but has the labels of other rows. */
-static bool has_labels(const survey *self, const reader_options *options, const survey_row *row)
+static bool has_labels(const survey *self, const survey_row *row)
 {
     size_t repeated = 0;
-    for (size_t j = 0; j < self->width && survey_fits(self, row); j++) {
-        if (options->labels && is_known_label(self, options->labels, row, j))
-            return true;
+    for (size_t j = 0; j < self->width && survey_fits(self, row); j++)
         repeated += survey_recurs(self, row, j, true) && !text_is_missing(row->cells[j]);
-    }
     return 2 * repeated > row->words;
 }
 
@@ -95,7 +86,7 @@ static header_grade grade(const survey *self, const reader_options *options, siz
         return at + 1 == first_data && row->words == width ? COMMENTED : NO_HEADER;
     for (size_t j = 0; j < row->count; j++)
         empty += !*row->cells[j];
-    if (at < first_data && row->words + empty == row->count && !has_labels(self, options, row)) {
+    if (at < first_data && row->words + empty == row->count && !has_labels(self, row)) {
         if (row->words + !*row->cells[0] == width)
             return FULL;
         if (at + 1 == first_data && 2 * row->words > width)
@@ -104,7 +95,7 @@ static header_grade grade(const survey *self, const reader_options *options, siz
     return options->header == HEADER_PRESENT && 2 * (row->count - empty) > width ? FORCED : NO_HEADER;
 }
 
-static bool is_title(const survey *self, const reader_options *options, const survey_row *row)
+static bool is_title(const survey *self, const survey_row *row)
 {
     size_t written = 0, repeated = 0;
     for (size_t j = 0; j < row->count; j++) {
@@ -114,7 +105,20 @@ static bool is_title(const survey *self, const reader_options *options, const su
     if (row->is_comment || (survey_is_remark(row) && !survey_fits(self, row)))
         return true;
     /* In a table of words alone, a row with empty cells is known by all its others coming up again. */
-    return row->words == written && written != self->width && repeated < written && !has_labels(self, options, row);
+    return row->words == written && written != self->width && repeated < written && !has_labels(self, row);
+}
+
+/* A model knows its columns' names and how many numbers a row has, even if those of a short file are all missing. */
+static size_t find_first_known(const survey *self, const reader_options *options)
+{
+    for (size_t i = 0; i < self->count && options->header != HEADER_ABSENT; i++) {
+        if (survey_fits(self, &self->rows[i]) && has_expected_names(options, &self->rows[i]))
+            return i + 1;
+        if (i == MOST_TITLES || !is_title(self, &self->rows[i]))
+            break;
+    }
+    size_t first = survey_first_row_for(self, options->known);
+    return first < self->count ? first : find_first_data(self);
 }
 
 static void name_columns(const survey *self, const survey_row *row, reader *into)
@@ -128,7 +132,8 @@ static void name_columns(const survey *self, const survey_row *row, reader *into
 
 bool survey_read_header(const survey *self, reader *into, size_t *first_row, GError **error)
 {
-    size_t first_data = find_first_data(self), top = 0;
+    const column_layout *known = into->options.known;
+    size_t first_data = known ? find_first_known(self, &into->options) : find_first_data(self), top = 0;
     header_grade best = NO_HEADER;
     for (size_t i = 0; i <= first_data && i < self->count && into->options.header != HEADER_ABSENT; i++) {
         header_grade next = grade(self, &into->options, i, first_data);
@@ -137,7 +142,7 @@ bool survey_read_header(const survey *self, reader *into, size_t *first_row, GEr
     }
     if (best != NO_HEADER)
         name_columns(self, &self->rows[top], into);
-    while (best == NO_HEADER && top < first_data && is_title(self, &into->options, &self->rows[top]))
+    while (best == NO_HEADER && top < first_data && is_title(self, &self->rows[top]))
         top++;
     *first_row = top + into->has_names;
     g_string_append_printf(into->notes, ", %s header", into->has_names ? "a" : "no");
@@ -149,5 +154,5 @@ bool survey_read_header(const survey *self, reader *into, size_t *first_row, GEr
     into->line = self->rows[top].line;
     if (into->options.header == HEADER_PRESENT)
         return reader_error(into, NO_COLUMN, error, "no line names the %zu columns; check `header`", self->width);
-    return survey_check_no_header(self, top, into, error);
+    return (known && known->dialect.has_no_header) || survey_check_no_header(self, top, into, error);
 }

@@ -37,7 +37,7 @@ static progression progression_of(const survey_row *row)
     return found;
 }
 
-static bool has_fractions_below(const survey *self, const survey_row *row)
+bool survey_has_fractions_below(const survey *self, const survey_row *row)
 {
     for (const survey_row *later = row + 1; later < self->rows + self->count; later++)
         if (!progression_of(later).is_whole)
@@ -84,7 +84,7 @@ static bool may_be_numbered(const survey *self, const survey_row *row)
     if (!own.is_even || !own.is_whole)
         return false;
     if (own.first == 0 && own.step == 1)
-        return !*row->cells[0] || row->numbers >= (has_fractions_below(self, row) ? LEAST_COUNTED : LEAST_EVEN);
+        return !*row->cells[0] || row->numbers >= (survey_has_fractions_below(self, row) ? LEAST_COUNTED : LEAST_EVEN);
     bool are_years = own.first >= FIRST_YEAR && own.first + own.step * (double)(row->numbers - 1) <= LAST_YEAR;
     return row->numbers >= (are_years ? LEAST_COUNTED : LEAST_EVEN) && !progression_of(row + 1).is_even;
 }

@@ -49,6 +49,11 @@ static bool find_decimal_mark(const survey *self, size_t first_row, reader *into
 {
     mark_use points = find_use(self, first_row, '.'), commas = find_use(self, first_row, ',');
     mark_use use = commas.count > points.count ? commas : points;
+    const column_layout *known = into->options.known;
+    if (known && known->dialect.separator == self->separator && (!use.row || use.mark == known->dialect.decimal_mark)) {
+        into->options.decimal_mark = known->dialect.decimal_mark;
+        return true;
+    }
     into->options.decimal_mark = use.mark;
     /* Spreadsheets write semicolons where the comma is the decimal mark and the point groups thousands. */
     bool is_usual = (use.mark == ',') == (self->separator == ';');

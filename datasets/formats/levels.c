@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LONGEST_SHOWN = 40 };
+enum { LONGEST_SHOWN = 40, LONGEST_UNIT = 2 };
 
 char *text_normal(const char *text)
 {
@@ -17,6 +17,12 @@ char *text_folded(const char *text)
     g_autofree char *normal = text_normal(text);
     g_autofree char *plain = g_utf8_normalize(normal, -1, G_NORMALIZE_NFKC);
     return g_utf8_casefold(g_strstrip(plain), -1);
+}
+
+const char *text_without_mark(const char *text)
+{
+    static const char mark[] = "\ufeff";
+    return *text == *mark && g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
 }
 
 char *text_shown(const char *text)
@@ -38,6 +44,12 @@ bool text_is_missing(const char *text)
 
 bool text_resembles_number(const char *text)
 {
+    double unused;
+    if (number_parse(text, strlen(text), '.', &unused))
+        return true;
+    /* Weka's exports put labels in single quotes. */
+    if (*text == '\'' && g_str_has_suffix(text + 1, "'"))
+        return false;
     const char *at = text;
     while (*at && !g_ascii_isalnum(*at) && !strchr("<>=#", *at) && !g_unichar_isalnum(g_utf8_get_char(at)))
         at = g_utf8_next_char(at);
@@ -46,8 +58,11 @@ bool text_resembles_number(const char *text)
     bool has_mark = false;
     for (; g_ascii_isdigit(*at) || (*at && strchr(".,' ", *at) && g_ascii_isdigit(at[1])); at++)
         has_mark |= !g_ascii_isdigit(*at);
-    /* "1st" and "10-19" are labels; "12 kg", "1.5kg" and "12%" are measurements. */
-    if (*at == '-' && at[1])
+    /* "1st", "10-19" and "1.5Fin" are labels; "12 kg", "1.5kg" and "12%" are measurements. */
+    size_t letters = 0;
+    while (g_ascii_isalpha(at[letters]))
+        letters++;
+    if ((*at == '-' && at[1]) || letters > LONGEST_UNIT)
         return false;
     return has_mark || (!strpbrk(at, "0123456789") && !g_ascii_isalpha(*at) && *at != '+');
 }
@@ -76,10 +91,10 @@ static char *likeness(const char *name)
     return key;
 }
 
-char *levels_normal_form(const char *text)
+static char *normal_form(const level_set *levels, const char *text)
 {
     double number;
-    return number_parse(text, strlen(text), '.', &number) ? number_format(number + 0.0) : text_normal(text);
+    return levels->merges_numbers && number_parse(text, strlen(text), '.', &number) ? number_format(number + 0.0) : text_normal(text);
 }
 
 size_t levels_add(level_set *levels, const char *text)
@@ -89,7 +104,7 @@ size_t levels_add(level_set *levels, const char *text)
         levels->codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         levels->by_likeness = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
-    g_autofree char *name = levels_normal_form(text);
+    g_autofree char *name = normal_form(levels, text);
     size_t code = levels_find(levels, name);
     if (code == NO_LEVEL && levels->is_closed)
         return NO_LEVEL;
@@ -105,11 +120,11 @@ size_t levels_add(level_set *levels, const char *text)
     return code;
 }
 
-const char *levels_near_twin(const level_set *levels, size_t code)
+const char *levels_near_twin(const level_set *levels, const char *label)
 {
-    g_autofree char *key = likeness(levels_name(levels, code));
+    g_autofree char *key = likeness(label);
     const char *first = g_hash_table_lookup(levels->by_likeness, key);
-    return first == levels_name(levels, code) ? NULL : first;
+    return g_strcmp0(first, label) == 0 ? NULL : first;
 }
 
 void levels_clear(level_set *levels)

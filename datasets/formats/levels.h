@@ -8,10 +8,11 @@
 
 /* Empty when zeroed. */
 typedef struct {
-    GPtrArray *names;  /* by code, in their normal form */
+    GPtrArray *names;  /* by code, as text_normal gives them */
     GHashTable *codes; /* by any spelling met */
     GHashTable *by_likeness;
     bool is_closed; /* takes no new labels */
+    bool merges_numbers; /* 1.0 is 1, as in the models of version 0.1.0 */
 } level_set;
 
 #define NO_LEVEL SIZE_MAX
@@ -20,12 +21,10 @@ size_t levels_count(const level_set *levels);
 const char *levels_name(const level_set *levels, size_t code);
 /* Looks for this very spelling. */
 size_t levels_find(const level_set *levels, const char *text);
-/* The name that a spelling gets, in which 1.0 is 1. */
-char *levels_normal_form(const char *text);
 /* The code of a spelling: that of its normal form, or else a new one, or NO_LEVEL if closed. */
 size_t levels_add(level_set *levels, const char *text);
-/* An earlier label that differs from this one only in letter case, width, spaces or a final period; or NULL. */
-const char *levels_near_twin(const level_set *levels, size_t code);
+/* The first label that differs from this one only in letter case, width, spaces or a final period; or NULL. */
+const char *levels_near_twin(const level_set *levels, const char *label);
 void levels_clear(level_set *levels);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(level_set, levels_clear)
 
@@ -33,6 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(level_set, levels_clear)
 char *text_normal(const char *text);
 /* The same without letter case, for comparing the names of columns. */
 char *text_folded(const char *text);
+/* Past a byte-order mark, if one starts it. */
+const char *text_without_mark(const char *text);
 /* Short and free of control characters, for messages. */
 char *text_shown(const char *text);
 /* Empty, or a usual mark such as NA. */

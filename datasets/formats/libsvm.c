@@ -1,8 +1,9 @@
-/* LIBSVM and SVMlight: a label, then index:value pairs in rising order. */
+/* LIBSVM and SVMlight: a label, then index:value pairs. */
 #include "number.h"
 #include "reader.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_WIDTH_FOR_PAIRS = 1024 };
@@ -11,6 +12,7 @@ typedef struct {
     raw_pair *pairs; /* of the last row, from its label on */
     size_t count;
     size_t capacity; /* of those, and of the reader's cells */
+    bool is_sorted;
 } libsvm_state;
 
 static inline bool is_blank(char c)
@@ -73,17 +75,35 @@ static const char *refuse_word(reader *self, const char *at, const char *problem
     return NULL;
 }
 
+/* As in "0,3,7", which starts a line of a multilabel file. */
+static bool is_label_list(const char *at)
+{
+    double unused;
+    while ((at = number_scan(at, '.', &unused)) && *at == ',')
+        at++;
+    return at && (is_blank(*at) || ends_line(*at));
+}
+
 /* Each returns the end of what it has read, or NULL. */
 static const char *take_label(reader *self, const char *at, GError **error)
 {
     const char *end = number_scan(at, '.', &self->cells[0]);
-    if (end && (is_blank(*end) || ends_line(*end)))
+    if (end && (is_blank(*end) || ends_line(*end))) {
+        if (is_large(self->cells[0]))
+            reader_keep_digits(self, at);
         return end;
+    }
     self->cells[0] = NAN;
     if (is_pair(at))
         return self->needs_labels
                    ? refuse_word(self, at, "has no label before it; add one, or set `target: none`", error)
                    : at;
+    if (is_label_list(at))
+        return self->needs_labels ? refuse_word(self, at,
+                                                "lists several labels, where a row can have one target; keep one, or "
+                                                "set `target: none`",
+                                                error)
+                                  : word_end(at);
     return refuse_word(self, at, "is not a label; a LIBSVM line starts with one number", error);
 }
 
@@ -105,10 +125,9 @@ static const char *take_pair(reader *self, libsvm_state *state, const char *star
         return refuse_word(self, start, problem, error);
     }
     size_t slot = index + 1;
-    if (slot <= state->pairs[state->count - 1].at)
-        return refuse_word(self, start, "repeats an index or is out of order; indices must rise along a line", error);
-    if (slot >= state->capacity) {
-        state->capacity = 2 * slot;
+    state->is_sorted &= slot > state->pairs[state->count - 1].at;
+    if (MAX(slot, state->count) >= state->capacity) {
+        state->capacity = 2 * MAX(slot, state->count);
         self->cells = g_renew(double, self->cells, state->capacity);
         state->pairs = g_renew(raw_pair, state->pairs, state->capacity);
     }
@@ -116,6 +135,22 @@ static const char *take_pair(reader *self, libsvm_state *state, const char *star
         self->zero_index_line = self->line;
     state->pairs[state->count++] = (raw_pair){slot, value};
     return at;
+}
+
+static int compare_pairs(const void *a, const void *b)
+{
+    size_t first = ((const raw_pair *)a)->at, second = ((const raw_pair *)b)->at;
+    return (first > second) - (first < second);
+}
+
+static bool sort_pairs(reader *self, libsvm_state *state, GError **error)
+{
+    qsort(state->pairs, state->count, sizeof *state->pairs, compare_pairs);
+    for (size_t i = 1; i < state->count; i++)
+        if (state->pairs[i].at == state->pairs[i - 1].at)
+            return reader_error(self, NO_COLUMN, error, "the line repeats index %zu; keep one of its values",
+                                state->pairs[i].at - 1);
+    return true;
 }
 
 /* A wide row that is mostly zeros stays as pairs, so that loading costs what the file does. */
@@ -146,11 +181,14 @@ static read_result libsvm_next(reader *self, raw_row *row, GError **error)
     }
     self->line = self->in->line;
     state->count = 1;
+    state->is_sorted = true;
     at = take_label(self, at, error);
     while (at && !ends_line(*(at = skip_blanks(at))))
         at = take_pair(self, state, at, error);
+    if (!at || !(state->is_sorted || sort_pairs(self, state, error)))
+        return READ_FAILED;
     *row = make_row(self, state);
-    return at ? READ_OK : READ_FAILED;
+    return READ_OK;
 }
 
 static void libsvm_close(void *state)

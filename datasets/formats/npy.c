@@ -66,9 +66,9 @@ static bool npy_open(reader *self, G_GNUC_UNUSED GBytes *sample, GError **error)
                             "the array does not hold plain numbers; save it with astype(float)");
     if (!parse_shape(value_of(header, "shape"), &array) || !(array.is_column_major || g_str_has_prefix(order, "False")))
         return reader_error(self, NO_COLUMN, error, "the header gives no shape and order for an array with rows");
-    g_string_assign(self->notes, ".npy");
+    g_string_printf(self->notes, "%s%s", in->member ? in->member : ".npy", in->member ? " of an .npz" : "");
     return binary_open(self, &array, error);
 }
 
-const file_format npy_format = {"npy",          {NULL},   TARGET_MUST_BE_NAMED, true,
+const file_format npy_format = {"npy",          {"npz"},   TARGET_MUST_BE_NAMED, true,
                                 npy_recognises, npy_open, binary_next,          g_free};

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TAR_MAGIC_AT = 257, FIRST_BYTES = 512 };
+enum { FIRST_BYTES = 512 };
 
 /* The first to recognise a file reads it. */
 static const file_format *const formats[] = {&npy_format, &idx_format, &arff_format, &libsvm_format, &delimited_format};
@@ -13,29 +13,6 @@ static bool suits(const file_format *format, const char *name, const input *in, 
     if (name)
         return g_str_equal(name, format->name) || g_strv_contains(format->other_names, name);
     return !format->recognises || format->recognises(in, sample);
-}
-
-static bool check_is_text(const input *in, GError **error)
-{
-    if (!input_size(in))
-        return input_error(error, "%s: the file is empty", in->name);
-    if (input_size(in) >= FIRST_BYTES && memcmp(in->start + TAR_MAGIC_AT, "ustar", strlen("ustar")) == 0)
-        return input_error(error, "%s: this is a tar archive; unpack it and name the file to read", in->name);
-    const char *first = in->start + strspn(in->start, " \t\r\n");
-    if (g_ascii_strncasecmp(first, "<!doctype", strlen("<!doctype")) == 0 ||
-        g_ascii_strncasecmp(first, "<html", strlen("<html")) == 0)
-        return input_error(error, "%s: this is a web page, not data; the download may have failed", in->name);
-    const char *inner = first + strspn(first, "[ \t\r\n");
-    if (*inner == '{' && inner[1 + strspn(inner + 1, " \t\r\n")] == '"')
-        return input_error(error, "%s: this is JSON; save the table as CSV", in->name);
-    if (g_str_has_prefix(first, "version https://git-lfs"))
-        return input_error(error, "%s: this is a Git LFS pointer, not the data; run `git lfs pull`", in->name);
-    size_t first_line = strcspn(in->start, "\n");
-    if (first_line < input_size(in) && !in->start[first_line])
-        return input_error(error,
-                           "%s:1: this is neither UTF-8 text nor .npy or IDX; save it as CSV, LIBSVM or ARFF in UTF-8",
-                           in->name);
-    return true;
 }
 
 static bool open_format(reader *self, GError **error)
@@ -57,7 +34,7 @@ static bool open_format(reader *self, GError **error)
 
 reader *reader_open(const char *path, GBytes *bytes, const reader_options *options, GError **error)
 {
-    input *in = input_open(path, bytes, error);
+    input *in = input_open(path, bytes, options->member, error);
     if (!in)
         return NULL;
     g_autoptr(reader) self = g_new(reader, 1);
@@ -72,6 +49,8 @@ reader *reader_open(const char *path, GBytes *bytes, const reader_options *optio
 read_result reader_next(reader *self, raw_row *row, GError **error)
 {
     self->has_missing = false;
+    self->unknown_labels = 0;
+    g_clear_pointer(&self->large_target, g_free);
     self->rows++;
     read_result result = self->format->next(self, row, error);
     self->rows -= result != READ_OK;
@@ -94,6 +73,7 @@ void reader_free(reader *self)
     g_string_free(self->notes, true);
     g_free(self->columns);
     g_free(self->cells);
+    g_free(self->large_target);
     g_free(self);
 }
 

@@ -17,9 +17,10 @@ typedef struct {
     header_rule header;
     const char *const *names; /* a row with `names_needed` of these is the header */
     size_t names_needed;
-    GHashTable *labels; /* any other row with one of these is data; or NULL */
+    const column_layout *known; /* of the model that the rows are for, or NULL */
     size_t memory_limit;
     bool holds_labels; /* so spaces among words separate nothing */
+    const char *member; /* as for input_open */
 } reader_options;
 
 /* Before the first row, the caller may change a column's kind, its levels and the fields after them. */
@@ -29,6 +30,7 @@ typedef struct {
     level_set levels;
     bool is_declared;
     bool is_target;
+    bool allows_unknown; /* a label outside closed levels gets the code after theirs */
     const char *missing_cure; /* ends the error for a missing cell; NULL lets it through as NaN */
 } reader_column;
 
@@ -63,6 +65,8 @@ struct reader {
     size_t rows;            /* given out so far */
     size_t line;            /* of the last row; 0 in a binary file */
     bool has_missing;       /* the last row has a NaN */
+    char *large_target;     /* the digits of the last row's target if it is a whole number past 2^53, or NULL */
+    size_t unknown_labels;  /* cells of the last row that `allows_unknown` let through */
     size_t zero_index_line; /* LIBSVM: the first line with index 0, or 0 */
     bool needs_labels;      /* LIBSVM: a line without one is an error */
 
@@ -86,11 +90,20 @@ char *reader_column_title(const reader *self, size_t column);
 /* Sets an error that starts with the file and the last row's line, and a column unless NO_COLUMN. Returns false. */
 G_GNUC_PRINTF(4, 5) bool reader_error(const reader *self, size_t column, GError **error, const char *format, ...);
 
+/* For formats of text: refuses, by its name, a file that is something else. */
+bool check_is_text(const input *in, GError **error);
 /* For formats: makes unnamed columns of numbers, and their cells. */
 bool reader_set_width(reader *self, size_t width, GError **error);
 /* For formats: turns a cell's text, which ends with NUL, into its value in `cells`. */
 bool reader_take_cell(reader *self, size_t column, const char *text, size_t length, GError **error);
-/* For formats: the same for a cell that is missing, and that reads `text`. */
+/* For formats: whether a double of this size may stand for several whole numbers. */
+static inline bool is_large(double value)
+{
+    return value >= 0x1p53 || value <= -0x1p53;
+}
+/* For formats: sets `large_target` from a number's text, unless that has a fraction or an exponent. */
+void reader_keep_digits(reader *self, const char *text);
+/* For formats: takes a cell that is missing, and that reads `text`. */
 bool reader_take_missing(reader *self, size_t column, const char *text, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)

@@ -42,7 +42,12 @@ static inline bool survey_is_remark(const survey_row *row)
     return row->is_comment || *row->cells[0] == '#' || *row->cells[0] == '%';
 }
 
-/* Whether a later row, with numbers in it if `among_numbers`, has the same text in this column. */
+/* The first row with enough cells that are numbers or missing to be a row for this model, or `count`. */
+size_t survey_first_row_for(const survey *self, const column_layout *known);
+/* Whether a later row has a number that is not whole. */
+bool survey_has_fractions_below(const survey *self, const survey_row *row);
+/* Whether a later row, with numbers in it if `among_numbers`, has the same text in this column. A copy of the whole
+ * row does not count, since it may be a repeated header. */
 bool survey_recurs(const survey *self, const survey_row *row, size_t column, bool among_numbers);
 /* Refuses a table that seems to have no header if its first row, or the line above that, may be one after all. */
 bool survey_check_no_header(const survey *self, size_t first_row, reader *into, GError **error);

@@ -1,4 +1,4 @@
-/* bzip2, xz, zstd, and a zip archive of one file. */
+/* xz, zstd, and one file of a zip archive. */
 #include "decoder.h"
 #include "message.h"
 
@@ -33,7 +33,17 @@ static ssize_t fail(input *in, GError **error)
     return -1;
 }
 
-/* Passes over folders and the notes that macOS adds. */
+static const char *name_of(struct archive_entry *entry)
+{
+    return archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
+}
+
+/* Not a folder, nor the notes that macOS adds. */
+static bool is_file(struct archive_entry *entry)
+{
+    return archive_entry_filetype(entry) != AE_IFDIR && !g_str_has_prefix(name_of(entry), "__MACOSX/");
+}
+
 static read_result next_file(input *in, const char **name, GError **error)
 {
     archive_state *state = in->state;
@@ -46,33 +56,59 @@ static read_result next_file(input *in, const char **name, GError **error)
             fail(in, error);
             return READ_FAILED;
         }
-        *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
-        if (archive_entry_filetype(entry) != AE_IFDIR && !g_str_has_prefix(*name, "__MACOSX/"))
+        *name = name_of(entry);
+        if (is_file(entry) && (!in->member || g_str_equal(*name, in->member)))
             return READ_OK;
     }
 }
 
-static bool archive_open(input *in, GError **error)
+static struct archive *archive_new(input *in)
 {
     archive_state *state = in->state = g_new(archive_state, 1);
     *state = (archive_state){archive_read_new(), in->under};
-    if (*in->under->start == 'P') {
-        archive_read_support_format_zip_streamable(state->archive);
-    } else {
-        archive_read_support_filter_bzip2(state->archive);
-        archive_read_support_filter_xz(state->archive);
-        archive_read_support_filter_zstd(state->archive);
-        archive_read_support_format_raw(state->archive);
-    }
+    return state->archive;
+}
+
+static bool archive_start(input *in, GError **error)
+{
+    archive_state *state = in->state;
     if (archive_read_open(state->archive, state, NULL, supply, NULL) != ARCHIVE_OK)
         return fail(in, error) >= 0;
     const char *name = "";
     read_result result = next_file(in, &name, error);
     if (result == READ_END)
-        return input_error(error, "%s: the archive holds no file", in->name);
+        return input_error(error, "%s: the archive holds no %s", in->name, in->member ? in->member : "file");
     if (result == READ_OK && (g_str_has_suffix(name, ".xml") || strstr(name, ".rels") || g_str_equal(name, "mimetype")))
         return input_error(error, "%s: this is a spreadsheet's own format; save the sheet as CSV", in->name);
+    if (result == READ_OK && g_str_has_suffix(name, "/data.pkl"))
+        return input_error(error, "%s: this is a PyTorch file; save its arrays as .npz", in->name);
     return result == READ_OK;
+}
+
+static bool zip_open(input *in, GError **error)
+{
+    archive_read_support_format_zip_streamable(archive_new(in));
+    return archive_start(in, error);
+}
+
+/* libarchive passes on as plain bytes a file whose start it does not recognise. */
+static bool filter_open(input *in, int filter, GError **error)
+{
+    struct archive *archive = archive_new(in);
+    archive_read_support_format_raw(archive);
+    archive_read_support_filter_by_code(archive, filter);
+    return archive_start(in, error) &&
+           (archive_filter_code(archive, 0) == filter || decoder_damaged(in, "a bad start", error) >= 0);
+}
+
+static bool xz_open(input *in, GError **error)
+{
+    return filter_open(in, ARCHIVE_FILTER_XZ, error);
+}
+
+static bool zstd_open(input *in, GError **error)
+{
+    return filter_open(in, ARCHIVE_FILTER_ZSTD, error);
 }
 
 static ssize_t archive_read(input *in, char *to, size_t size, GError **error)
@@ -101,4 +137,24 @@ static void archive_close(void *opaque)
     g_free(state);
 }
 
-const decoder archive_decoder = {archive_open, archive_read, archive_close};
+const decoder zip_decoder = {zip_open, archive_read, archive_close};
+const decoder xz_decoder = {xz_open, archive_read, archive_close};
+const decoder zstd_decoder = {zstd_open, archive_read, archive_close};
+
+bool input_list_members(const char *path, GPtrArray *names, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    struct archive *archive = archive_read_new();
+    archive_read_support_format_zip(archive);
+    struct archive_entry *entry = NULL;
+    int status = archive_read_open_filename(archive, path, INPUT_BLOCK);
+    while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
+        status = archive_read_next_header(archive, &entry);
+        if (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && is_file(entry))
+            g_ptr_array_add(names, g_strdup(name_of(entry)));
+    }
+    archive_read_free(archive);
+    return status == ARCHIVE_EOF || !names->len ||
+           input_error(error, "%s: the archive is damaged or cut short; get it again", path);
+}

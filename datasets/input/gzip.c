@@ -26,8 +26,10 @@ static ssize_t gzip_read(input *in, char *to, size_t size, GError **error)
     while (stream->avail_out == size) {
         if (!input_need(in->under, 1, error))
             return -1;
+        if (!state->in_member && !*in->under->start)
+            return decoder_finish_padding(in, error);
         if (!input_size(in->under))
-            return state->in_member ? decoder_damaged(in, "the gzip stream ends early", error) : 0;
+            return decoder_damaged(in, "the gzip stream ends early", error);
         stream->next_in = (Bytef *)in->under->start;
         stream->avail_in = (uInt)input_size(in->under);
         int status = inflate(stream, Z_NO_FLUSH);

@@ -83,6 +83,7 @@ void input_free(input *in)
     input_free(in->under);
     g_free(in->buffer);
     g_free(in->name);
+    g_free(in->member);
     g_free(in);
 }
 
@@ -93,20 +94,22 @@ static const struct {
     const char *magic;
     size_t length;
     const decoder *layer;
+    size_t at;
 } layers[] = {
-    {MAGIC("PK\3\4"), &archive_decoder},
+    {MAGIC("PK\3\4"), &zip_decoder},
     {MAGIC("\x1f\x8b"), &gzip_decoder},
-    {MAGIC("BZh"), &archive_decoder},
+    {MAGIC("BZh"), &bzip2_decoder},
     {MAGIC("\xfd"
            "7zXZ\0"),
-     &archive_decoder},
-    {MAGIC("\x28\xb5\x2f\xfd"), &archive_decoder},
+     &xz_decoder},
+    {MAGIC("\x28\xb5\x2f\xfd"), &zstd_decoder},
+    {MAGIC("\x2a\x4d\x18"), &zstd_decoder, 1}, /* a skippable frame, as pzstd starts with */
     {MAGIC("\xff\xfe"), &utf16_decoder},
     {MAGIC("\xfe\xff"), &utf16_decoder},
     {MAGIC("\xef\xbb\xbf"), NULL},
 };
 
-input *input_open(const char *path, GBytes *bytes, GError **error)
+input *input_open(const char *path, GBytes *bytes, const char *member, GError **error)
 {
     bool is_standard = !bytes && g_str_equal(path, "-");
     int descriptor = bytes ? 0 : is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
@@ -118,15 +121,21 @@ input *input_open(const char *path, GBytes *bytes, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         if (!input_need(in, LONGEST_MAGIC, error))
             return NULL;
-        if (input_size(in) < layers[i].length || memcmp(in->start, layers[i].magic, layers[i].length) != 0)
+        if (input_size(in) < layers[i].at + layers[i].length || memcmp(in->start + layers[i].at, layers[i].magic, layers[i].length) != 0)
             continue;
         if (!layers[i].layer) {
             in->start += layers[i].length;
             continue;
         }
         in = input_new(in->name, layers[i].layer, in);
+        if (layers[i].layer == &zip_decoder)
+            in->member = g_strdup(g_steal_pointer(&member));
         if (!in->decoder->open(in, error))
             return NULL;
+    }
+    if (member) {
+        input_error(error, "%s: this is not an .npz file, so it has no arrays to name", in->name);
+        return NULL;
     }
     return g_steal_pointer(&in);
 }
@@ -199,6 +208,17 @@ void input_blame_damage(input *in, GError **error)
         g_clear_error(error);
         g_propagate_error(error, g_steal_pointer(&damage));
     }
+}
+
+ssize_t decoder_finish_padding(input *in, GError **error)
+{
+    for (input *under = in->under; input_size(under);) {
+        if (*under->start++)
+            return decoder_damaged(in, "more data follows a run of zeros", error);
+        if (!input_need(under, 1, error))
+            return -1;
+    }
+    return 0;
 }
 
 ssize_t decoder_damaged(const input *in, const char *cause, GError **error)

@@ -32,10 +32,14 @@ typedef struct input {
     const struct decoder *decoder;
     void *state;
     struct input *under;
+    char *member; /* of a zip archive */
 } input;
 
-/* Reads `bytes` if they are given, standard input if the path is "-", and otherwise the file. */
-input *input_open(const char *path, GBytes *bytes, GError **error);
+/* Reads `bytes` if they are given, standard input if the path is "-", and otherwise the file. `member` names a file
+ * in a zip archive; with NULL, the archive must hold only one. */
+input *input_open(const char *path, GBytes *bytes, const char *member, GError **error);
+/* Adds the names of the files in a zip archive to `names`, which frees them. Any other file, or a pipe, adds none. */
+bool input_list_members(const char *path, GPtrArray *names, GError **error);
 void input_free(input *in);
 
 static inline size_t input_size(const input *in)

@@ -99,7 +99,7 @@ static void predict_stream(void *context)
 }
 
 /* Options that stand for the data set keys of the same names. */
-static const char *const READING_KEYS[] = {"format", "separator", "decimal", "header"};
+static const char *const READING_KEYS[] = {"format", "separator", "decimal", "header", "array"};
 enum { READING_KEY_COUNT = G_N_ELEMENTS(READING_KEYS) };
 
 static row_stream *open_rows(const saved_model *model, const char *path, char **values, GError **error)
@@ -115,13 +115,14 @@ static int run_predict(int argc, char **argv)
 {
     prediction job = {0};
     int threads = 0;
-    g_autofree char *format = NULL, *separator = NULL, *decimal = NULL, *header = NULL;
+    g_autofree char *format = NULL, *separator = NULL, *decimal = NULL, *header = NULL, *array = NULL;
     const GOptionEntry entries[] = {
         {"scores", 0, 0, G_OPTION_ARG_NONE, &job.with_scores, "Also print each class's score", NULL},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format, "csv, libsvm, arff, npy or idx", "NAME"},
         {"separator", 0, 0, G_OPTION_ARG_STRING, &separator, "comma, semicolon, tab, bar or space", "NAME"},
         {"decimal", 0, 0, G_OPTION_ARG_STRING, &decimal, "point or comma", "NAME"},
         {"header", 0, 0, G_OPTION_ARG_STRING, &header, "Whether a row names the columns", "true|false"},
+        {"array", 0, 0, G_OPTION_ARG_STRING, &array, "The array to read from an .npz (default: X)", "NAME"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &threads, "Threads (default: every core)", "N"},
         G_OPTION_ENTRY_NULL,
     };
@@ -135,7 +136,7 @@ static int run_predict(int argc, char **argv)
     }
     job.path = argc > 2 ? argv[2] : "-";
     g_autoptr(saved_model) model = model_load(argv[1], variants.registry, &error);
-    char *reading[READING_KEY_COUNT] = {format, separator, decimal, header};
+    char *reading[READING_KEY_COUNT] = {format, separator, decimal, header, array};
     g_autoptr(row_stream) stream = model ? open_rows(model, job.path, reading, &error) : NULL;
     if (stream && stream->dim != model->dim)
         input_error(&error, "%s: the model is damaged (its columns do not fit its map); fit it again", argv[1]);
@@ -147,6 +148,11 @@ static int run_predict(int argc, char **argv)
     job.stream = stream;
     parallel_team(command_threads(threads), 1, predict_stream, &job);
     g_strfreev(job.labels);
+    if (stream->unknown_rows)
+        fprintf(stderr,
+                "%s:%zu: note: a label that the model never saw counts as none of its column's labels (%zu row%s in "
+                "all)\n",
+                job.path, stream->first_unknown_line, stream->unknown_rows, stream->unknown_rows == 1 ? "" : "s");
     error = job.error;
     return error ? command_refuse(error) : STATUS_OK;
 }

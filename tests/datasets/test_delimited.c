@@ -42,7 +42,7 @@ Test(delimited, text_is_one_hot_coded_in_sorted_order)
 {
     expect_rows("M,1,yes\n\"F\",2,no\n M ,3,yes\nI,4,no\nF,5,no\n", "target=last",
                 "0 0 1 1 | yes / 1 0 0 2 | no / 0 0 1 3 | yes / 0 1 0 4 | no / 1 0 0 5 | no");
-    expect_rows("zip,x\n10,1\n9,2\n10.0,3\n", "target=none categorical=zip", "0 1 1 / 1 0 2 / 0 1 3");
+    expect_rows("zip,x\n10,1\n9,2\n10.0,3\n", "target=none categorical=zip", "0 1 0 1 / 1 0 0 2 / 0 0 1 3");
 }
 
 Test(delimited, a_test_file_is_matched_by_name)
@@ -107,7 +107,7 @@ Test(delimited, ambiguous_files_name_the_line_the_column_and_the_cure)
         {"a,y\n12 kg,1\n13 kg,2\n", "data:2: column 1 (a)*units"},
         {"a,y\nred,1\nRed,2\n", "data:3: column 1 (a)*nearly the same"},
         {"a,y\nred,1\nblue,2\nred,3\nTotal,6\n", "data:5*totals"},
-        {"a,y\n1,2\n3,4\na,y\n5,6\n", "data:4: column 1 (a)*not a number"},
+        {"a,y\n1,2\n3,4\na,y\n5,6\n", "data:4*repeats the header of line 1"},
         {"a,y\n1,cat\n2,cat\n", "one class"},
         {"a,y\n1,1\n2,2\n3,3\n", "3 different whole numbers*task"},
         {"a,y\n", "no rows"},
@@ -157,7 +157,7 @@ Test(delimited, quoting_follows_rfc_4180)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         write_text("data", cases[i][0]);
-        g_autoptr(input) in = input_open("data", NULL, NULL);
+        g_autoptr(input) in = input_open("data", NULL, NULL, NULL);
         g_auto(record) cells;
         record_init(&cells, in, ',');
         char *line = NULL;

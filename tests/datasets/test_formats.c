@@ -30,9 +30,12 @@ Test(formats, libsvm_as_it_is_written)
     expect_rows("# note\n0.5 qid:3 1:2.5 \t 3:-1e1 # why\r\n\n1.5\n2.5 2:0 ", "",
                 "2.5 0 -10 | 0.5 / 0 0 0 | 1.5 / 0 0 0 | 2.5");
     expect_rows("1:2 3:4\n2:1\n", "target=none drop=2", "2 4 / 0 0");
-    expect_refusal("1 1:1\n1 3:1 2:1\n", "", "data:2*\"2:1\"*order");
+    expect_rows("0.5 3:1 1:2\n1.5 2:3 3:4 1:5\n2.5 2:1\n", "", "2 0 1 | 0.5 / 5 3 4 | 1.5 / 0 1 0 | 2.5");
+    expect_refusal("1 1:1\n1 3:1 2:1 3:2\n", "", "data:2*repeats index 3");
+    expect_refusal("1 1:1 1:1 1:1 1:1 1:1 1:1 1:1 1:1\n", "", "data:1*repeats index 1");
+    expect_rows("0,1 1:1 2:2\n2 2:1\n 1:4\n", "target=none", "1 2 / 0 1 / 4 0");
     expect_refusal("1 1:1\nword 1:1\n", "", "data:2*not a label");
-    expect_refusal("1,2 1:1\n", "", "data:1*not a label");
+    expect_refusal("1,2 1:1\n", "", "data:1*several labels*target: none");
     expect_refusal("1 1:1\n1 1:nan\n", "", "data:2*finite");
     expect_refusal("1 1:1\n1 1:1 2:\n", "", "data:2*index:value");
     expect_refusal("1:1 2:1\n", "", "data:1*no label");

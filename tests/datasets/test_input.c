@@ -128,7 +128,7 @@ Test(input, what_is_not_a_table)
     expect_refusal(NULL, "", "data: cannot open");
     expect_refusal("\n<!DOCTYPE html>\n<p>1,2</p>\n", "", "web page");
     write_bytes("data", "MATLAB 5.0 MAT-file\0\1IM", 23);
-    expect_refusal(NULL, "", "save it as CSV");
+    expect_refusal(NULL, "", "MATLAB*save it as CSV");
 }
 
 Test(input, the_digest_is_that_of_the_bytes)
