@@ -14,7 +14,7 @@ typedef struct {
     uint64_t split;
     const result_row *const *rows;
     size_t row_count;
-    double validation_error;
+    long double validation_error;       /* a mean square, which for extreme targets is out of double's range */
     uint64_t beat_lesser, beat_greater; /* of a winner, a bit for each selected parameter */
 } candidate;
 
@@ -58,9 +58,15 @@ static bool check_names(const run_results *results, const char *const *names, GE
         return input_error(error, "cannot select \"%s\": no kernel or variant of this run sets it%s", *names,
                            suggestion);
     }
-    return results->has_values[COLUMN_RIDGE_VALIDATION_MSE] ||
+    return results->has_values[COLUMN_RIDGE_VALIDATION_MSE] || results->has_values[COLUMN_RIDGE_VALIDATION_RMSE] ||
            input_error(error, "cannot select without validation errors; run the sweep with the metric "
                               "ridge_test_error and at least two values of ridge's lambda");
+}
+
+static long double validation_mse(const result_row *row)
+{
+    long double mse = row->values[COLUMN_RIDGE_VALIDATION_MSE], rmse = row->values[COLUMN_RIDGE_VALIDATION_RMSE];
+    return isnan(mse) ? rmse * rmse : mse;
 }
 
 static void add_candidates(const result_cell *cell, const char *const *names, GArray *candidates)
@@ -72,9 +78,9 @@ static void add_candidates(const result_cell *cell, const char *const *names, GA
         return;
     for (size_t i = 0; i < cell->row_count;) {
         candidate entry = {selected, cell->rows[i]->split, &cell->rows[i]};
-        double sum = 0, count = 0;
+        long double sum = 0, count = 0;
         for (; i < cell->row_count && cell->rows[i]->split == entry.split; i++, entry.row_count++) {
-            double value = cell->rows[i]->values[COLUMN_RIDGE_VALIDATION_MSE];
+            long double value = validation_mse(cell->rows[i]);
             sum += isnan(value) ? 0 : value;
             count += !isnan(value);
         }
@@ -118,7 +124,8 @@ static void take_winner(const candidate *winner, GArray *rows, selection_choices
     choices->at_edge += winner->beat_lesser != winner->beat_greater;
     summary_append_key(choices->csv, &winner->rows[0]->key);
     g_string_append_printf(choices->csv, "%" G_GUINT64_FORMAT ",", winner->split);
-    csv_append_number(choices->csv, winner->validation_error);
+    double mse = (double)winner->validation_error;
+    csv_append_number(choices->csv, isnormal(mse) || winner->validation_error == 0 ? mse : NAN);
     g_string_append_c(choices->csv, '\n');
 }
 

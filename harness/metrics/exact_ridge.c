@@ -77,6 +77,8 @@ static void *prepare(const sweep_stage *stage)
     exact_scores *exact = g_new(exact_scores, 1);
     exact->solved = g_new(bool, count);
     exact->scores = fit_and_score(stage, stage->targets.rows, stage->split->x_test, exact->solved);
+    for (size_t i = 0; i < exact->scores.rows; i++)
+        cblas_dscal((int)exact->scores.cols, stage->target_unit, rfb_matrix_row(exact->scores, i), 1);
     size_t best = count;
     for (size_t i = 0; i < count; i++)
         if (exact->solved[i] && isfinite(errors[i]) && (best == count || errors[i] < errors[best]))
@@ -126,8 +128,8 @@ static bool measure(const measurement *job, cell_record *records, GError **error
                 continue;
             ridge_predict(job->map, model, stage->split->x_test, scores);
             rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
-            if (!isfinite(gap.sum_squares))
-                return input_error(error, FEATURES_NOT_FINITE);
+            if (isnan(gap.sum_squares) || !isfinite(gap.largest))
+                cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
             records[i].values[COLUMN_PREDICTION_GAP] = gap.largest;
         }
     }

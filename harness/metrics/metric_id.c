@@ -39,6 +39,7 @@ const column_info column_table[COLUMN_COUNT] = {
     [COLUMN_TRANSFORM_NS_PER_ROW] = {"transform_ns_per_row", "Transform time (ns a row)", METRIC_TIMING, KIND_COST},
     [COLUMN_RIDGE_SECONDS] = {"ridge_seconds", "Ridge time (s)", METRIC_TIMING, KIND_COST},
     [COLUMN_MAP_BYTES] = {"map_bytes", "Map size (bytes)", METRIC_TIMING, KIND_COST},
+    [COLUMN_RIDGE_VALIDATION_RMSE] = {"ridge_validation_rmse", "Validation RMSE", METRIC_RIDGE_TEST_ERROR, KIND_DETAIL},
 };
 
 bool column_is_written(column_id column, metric_set metrics)

@@ -34,7 +34,7 @@ static inline bool metric_set_has(metric_set set, metric_id id)
     return (set & metric_bit(id)) != 0;
 }
 
-/* In the order of results.csv. */
+/* In the order of results.csv. Journals store these numbers, so a new column goes last. */
 typedef enum {
     COLUMN_KERNEL_MSE,
     COLUMN_UNIFORM_ERROR,
@@ -59,6 +59,7 @@ typedef enum {
     COLUMN_TRANSFORM_NS_PER_ROW,
     COLUMN_RIDGE_SECONDS,
     COLUMN_MAP_BYTES,
+    COLUMN_RIDGE_VALIDATION_RMSE,
     COLUMN_COUNT
 } column_id;
 

@@ -6,10 +6,10 @@
 
 typedef struct {
     bool solved;                   /* if false, no lambda could be factored, and there may be no weights */
-    double lambda, validation_mse; /* the latter is NaN without validation rows */
+    double lambda, validation_mse; /* the latter is in the stage's target_unit, and NaN without validation rows */
     bool lambda_at_edge;
     /* scores = weights z + intercepts, for the features z at this width. Both are float64, with a row or an entry for
-     * each column of the stage's targets. */
+     * each column of the stage's targets. Scores are in the data's own units. */
     rfb_matrix weights;
     double *intercepts;
 } ridge_model;
@@ -34,6 +34,9 @@ typedef struct {
 ridge_model *ridge_fit(const sweep_pass *pass, const rfb_map *map, const side_job *meanwhile, GError **error);
 void ridge_models_free(ridge_model *models, size_t count);
 
+/* `factor` times the weights, for the map's unmixed output: this spares each row a D x D product. They are float64;
+ * free them with buffer_free. */
+rfb_matrix ridge_fold_weights(const rfb_map *map, rfb_view weights, double factor);
 /* Fills `scores` (float64, a row for each of x, a column an output) from one model. */
 void ridge_predict(const rfb_map *map, const ridge_model *model, rfb_view x, rfb_matrix scores);
 /* The first class with the highest score. */

@@ -2,6 +2,8 @@
  * function. It is the squared bias of the smoother S plus the noise that S lets through. */
 #include "metrics/smoother.h"
 
+#include <math.h>
+
 enum { MAX_ROWS = 10000 };
 
 static bool applies(const sweep_stage *stage)
@@ -31,6 +33,8 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         smoother_summary s;
         if (smoother_summarise(job, rfb_as_view(z), i, split->truth_train, &s, &records[i]))
             records[i].values[COLUMN_RISK] = (s.residual_squares + noise * s.trace_of_square) / (double)z.rows;
+        if (isinf(records[i].values[COLUMN_RISK]))
+            cell_record_fail(&records[i], "the risk is too large for float64; lower the noise");
     }
     return true;
 }

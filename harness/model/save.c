@@ -6,7 +6,6 @@
 #include "support/csv.h"
 
 #include <math.h>
-#include <rffbench/linalg.h>
 
 static const char *const ORIGINS[] = {
     [ORIGIN_BUILT_IN] = "built-in", [ORIGIN_PLUGIN] = "plugin", [ORIGIN_SAMPLER] = "sampler"};
@@ -66,13 +65,8 @@ static bool add_weights(model_archive *archive, const sweep_row *row, rfb_matrix
     rfb_view mixing = rfb_map_array(row->map, RFB_MIXING_ARRAY);
     if (!mixing.data || !keeps_arrays(row))
         return model_archive_add(archive, "weights", rfb_as_view(weights), error);
-    rfb_matrix folded = buffer_matrix(weights.rows, weights.cols, mixing.precision);
-    rfb_matrix stored = buffer_matrix(weights.rows, weights.cols, RFB_FLOAT64);
-    rfb_copy_scaled(rfb_as_view(weights), 1, folded);
-    rfb_trmm(folded, rfb_view_block(mixing, 0, 0, weights.cols, weights.cols), RFB_PLAIN);
-    rfb_copy_scaled(rfb_as_view(folded), 1, stored);
-    bool added = model_archive_add(archive, "weights", rfb_as_view(stored), error);
-    buffer_free(stored.data);
+    rfb_matrix folded = ridge_fold_weights(row->map, rfb_as_view(weights), 1);
+    bool added = model_archive_add(archive, "weights", rfb_as_view(folded), error);
     buffer_free(folded.data);
     return added;
 }

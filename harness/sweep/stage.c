@@ -11,21 +11,51 @@
 enum { KERNEL_BLOCK_ROWS = 512, MOST_CLASSES = 1000 };
 
 struct stage_cache {
-    double *class_targets;
+    double *targets;
     gsize exact_ready, shared_ready[METRIC_METHOD_COUNT];
     rfb_matrix exact;
     void *shared[METRIC_METHOD_COUNT];
 };
+
+static double largest_magnitude(const double *values, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, fabs(values[i]));
+    return largest;
+}
+
+/* Within these bounds, sums of squares fit even float32. */
+static double unit_for(double largest)
+{
+    return largest == 0 || (largest > 0x1p-30 && largest < 0x1p30) ? 1 : ldexp(1, ilogb(largest));
+}
+
+static void set_regression_targets(sweep_stage *stage)
+{
+    const data_split *split = stage->split;
+    size_t rows = split->x_train.rows;
+    double largest = largest_magnitude(split->y_train, rows);
+    stage->target_unit = unit_for(largest);
+    stage->test_unit = unit_for(fmax(largest, largest_magnitude(split->y_test, split->x_test.rows)));
+    stage->targets = rfb_view_of(split->y_train, rows, 1, RFB_FLOAT64);
+    if (stage->target_unit == 1)
+        return;
+    double *scaled = stage->cache->targets = g_new(double, rows);
+    for (size_t i = 0; i < rows; i++)
+        scaled[i] = split->y_train[i] / stage->target_unit;
+    stage->targets.data = scaled;
+}
 
 static void set_targets(sweep_stage *stage)
 {
     const data_split *split = stage->split;
     size_t rows = split->x_train.rows, classes = split->data->class_count;
     if (split->data->task == TASK_REGRESSION)
-        stage->targets = rfb_view_of(split->y_train, rows, 1, RFB_FLOAT64);
+        set_regression_targets(stage);
     if (split->data->task != TASK_CLASSIFICATION)
         return;
-    double *signs = stage->cache->class_targets = g_new(double, rows *classes);
+    double *signs = stage->cache->targets = g_new(double, rows *classes);
     for (size_t i = 0; i < rows; i++)
         for (size_t j = 0; j < classes; j++)
             signs[i * classes + j] = (size_t)split->y_train[i] == j ? 1 : -1;
@@ -89,6 +119,8 @@ sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice,
         .split = split,
         .centre = g_new(double, split->x_train.cols),
         .fit_rows = rows - MIN(validation_rows, rows - 1),
+        .target_unit = 1,
+        .test_unit = 1,
         .cache = g_new0(struct stage_cache, 1),
     };
     set_targets(stage);
@@ -105,7 +137,7 @@ void stage_free(sweep_stage *stage)
         if (stage->cache->shared[i] && metric_method_at(i)->release)
             metric_method_at(i)->release(stage->cache->shared[i]);
     buffer_free(stage->cache->exact.data);
-    g_free(stage->cache->class_targets);
+    g_free(stage->cache->targets);
     g_free(stage->cache);
     rfb_kernel_free(stage->kernel);
     g_free(stage->centre);

@@ -14,6 +14,9 @@ typedef struct {
     size_t fit_rows;    /* the training rows after these are the validation rows */
     /* For all training rows: one column for regression, or +1 and -1 in a column a class. NULL data without a task. */
     rfb_view targets;
+    /* Powers of two that keep squares in range, and 1 for ordinary data. `targets` are the data's divided by the first.
+     * The second covers the test rows' targets too. */
+    double target_unit, test_unit;
     struct stage_cache *cache; /* private */
 } sweep_stage;
 

@@ -2,7 +2,16 @@
 #include "message.h"
 #include "metrics/ridge/tuning.h"
 
+#include <cblas.h>
 #include <math.h>
+
+static void restore_units(ridge_model *model, double unit)
+{
+    for (size_t row = 0; model->solved && row < model->weights.rows; row++) {
+        cblas_dscal((int)model->weights.cols, unit, rfb_matrix_row(model->weights, row), 1);
+        model->intercepts[row] *= unit;
+    }
+}
 
 ridge_model *ridge_fit(const sweep_pass *pass, const rfb_map *map, const side_job *meanwhile, GError **error)
 {
@@ -13,8 +22,11 @@ ridge_model *ridge_fit(const sweep_pass *pass, const rfb_map *map, const side_jo
     if (narrow == 0 && meanwhile)
         meanwhile->run(meanwhile->context);
     if ((narrow == 0 || ridge_fit_narrow(pass, map, narrow, meanwhile, models)) &&
-        (narrow == pass->width_count || ridge_fit_wide(pass, map, narrow, models)))
+        (narrow == pass->width_count || ridge_fit_wide(pass, map, narrow, models))) {
+        for (size_t i = 0; i < pass->width_count; i++)
+            restore_units(&models[i], pass->stage->target_unit);
         return models;
+    }
     ridge_models_free(models, pass->width_count);
     input_error(error, FEATURES_NOT_FINITE);
     return NULL;
@@ -50,6 +62,7 @@ memory_need ridge_memory(const sweep_stage *stage, size_t width)
     double stacked = outputs * (double)config->ridge.lambda_count;
     double weights = 16 * stacked * size * (double)config->width_count,
            scores = 16 * stacked * (double)pass_block_rows(width);
+    double converted = 4 * size * (double)pass_block_rows(width); /* float32 features beside their float64 copy */
     /* Two sets of sums, a chunk's partial sums and the system being solved. */
-    return memory_need_of(0, 4 * gram + weights + scores, MAX(gram, scores));
+    return memory_need_of(0, 4 * gram + weights + scores + converted, MAX(gram, scores) + converted);
 }

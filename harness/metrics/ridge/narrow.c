@@ -41,7 +41,8 @@ static rfb_matrix sum_rows(const sweep_stage *stage, const ridge_problem *proble
 {
     rfb_view x = stage->split->x_train;
     return moments_of(problem->map, problem->width, rfb_view_block(x, first, 0, end - first, x.cols),
-                      rfb_view_block(stage->targets, first, 0, end - first, problem->outputs), problem->shift);
+                      rfb_view_block(stage->targets, first, 0, end - first, problem->outputs), problem->shift,
+                      problem->precision);
 }
 
 static void tune(void *context, size_t piece, G_GNUC_UNUSED void *scratch)
@@ -80,6 +81,36 @@ static bool tune_and_refit(const ridge_problem *problem, const sweep_pass *pass,
     return finite;
 }
 
+/* Sets the sums of the first `rows` rows from float32 products, unless those are too coarse. */
+static bool sum_in_float32(const sweep_stage *stage, ridge_problem *problem, size_t rows)
+{
+    problem->precision = RFB_FLOAT32;
+    problem->sums = sum_rows(stage, problem, 0, rows);
+    if (ridge_sums_are_finite(problem) && ridge_sums_bear_float32(problem))
+        return true;
+    g_clear_pointer(&problem->sums.data, buffer_free);
+    return false;
+}
+
+/* Most problems that need float64 show it in a small corner, which saves a wasted pass over the rows. */
+static bool corner_bears_float32(const sweep_stage *stage, ridge_problem corner)
+{
+    corner.width = MIN((corner.width + 3) / 4, 256);
+    bool bears = sum_in_float32(stage, &corner, MIN(stage->fit_rows, 2 * corner.width + 64));
+    buffer_free(corner.sums.data);
+    return bears;
+}
+
+static void sum_fit_rows(const sweep_pass *pass, ridge_problem *problem)
+{
+    const sweep_stage *stage = pass->stage;
+    if (pass->precision == RFB_FLOAT32 && corner_bears_float32(stage, *problem) &&
+        sum_in_float32(stage, problem, stage->fit_rows))
+        return;
+    problem->precision = RFB_FLOAT64;
+    problem->sums = sum_rows(stage, problem, 0, stage->fit_rows);
+}
+
 bool ridge_fit_narrow(const sweep_pass *pass, const rfb_map *map, size_t count, const side_job *meanwhile,
                       ridge_model *models)
 {
@@ -94,8 +125,8 @@ bool ridge_fit_narrow(const sweep_pass *pass, const rfb_map *map, size_t count, 
             shift[j] += rfb_view_row(stage->targets, i)[j] / (double)stage->fit_rows;
 
     ridge_problem problem = {map, options, width, outputs, shift};
-    problem.sums = sum_rows(stage, &problem, 0, stage->fit_rows);
     problem.work = buffer_new(buffer_matrix_bytes(width, width, RFB_FLOAT64));
+    sum_fit_rows(pass, &problem);
     bool finite = ridge_sums_are_finite(&problem) && tune_and_refit(&problem, &narrow, meanwhile, models);
     buffer_free(problem.work);
     buffer_free(problem.sums.data);

@@ -4,7 +4,9 @@
 #include "support/buffer.h"
 
 #include <cblas.h>
+#include <float.h>
 #include <math.h>
+#include <rffbench/linalg.h>
 
 /* Below these, a Cholesky factorisation for each lambda beats one band reduction. */
 enum { FEWEST_BAND_LAMBDAS = 5, NARROWEST_BAND = 64 };
@@ -96,6 +98,38 @@ bool ridge_sums_are_finite(const ridge_problem *problem)
         if (!isfinite(rfb_matrix_row(problem->sums, i)[i]))
             return false;
     return true;
+}
+
+/* Rounding moves the eigenvalues of Z'Z / n by a fraction of `blur`. That is harmless if the least of them, plus
+ * lambda, is above `blur`, and if a penalty of that size is small beside the residual. The least lambda decides both.
+ * The validation errors could not: they may rise and then fall again at lambdas that float32 cannot resolve. */
+bool ridge_sums_bear_float32(const ridge_problem *problem)
+{
+    size_t width = problem->width;
+    double n = row_count(problem), factor = pass_prefix_factor(problem->map, width);
+    double trace = 0, lambda = problem->options->lambdas[0];
+    for (size_t i = 0; i < width; i++)
+        trace += factor * factor * rfb_matrix_row(problem->sums, i)[i] / n;
+    double blur = 4 * FLT_EPSILON * trace;
+    /* The bias from such a lambda is larger than the rounding, whatever the targets are. */
+    if (lambda >= 1e-4 * trace)
+        return true;
+
+    rfb_matrix cross = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
+    rfb_matrix weights = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
+    rfb_matrix gram = normal_equations(problem, cross);
+    rfb_copy_scaled(rfb_as_view(cross), 1, weights);
+    bool definite = cholesky_solve(gram, n * (lambda - blur), weights);
+    double margin = 0; /* the residual's sum of squares, less that penalty and the rounding of y'y */
+    for (size_t output = 0; definite && output < problem->outputs; output++) {
+        const double *w = rfb_matrix_row(weights, output);
+        margin += (1 - 64 * FLT_EPSILON) * target_sums(problem, output)[width + 1 + output] -
+                  cblas_ddot((int)width, w, 1, rfb_matrix_row(cross, output), 1) -
+                  n * lambda * cblas_ddot((int)width, w, 1, w, 1);
+    }
+    buffer_free(weights.data);
+    buffer_free(cross.data);
+    return margin > 0;
 }
 
 ridge_model ridge_solve(const ridge_problem *problem, size_t width, double lambda)

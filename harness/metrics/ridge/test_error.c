@@ -16,47 +16,52 @@ size_t ridge_best_class(const double *scores, size_t class_count)
 
 static void add_test_losses(const void *context, size_t first, rfb_view scores, double *sum)
 {
-    const data_split *split = context;
+    const sweep_stage *stage = context;
+    const data_split *split = stage->split;
     for (size_t i = 0; i < scores.rows; i++) {
         const double *score = rfb_view_row(scores, i);
-        double truth = split->y_test[first + i];
+        double truth = split->y_test[first + i], gap = score[0] / stage->test_unit - truth / stage->test_unit;
         if (split->data->task == TASK_REGRESSION)
-            *sum += (score[0] - truth) * (score[0] - truth);
+            *sum += gap * gap;
         else
             *sum += isfinite(score[0]) ? (double)(ridge_best_class(score, scores.cols) != (size_t)truth) : NAN;
     }
 }
 
-static double error_from_loss(const data_split *split, double sum)
+static double error_from_loss(const sweep_stage *stage, double sum)
 {
+    const data_split *split = stage->split;
     double mean = sum / (double)split->x_test.rows;
-    return split->data->task == TASK_REGRESSION ? sqrt(mean) : mean;
+    return split->data->task == TASK_REGRESSION ? stage->test_unit * sqrt(mean) : mean;
 }
 
 double ridge_test_error(const sweep_stage *stage, rfb_view scores)
 {
     double sum = 0;
-    add_test_losses(stage->split, 0, scores, &sum);
-    return error_from_loss(stage->split, sum);
+    add_test_losses(stage, 0, scores, &sum);
+    return error_from_loss(stage, sum);
 }
 
 static bool measure(const measurement *job, cell_record *records, GError **error)
 {
     (void)error;
     const sweep_pass *pass = job->pass;
-    const data_split *split = pass->stage->split;
+    const sweep_stage *stage = pass->stage;
     if (!metric_set_has(pass->metrics, METRIC_RIDGE_TEST_ERROR))
         return true;
 
     g_autofree double *losses = g_new(double, pass->width_count);
-    score_rows(job->map, job->ridge, pass->width_count, split->x_test, add_test_losses, split, losses, 1);
+    score_rows(job->map, job->ridge, pass->width_count, stage->split->x_test, add_test_losses, stage, losses, 1);
     for (size_t i = 0; i < pass->width_count; i++) {
         const ridge_model *model = &job->ridge[i];
         double *values = records[i].values;
-        values[COLUMN_RIDGE_TEST_ERROR] = error_from_loss(split, losses[i]);
+        values[COLUMN_RIDGE_TEST_ERROR] = error_from_loss(stage, losses[i]);
         values[COLUMN_RIDGE_LAMBDA] = model->lambda;
-        values[COLUMN_RIDGE_VALIDATION_MSE] = model->validation_mse;
-        if (pass->stage->config->ridge.lambda_count > 1)
+        /* The square may be out of float64's range where its root is not. */
+        double mse = model->validation_mse * stage->target_unit * stage->target_unit;
+        values[COLUMN_RIDGE_VALIDATION_MSE] = isnormal(mse) || model->validation_mse == 0 ? mse : NAN;
+        values[COLUMN_RIDGE_VALIDATION_RMSE] = sqrt(model->validation_mse) * stage->target_unit;
+        if (stage->config->ridge.lambda_count > 1)
             values[COLUMN_RIDGE_LAMBDA_AT_EDGE] = model->lambda_at_edge;
         if (!model->solved)
             cell_record_fail(&records[i], "no lambda gives a system that can be solved; list larger ones");

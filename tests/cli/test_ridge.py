@@ -1,0 +1,113 @@
+"""Ridge where rounding could spoil it: float32 features, and targets of any scale."""
+
+import numpy as np
+import pytest
+from conftest import read_rows
+
+LAMBDAS = [10.0 ** power for power in range(-12, 0)]
+
+
+def smooth(x):
+    return np.sin(2 * x[:, 0]) + x[:, 1] ** 2
+
+
+def write_data(bench, x, y, name="data.csv"):
+    header = ",".join([f"x{i}" for i in range(x.shape[1])] + ["y"])
+    np.savetxt(bench.folder / name, np.column_stack([x, y]), delimiter=",", header=header, comments="")
+    return [{"name": "data", "path": name, "target": "y", "task": "regression"}]
+
+
+def points(rows, columns=2):
+    return np.random.default_rng(0).uniform(-1, 1, (rows, columns))
+
+
+def svd_rmse(z, y, z_test, y_test, lam):
+    mean = z.mean(axis=0)
+    u, s, vt = np.linalg.svd(z - mean, full_matrices=False)
+    weights = vt.T @ (s / (s * s + len(z) * lam) * (u.T @ (y - y.mean())))
+    return np.sqrt(np.mean(((z_test - mean) @ weights + y.mean() - y_test) ** 2))
+
+
+def error_by_svd(bench, row_number, lambdas):
+    """The test RMSE of exact solves on a row's exported features, tuned on the same validation rows."""
+    folder = bench.folder / f"row{row_number}"
+    bench.call("export", "sweep.yaml", "--row", row_number, "-o", folder)
+    z, y, z_test, y_test, held = (np.load(folder / f"{name}.npy").astype(float)
+                                  for name in ("z_train", "y_train", "z_test", "y_test", "is_validation"))
+    held = held == 1
+    best = min(lambdas, key=lambda lam: svd_rmse(z[~held], y[~held], z[held], y[held], lam))
+    return svd_rmse(z, y, z_test, y_test, best)
+
+
+@pytest.mark.parametrize("lambdas", [LAMBDAS, [1e-9], [1e-6]])
+def test_float32_gives_the_error_of_an_exact_solve(bench, lambdas):
+    x = points(300)
+    rows = bench.run({"datasets": write_data(bench, x, smooth(x)), "variants": "rff-paired", "D": [128, 256],
+                      "kernels": {"name": "gaussian", "sigma_factor": [1, 4]}, "seeds": 1, "precision": "float32",
+                      "ridge": {"lambda": lambdas}})
+    assert [int(row["D"]) > int(row["n_train"]) for row in rows] == [False, True] * 2  # the primal and the dual
+    for number, row in enumerate(rows, 1):
+        assert float(row["ridge_test_error"]) == pytest.approx(error_by_svd(bench, number, lambdas), rel=0.005)
+
+
+def test_float32_finds_a_second_minimum_at_small_lambdas(bench):
+    """At a wide sigma, smaller lambdas first admit quadratic terms, which only overfit, and then the cubic one."""
+    x = points(500, 8)
+    double, single = bench.run({"datasets": write_data(bench, x, x[:, 0] + x[:, 1] * x[:, 2] * x[:, 3]), "D": 380,
+                                "kernels": {"name": "gaussian", "sigma_factor": 6}, "variants": "rff-paired",
+                                "seeds": 1, "precision": ["float64", "float32"]})
+    assert float(double["ridge_lambda"]) < 1e-9
+    assert float(single["ridge_test_error"]) == pytest.approx(float(double["ridge_test_error"]), rel=0.05)
+
+
+@pytest.mark.parametrize("variant", ["rff-paired", "nystrom"])
+@pytest.mark.parametrize("scale", [1, 1e160])
+def test_a_float32_model_predicts_as_the_run_did(bench, variant, scale):
+    x = points(300)
+    [row] = bench.run({"datasets": [{**write_data(bench, x, scale * smooth(x))[0], "test_fraction": 0}], "D": 150,
+                       "variants": variant, "seeds": 1, "precision": "float32"})
+    bench.call("fit", "sweep.yaml", "--row", 1, "-o", "model")
+    predicted = np.loadtxt(bench.call("predict", "model", "data.csv").stdout.splitlines(), skiprows=1) / scale
+    error = np.sqrt(np.mean((predicted - smooth(x)) ** 2))
+    assert error == pytest.approx(float(row["ridge_test_error"]) / scale, rel=0.005)
+
+
+def noisy_run(bench, change, out, **config):
+    x = points(150)
+    y = smooth(x) + 0.05 * np.random.default_rng(1).normal(size=len(x))
+    return bench.run({"datasets": write_data(bench, x, change(y)), "D": [16, 128], "seeds": 2,
+                      "variants": ["rff-paired", {"name": "leverage", "scores": "surrogate"}],
+                      "precision": ["float64", "float32"], "metrics": ["ridge_test_error", "exact_ridge"],
+                      "ridge": {"lambda": LAMBDAS[5:]}, **config}, out=out)
+
+
+@pytest.mark.parametrize("scale, offset", [(1e-170, 0), (1e160, 0), (1e-25, 0), (1e25, 0), (1, 1e10)])
+def test_errors_follow_the_scale_of_the_targets(bench, scale, offset):
+    plain, scaled = noisy_run(bench, lambda y: y, "plain"), noisy_run(bench, lambda y: y * scale + offset, "scaled")
+    for before, after in zip(plain, scaled, strict=True):
+        assert before["ridge_lambda"] == after["ridge_lambda"]
+        for column in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "prediction_gap"):
+            assert float(after[column]) / scale == pytest.approx(float(before[column]), rel=1e-3)
+        if 1e-150 < scale < 1e150:
+            assert float(after["ridge_validation_mse"]) / float(after["ridge_validation_rmse"]) ** 2 == pytest.approx(1)
+        else:
+            assert after["ridge_validation_mse"] == ""
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e160])
+def test_selection_does_not_depend_on_the_scale(bench, scale):
+    chosen = []
+    for out, factor in ("plain", 1), ("scaled", scale):
+        noisy_run(bench, lambda y, factor=factor: y * factor, out, precision="float64",
+                  kernels={"name": "gaussian", "sigma_factor": [0.01, 1, 100]}, report={"select": "sigma_factor"})
+        bench.call("report", out)
+        chosen.append([row["kernel_params"] for row in read_rows(bench.folder / out / "selected.csv")])
+    assert chosen[0] == chosen[1] == ["sigma=median;sigma_factor=1"] * 4
+
+
+def test_a_wild_test_target_gives_its_own_share_of_the_error(bench):
+    x = points(100)
+    write_data(bench, x, np.where(np.arange(100) == 7, 1e200, smooth(x)), "test.csv")
+    [row] = bench.run({"datasets": [{**write_data(bench, x, smooth(x))[0], "test_path": "test.csv"}], "D": 16,
+                       "variants": "rff-paired", "seeds": 1})
+    assert float(row["ridge_test_error"]) == pytest.approx(1e199)
