@@ -68,13 +68,22 @@ static bool has_status(const result_cell *cell, cell_status status)
     return false;
 }
 
+static bool lost_values(const result_row *old, const result_row *row)
+{
+    for (column_id column = 0; column < COLUMN_COUNT; column++)
+        if (column_table[column].kind == KIND_ERROR && !isnan(old->values[column]) && isnan(row->values[column]))
+            return true;
+    return false;
+}
+
 /* `before` may be NULL. A seed that it lacks is judged by its other seeds. */
 static void check_statuses(comparison *self, const result_cell *before, const result_cell *after)
 {
     bool failed_before = before && has_status(before, CELL_FAILED), ran_before = before && has_status(before, CELL_OK);
     for (size_t i = 0; i < after->row_count; i++) {
         const result_row *row = after->rows[i], *old = before ? result_cell_find(before, row->split, row->seed) : NULL;
-        bool failed = row->status == CELL_FAILED && (old ? old->status != CELL_FAILED : !failed_before);
+        bool failed =
+            row->status == CELL_FAILED && (old ? old->status != CELL_FAILED || lost_values(old, row) : !failed_before);
         bool skipped = row->status == CELL_SKIPPED && (old ? old->status == CELL_OK : ran_before);
         if (failed || skipped) {
             comparison_note(self, after, "newly %s (%s)", failed ? "failed" : "skipped", row->reason);
@@ -107,7 +116,7 @@ static void check_rows(comparison *self, cell_pair cells, GHashTable *seeds_afte
         while (j + 1 < cells.after->row_count && cells.after->rows[j]->split < old->split)
             j++;
         const result_row *same_split = cells.after->rows[j];
-        if (old->status != CELL_OK)
+        if (old->status == CELL_SKIPPED)
             continue;
         if (same_split->split != old->split ||
             (g_hash_table_contains(seeds_after, &old->seed) && !result_cell_find(cells.after, old->split, old->seed))) {

@@ -35,7 +35,8 @@ typedef struct {
     /* Work that all passes of a stage share. It runs once, when the first needs it. */
     void *(*prepare)(const sweep_stage *stage);
     void (*release)(void *shared);
-    /* Fills its columns in a record for each width. An error fails the pass's cells, as does cell_record_fail one. */
+    /* Fills its columns in a record for each width. An error fails its metrics at every width, and cell_record_fail at
+     * one. The records are its own, so other metrics keep their values. */
     bool (*measure)(const measurement *job, cell_record *records, GError **error);
 } metric_method;
 

@@ -121,18 +121,28 @@ static const guint8 *record_at(const sweep_ledger *ledger, sweep_phase phase, si
     return ledger->records[phase] ? atomic_load_explicit(&ledger->records[phase][row], memory_order_acquire) : NULL;
 }
 
+/* A cell that was skipped, or that failed with no value at all, is not timed. */
+static bool ends_row(const guint8 *record)
+{
+    return cell_record_status(record) != CELL_OK && !cell_record_has_values(record);
+}
+
 /* The record that decides a row's status: the first that is not ok, or else the last. NULL if one is missing. */
 static const guint8 *deciding_record(const sweep_ledger *ledger, size_t row)
 {
-    const guint8 *record = NULL;
+    const guint8 *deciding = NULL;
     for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (!ledger->records[phase])
             continue;
-        record = record_at(ledger, phase, row);
-        if (!record || cell_record_status(record) != CELL_OK)
+        const guint8 *record = record_at(ledger, phase, row);
+        if (!record)
+            return NULL;
+        if (!deciding || cell_record_status(deciding) == CELL_OK)
+            deciding = record;
+        if (ends_row(record))
             break;
     }
-    return record;
+    return deciding;
 }
 
 bool ledger_has_pass(const sweep_ledger *ledger, pass_place place)
@@ -152,19 +162,15 @@ bool ledger_status(const sweep_ledger *ledger, size_t row, cell_status *status)
 
 bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record)
 {
-    const guint8 *deciding = deciding_record(ledger, row), *measured = record_at(ledger, PHASE_MEASURE, row);
-    if (!deciding)
+    if (!deciding_record(ledger, row))
         return false;
-    cell_record_read(deciding, record);
-    if (record->status != CELL_OK || !measured || measured == deciding)
-        return true;
-
-    cell_record timed = *record;
-    cell_record_read(measured, record);
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        if (column_table[column].metric == METRIC_TIMING)
-            record->values[column] = timed.values[column];
-    cell_record_clear(&timed);
+    const guint8 *measured = record_at(ledger, PHASE_MEASURE, row), *timed = record_at(ledger, PHASE_TIME, row);
+    cell_record_read(measured ? measured : timed, record);
+    if (measured && timed && !ends_row(measured)) {
+        cell_record times;
+        cell_record_read(timed, &times);
+        cell_record_merge(record, &times);
+    }
     return true;
 }
 

@@ -104,43 +104,76 @@ void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out)
 typedef struct {
     const sweep_pass *pass;
     const rfb_map *map;
-    const ridge_model *models;
     cell_record *records;
-    GError *error;
+    cell_record *parts; /* for one method at a time */
+    bool measured_without_ridge;
 } measuring;
 
-/* With models, the metrics that need them; without, the others. */
-static void measure_some(void *context)
+/* Leaves `part` with no values, and a reason that names the metrics of method number `index`. */
+static void fail_method(const sweep_pass *pass, size_t index, const char *cause, cell_record *part)
 {
-    measuring *state = context;
+    metric_set metrics = metric_method_at(index)->serves & pass->metrics;
+    /* A method that only prepares for a later one does not answer for that one's metric. */
+    for (size_t later = index + 1; later < METRIC_METHOD_COUNT; later++)
+        metrics &= ~metric_method_at(later)->serves;
+    g_autoptr(GString) reason = g_string_new(NULL);
+    for (metric_id id = 0; id < METRIC_COUNT; id++)
+        if (metric_set_has(metrics, id))
+            g_string_append_printf(reason, "%s%s", reason->len ? ", " : "", metric_table[id].name);
+    g_string_append_printf(reason, ": %s", cause);
+    cell_record_clear(part);
+    if (metrics)
+        cell_record_fail(part, reason->str);
+}
+
+/* With `ridge_error`, the method lacks the models that it needs, and fails for that reason. */
+static void run_method(const measuring *state, size_t index, const ridge_model *models, const GError *ridge_error)
+{
     const sweep_pass *pass = state->pass;
-    for (size_t i = 0; !state->error && i < METRIC_METHOD_COUNT; i++) {
-        const metric_method *method = metric_method_at(i);
-        if (!pass_runs_method(pass, method) || pass_method_needs_ridge(pass, method) != (state->models != NULL))
-            continue;
-        measurement job = {pass, state->map, stage_shared(pass->stage, i), state->models};
-        method->measure(&job, state->records, &state->error);
+    g_autoptr(GError) error = ridge_error ? g_error_copy(ridge_error) : NULL;
+    if (!error)
+        metric_method_at(index)->measure(&(measurement){pass, state->map, stage_shared(pass->stage, index), models},
+                                         state->parts, &error);
+    for (size_t i = 0; i < pass->width_count; i++) {
+        cell_record *part = &state->parts[i];
+        if (error || part->status == CELL_FAILED)
+            fail_method(pass, index, error ? error->message : part->reason, part);
+        cell_record_merge(&state->records[i], part);
     }
 }
 
-static bool measure_map(const sweep_pass *pass, const rfb_map *map, cell_record *records, GError **error)
+static void run_methods(const measuring *state, const ridge_model *models, const GError *ridge_error)
 {
-    measuring state = {pass, map, NULL, records};
-    if (pass_fits_ridge(pass)) {
-        ridge_model *models = ridge_fit(pass, map, &(side_job){measure_some, &state}, error);
-        if (!models) {
-            g_clear_error(&state.error);
-            return false;
-        }
-        state.models = models;
-        measure_some(&state);
-        ridge_models_free(models, pass->width_count);
-    } else {
-        measure_some(&state);
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
+        const metric_method *method = metric_method_at(i);
+        if (pass_runs_method(state->pass, method) &&
+            pass_method_needs_ridge(state->pass, method) == (models || ridge_error))
+            run_method(state, i, models, ridge_error);
     }
-    if (state.error)
-        g_propagate_error(error, state.error);
-    return !state.error;
+}
+
+static void measure_without_ridge(void *context)
+{
+    measuring *state = context;
+    if (!state->measured_without_ridge)
+        run_methods(state, NULL, NULL);
+    state->measured_without_ridge = true;
+}
+
+static void measure_map(const sweep_pass *pass, const rfb_map *map, cell_record *records)
+{
+    g_autofree cell_record *parts = g_new(cell_record, pass->width_count);
+    for (size_t i = 0; i < pass->width_count; i++)
+        cell_record_init(&parts[i]);
+    measuring state = {pass, map, records, parts};
+    g_autoptr(GError) error = NULL;
+    ridge_model *models =
+        pass_fits_ridge(pass) ? ridge_fit(pass, map, &(side_job){measure_without_ridge, &state}, &error) : NULL;
+    measure_without_ridge(&state);
+    if (models || error)
+        run_methods(&state, models, error);
+    if (models)
+        ridge_models_free(models, pass->width_count);
 }
 
 void pass_measure(const sweep_pass *pass, cell_record *records)
@@ -150,9 +183,8 @@ void pass_measure(const sweep_pass *pass, cell_record *records)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(rfb_map) map = pass_fit(pass, &error);
-    bool ok = map && measure_map(pass, map, records, &error);
-    for (size_t i = 0; i < pass->width_count; i++)
-        /* Failing a cell again drops the values that later metrics gave it. */
-        if (!ok || records[i].status == CELL_FAILED)
-            cell_record_fail(&records[i], error ? error->message : "");
+    if (map)
+        measure_map(pass, map, records);
+    for (size_t i = 0; !map && i < pass->width_count; i++)
+        cell_record_fail(&records[i], error->message);
 }

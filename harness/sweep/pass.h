@@ -50,7 +50,7 @@ size_t pass_block_rows(size_t width);
 /* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */
 void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
 
-/* Initialises and fills a record for each width. Failures go in the records. */
+/* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */
 void pass_measure(const sweep_pass *pass, cell_record *records);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rfb_map, rfb_map_free)

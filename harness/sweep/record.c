@@ -37,6 +37,25 @@ void cell_record_fail(cell_record *record, const char *reason)
     record->reason = kept;
 }
 
+void cell_record_merge(cell_record *record, cell_record *part)
+{
+    if (part->status != CELL_OK) {
+        g_autofree char *earlier = record->reason;
+        record->reason = earlier ? g_strconcat(earlier, ". ", part->reason, NULL) : g_strdup(part->reason);
+        record->status = part->status;
+    }
+    for (size_t column = 0; column < COLUMN_COUNT; column++)
+        if (!isnan(part->values[column]))
+            record->values[column] = part->values[column];
+    for (size_t array = 0; array < ARRAY_COUNT; array++)
+        if (part->arrays[array]) {
+            g_free(record->arrays[array]);
+            record->arrays[array] = g_steal_pointer(&part->arrays[array]);
+            record->array_lengths[array] = part->array_lengths[array];
+        }
+    cell_record_clear(part);
+}
+
 static void append_part(GByteArray *out, const void *data, guint64 bytes)
 {
     g_byte_array_append(out, (const guint8 *)&bytes, sizeof bytes);
@@ -101,6 +120,13 @@ size_t cell_record_length(const guint8 *bytes, size_t length)
 cell_status cell_record_status(const guint8 *bytes)
 {
     return bytes[offsetof(record_head, status)];
+}
+
+bool cell_record_has_values(const guint8 *bytes)
+{
+    record_head head;
+    memcpy(&head, bytes, sizeof head);
+    return head.columns != 0 || head.parts & ~(1U << PART_REASON);
 }
 
 void cell_record_read(const guint8 *bytes, cell_record *record)

@@ -55,6 +55,21 @@ def test_a_lambda_too_small_to_factor_fails_the_cell(bench):
     assert "spectral_lambda" in rows[0]["reason"]
 
 
+SINGULAR = {"datasets": [{"generator": "wiggly", "n": 100}], "variants": "rff-paired", "D": [20, 50], "seeds": 3,
+            "spectral_lambda": 1e-30, "ridge": {"lambda": 1e-30}}
+
+
+def test_each_metric_stands_or_fails_alone(bench):
+    sound = ["kernel_mse", "theory", "spectral_error"]
+    alone = bench.run({**SINGULAR, "metrics": sound}, out="alone")
+    rows = bench.run({**SINGULAR, "metrics": [*sound, "ridge_test_error", "spectral_delta", "timing"]}, status=1)
+    for row, expected in zip(rows, alone, strict=True):
+        assert (row["status"], row["delta1"], row["ridge_test_error"], row["ridge_lambda"]) == ("failed", "", "", "")
+        assert row["reason"].startswith("spectral_delta: ") and "ridge_test_error: no lambda" in row["reason"]
+        assert all(row[column] == expected[column] != "" for column in ("kernel_mse", "theory_mse", "spectral_error"))
+        assert float(row["fit_seconds"]) > 0
+
+
 def test_risk(bench):
     config = {"datasets": [{"generator": "wiggly", "n": 60}], "kernels": {"name": "gaussian", "sigma": 0.05},
               "variants": ["rff-offset"], "D": [20, 60, 150], "metrics": "risk", "spectral_lambda": 1e-4}
