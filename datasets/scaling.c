@@ -6,8 +6,9 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <rffbench/pieces.h>
+#include <rffbench/random.h>
 
-enum { COLUMNS_A_PIECE = 200 };
+enum { COLUMNS_A_PIECE = 200, SAMPLED_ROWS = 63 };
 
 /* The interquartile range of the standard normal law. */
 static const double NORMAL_QUARTILES = 1.3489795003921634;
@@ -125,6 +126,24 @@ static void share_deviations(double *deviations, size_t count)
         deviations[j] = shared;
 }
 
+/* Wild values can move an offset so far that subtracting it would round away half the digits of the other values. A
+ * median takes its place. */
+static void keep_offsets_near(rfb_view x, double *offset)
+{
+    const double *rows[SAMPLED_ROWS];
+    rfb_rng rng = rfb_rng_stream(0, 0, "scaling", "rows");
+    for (size_t i = 0; i < SAMPLED_ROWS; i++)
+        rows[i] = rfb_view_row(x, rfb_rng_below(&rng, x.rows));
+    for (size_t j = 0; j < x.cols; j++) {
+        double values[SAMPLED_ROWS];
+        for (size_t i = 0; i < SAMPLED_ROWS; i++)
+            values[i] = rows[i][j];
+        double median = gsl_stats_median(values, 1, SAMPLED_ROWS);
+        if (sqrt(DBL_EPSILON) * fabs(offset[j] - median) > robust_spread(values, SAMPLED_ROWS, median))
+            offset[j] = median;
+    }
+}
+
 static bool fit_columns(scaling_rule rule, rfb_view x, double *offset, double *divisor)
 {
     g_autofree double *high = g_new(double, x.cols), *shifts = g_new0(double, x.cols);
@@ -143,6 +162,8 @@ static bool fit_columns(scaling_rule rule, rfb_view x, double *offset, double *d
         find_deviations(x, shifts, divisor);
     if (rule == SCALING_ROBUST)
         find_medians_and_spreads(x, offset, divisor);
+    else
+        keep_offsets_near(x, offset);
     return true;
 }
 

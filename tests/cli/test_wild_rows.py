@@ -25,7 +25,7 @@ def every_variant(bench):
     return variants
 
 
-def errors(bench, wild, dim, scaling, kernel):
+def errors(bench, wild, dim, scaling, kernel, precisions=("float64", "float32")):
     """On tame test rows, since a wild row's own Fourier features are a new random draw at each distance."""
     rng = np.random.default_rng(0)
     x = rng.standard_normal((1200, 5))
@@ -34,9 +34,9 @@ def errors(bench, wild, dim, scaling, kernel):
     table[:1000:200, :-1] = wild
     np.save(bench.folder / "train.npy", table[:1000])
     np.save(bench.folder / "test.npy", table[1000:])
-    rows = bench.run({"datasets": [{"path": "train.npy", "test_path": "test.npy", "target": "last", "scaling": scaling}],
-                      "kernels": [kernel], "variants": every_variant(bench), "D": [128], "seeds": SEEDS,
-                      "precision": ["float64", "float32"], "metrics": COLUMNS, "ridge": {"lambda": [1e-6]}},
+    dataset = {"path": "train.npy", "test_path": "test.npy", "target": "last", "scaling": scaling}
+    rows = bench.run({"datasets": [dataset], "kernels": [kernel], "variants": every_variant(bench), "D": [128], "seeds": SEEDS,
+                      "precision": list(precisions), "metrics": COLUMNS, "ridge": {"lambda": [1e-6]}},
                      out=f"out{wild}")
     logs = defaultdict(list)
     for row in rows:
@@ -45,16 +45,27 @@ def errors(bench, wild, dim, scaling, kernel):
     return logs
 
 
-# Distances are found in another way past 40 columns, and 1e30 overflows float32 when it is squared.
-@pytest.mark.parametrize("wild, dim, scaling, kernel", [
-    (2147483647, 5, "standard", "gaussian"), (1e12, 5, "standard", "gaussian"), (-1e30, 45, "none", "matern")])
-def test_every_variant_has_the_errors_that_it_has_with_nearer_rows(bench, wild, dim, scaling, kernel):
-    near, far = (errors(bench, value, dim, scaling, kernel) for value in (1e4, wild))
-    assert far.keys() == near.keys() and len(far) > 100
+def expect_no_worse(near, far):
+    assert far.keys() == near.keys() and len(far) > 50
     # Most variants draw the same map both times. `leverage` scores the wild rows' features too, and so draws anew.
     for key in far:
         rises = np.subtract(far[key], near[key])
         assert rises.mean() < np.log(1.1) + 3 * rises.std(ddof=1) / np.sqrt(SEEDS), key
+
+
+# Distances are found in another way past 40 columns, and 1e30 overflows float32 when it is squared.
+@pytest.mark.parametrize("wild, dim, scaling, kernel", [
+    (2147483647, 5, "standard", "gaussian"), (1e12, 5, "standard", "gaussian"), (-1e18, 5, "minmax", "gaussian"),
+    (-1e30, 45, "none", "matern")])
+def test_every_variant_has_the_errors_that_it_has_with_nearer_rows(bench, wild, dim, scaling, kernel):
+    near, far = (errors(bench, value, dim, scaling, kernel) for value in (1e4, wild))
+    expect_no_worse(near, far)
+
+
+def test_scaling_keeps_the_digits_of_the_other_rows(bench):
+    """A usual fill value. It leaves the other rows at a scale whose squares only float64 can hold."""
+    near, far = (errors(bench, value, 5, "standard", "gaussian", ["float64"]) for value in (1e4, 9.97e36))
+    expect_no_worse(near, far)
 
 
 def test_positive_features_on_the_gaussian_do_not_depend_on_the_origin(bench):

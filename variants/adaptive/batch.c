@@ -27,8 +27,10 @@ bool batch_new(const rfb_kernel *kernel, rfb_context *context, rfb_matrix freque
                size_t rows, batch *work)
 {
     size_t dim = frequencies.rows, count = frequencies.cols;
+    double unit = ldexp(1, ilogb(kernel->sigma));
     *work = (batch){
-        .kernel = kernel,
+        .unit = unit,
+        .kernel = {kernel->type, kernel->sigma / unit, kernel->settings, kernel->tables},
         .frequencies = frequencies,
         .amplitudes = amplitudes,
         .rows = rfb_scratch_matrix(context, rows, dim),
@@ -47,7 +49,7 @@ bool batch_new(const rfb_kernel *kernel, rfb_context *context, rfb_matrix freque
 
 void batch_load(const batch *work)
 {
-    rfb_copy_scaled(rfb_as_view(work->rows), 1, work->x);
+    rfb_copy_scaled(rfb_as_view(work->rows), 1 / work->unit, work->x);
     rfb_gemm(1, rfb_as_view(work->x), RFB_PLAIN, rfb_as_view(work->frequencies), RFB_PLAIN, 0, work->angles);
     fourier_columns columns = {.form = RFB_FORM_PAIRED, .amplitudes = work->amplitudes.data};
     fourier_features(columns, 0, rfb_as_view(work->angles), NULL, work->features);
@@ -61,7 +63,7 @@ static double squared_norm(rfb_matrix matrix, size_t row)
 double batch_errors(const batch *work)
 {
     size_t rows = work->x.rows;
-    rfb_kernel_matrix(work->kernel, rfb_as_view(work->x), rfb_as_view(work->x), work->errors, work->scratch);
+    rfb_kernel_matrix(&work->kernel, rfb_as_view(work->x), rfb_as_view(work->x), work->errors, work->scratch);
     rfb_syrk(1, rfb_as_view(work->features), RFB_PLAIN, -1, work->errors);
 
     double sum = 0, diagonal_share = (double)(rows - 1) / NOMINAL_ROWS;

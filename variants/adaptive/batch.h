@@ -6,7 +6,10 @@
 #include <rffbench/variant.h>
 
 typedef struct {
-    const rfb_kernel *kernel;
+    /* `x`, the kernel and the frequencies are in this unit of length: a power of 2 near sigma, so that squares stay
+     * within float32's range. */
+    double unit;
+    rfb_kernel kernel;
     /* The caller's: d x m and 1 x m. Frequency j's features are amplitudes[j] times its cosine and sine. */
     rfb_matrix frequencies, amplitudes;
     rfb_matrix rows, x; /* the caller fills the float64 `rows` */

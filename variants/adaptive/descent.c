@@ -71,7 +71,8 @@ static void set_probe(const descent *state)
     for (size_t i = 0; i < probe.rows; i++) {
         double norm = cblas_dnrm2((int)rows.cols, rfb_matrix_row(rows, i), 1);
         rfb_copy_scaled(rfb_as_view(rfb_matrix_block(rows, i, 0, 1, rows.cols)),
-                        norm > 0 ? state->picker.typical_norm / norm : 0, rfb_matrix_block(probe, i, 0, 1, rows.cols));
+                        norm > 0 ? state->picker.typical_norm / state->work.unit / norm : 0,
+                        rfb_matrix_block(probe, i, 0, 1, rows.cols));
     }
 }
 
@@ -95,9 +96,16 @@ static double held_error(const descent *state)
     return sum / (double)(first * (height - 1));
 }
 
+static void set_frequencies(const descent *state, rfb_view frequencies)
+{
+    for (size_t k = 0; k < frequencies.cols; k++)
+        for (size_t j = 0; j < frequencies.rows; j++)
+            float_row(state->frequencies.values, k)[j] = (float)(state->work.unit * rfb_view_row(frequencies, j)[k]);
+}
+
 static double start_from(const descent *state, rfb_view frequencies)
 {
-    loops_for(RFB_FLOAT32)->transpose(frequencies, state->frequencies.values);
+    set_frequencies(state, frequencies);
     return held_error(state);
 }
 
@@ -109,7 +117,7 @@ static double choose_start(const descent *state, rfb_matrix frequencies)
     if (!(other < own))
         return own;
     rfb_copy_scaled(rival, 1, frequencies);
-    loops_for(RFB_FLOAT32)->transpose(rival, state->frequencies.values);
+    set_frequencies(state, rival);
     return other;
 }
 
@@ -186,8 +194,10 @@ rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const d
     descend(&state, before);
     if (!(held_error(&state) < before))
         return RFB_OK;
-    if (plan->move)
+    if (plan->move) {
         loops_for(RFB_FLOAT64)->transpose(rfb_as_view(state.frequencies.values), frequencies);
+        cblas_dscal((int)(frequencies.rows * frequencies.stride), 1 / state.work.unit, frequencies.data, 1);
+    }
     for (size_t j = 0; j < frequencies.rows; j++)
         weights[j] = exp(rfb_get(rfb_as_view(state.log_weights.values), 0, j));
     return RFB_OK;
