@@ -35,8 +35,8 @@ def errors(bench, wild, dim, scaling, kernel, precisions=("float64", "float32"))
     np.save(bench.folder / "train.npy", table[:1000])
     np.save(bench.folder / "test.npy", table[1000:])
     dataset = {"path": "train.npy", "test_path": "test.npy", "target": "last", "scaling": scaling}
-    rows = bench.run({"datasets": [dataset], "kernels": [kernel], "variants": every_variant(bench), "D": [128], "seeds": SEEDS,
-                      "precision": list(precisions), "metrics": COLUMNS, "ridge": {"lambda": [1e-6]}},
+    rows = bench.run({"datasets": [dataset], "kernels": [kernel], "variants": every_variant(bench), "D": [128],
+                      "seeds": SEEDS, "precision": list(precisions), "metrics": COLUMNS, "ridge": {"lambda": [1e-6]}},
                      out=f"out{wild}")
     logs = defaultdict(list)
     for row in rows:
