@@ -44,7 +44,7 @@ subdir('variants')
 subdir('datasets')
 subdir('harness')
 
-# Plugins call the library's functions in the program itself, so there is one copy of them and one file to hash.
+# Plugins call the library's functions in the program itself, so there is one copy of them.
 # Nothing else is exported, since it would replace a plugin's or a library's function of the same name.
 program = executable(
   'rffbench',

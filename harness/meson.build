@@ -26,12 +26,13 @@ harness_sources = files(
   'report/script_lines.c', 'report/script_tiles.c', 'report/side_table.c', 'report/sweeps.c', 'report/table.c',
   'report/table_latex.c', 'report/table_lists.c', 'report/table_metric.c', 'report/table_precisions.c', 'report/text.c',
   'report/wording.c',
+  'support/address_space.c', 'support/blas_threads.c', 'support/launch.c',
   'support/buffer.c', 'support/csv.c', 'support/parallel.c',
   'sweep/bandwidth.c', 'sweep/budget.c', 'sweep/cost.c', 'sweep/drafts.c', 'sweep/execute.c', 'sweep/files.c',
   'sweep/folder.c', 'sweep/grid.c', 'sweep/journal.c', 'sweep/journal_writer.c', 'sweep/key.c', 'sweep/ledger.c',
   'sweep/machine.c', 'sweep/manifest.c', 'sweep/output.c', 'sweep/pass.c', 'sweep/pass_estimate.c', 'sweep/plan.c',
   'sweep/pool.c', 'sweep/record.c', 'sweep/shard.c', 'sweep/slurm.c', 'sweep/stage.c', 'sweep/sweep.c',
-  'sweep/tables.c', 'sweep/walk.c',
+  'sweep/maker.c', 'sweep/notes.c', 'sweep/tables.c', 'sweep/walk.c',
 )
 cli_sources = files(
   'cli/command.c', 'cli/compare.c', 'cli/export.c', 'cli/fetch.c', 'cli/fit.c', 'cli/list.c', 'cli/main.c',
@@ -55,9 +56,24 @@ commit_header = vcs_tag(
 )
 cli_sources += commit_header
 
+# RFFBENCH_CODE_DIGEST, for the journal's keys. The script has the list of folders that decide the numbers.
+code_digest_header = custom_target(
+  output: 'code_digest.h',
+  command: [
+    find_program('python3'),
+    files('sweep/code_digest.py'),
+    meson.project_source_root(),
+    meson.global_build_root(),
+    '@OUTPUT@',
+    cc.cmd_array(),
+  ],
+  build_always_stale: true,
+)
+
 harness_static = static_library(
   'harness',
   harness_sources,
+  code_digest_header,
   embed.process('../configs/quickstart.yaml'),
   dependencies: harness_deps,
 )

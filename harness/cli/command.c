@@ -1,9 +1,12 @@
 #include "cli/command.h"
 #include "message.h"
+#include "support/address_space.h"
 #include "sweep/machine.h"
 
+#include <math.h>
 #include <rffbench/linalg.h>
 #include <stdio.h>
+#include <string.h>
 
 static const double DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -61,6 +64,8 @@ bool command_parse(const command *self, const GOptionEntry *entries, variant_opt
         return true;
     if (!(variants->timeout_seconds >= 0))
         return input_error(error, "--timeout takes a number of seconds, or 0 for no limit");
+    if (!address_space_reserve_first(error))
+        return false;
     variants->registry = variant_registry_new(variants->plugins, variants->samplers, error);
     if (!variants->registry)
         return false;
@@ -76,6 +81,45 @@ int command_refuse(const GError *error)
 {
     fprintf(stderr, "%s\n", error->message);
     return STATUS_BAD_INPUT;
+}
+
+GOptionEntry command_reuse_option(gboolean *chosen)
+{
+    const char *help = "Keep the work of other builds, although its numbers may differ from this one's";
+    return (GOptionEntry){"reuse-other-builds", 0, 0, G_OPTION_ARG_NONE, chosen, help};
+}
+
+GOptionEntry command_memory_option(char **text)
+{
+    const char *help = "Memory to stay within, such as 8G (what is free)";
+    return (GOptionEntry){"memory", 0, 0, G_OPTION_ARG_STRING, text, help, "SIZE"};
+}
+
+static bool parse_memory(const char *text, size_t *bytes, GError **error)
+{
+    static const char PREFIXES[] = "KMGT";
+    char *unit;
+    double amount = g_ascii_strtod(text, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(PREFIXES, g_ascii_toupper(*unit)) : NULL;
+    const char *rest = prefix ? unit + 1 : unit;
+    bool decimal = g_ascii_strcasecmp(rest, "B") == 0;
+    if (prefix)
+        amount *= pow(decimal ? 1000 : 1024, (double)(prefix - PREFIXES + 1));
+    bool known_unit = !*rest || decimal || (prefix && g_ascii_strcasecmp(rest, "iB") == 0);
+    if (!known_unit || !(amount >= 1 && amount < 1e18))
+        return input_error(error, "--memory takes a size such as 8G or 500MB; not \"%s\"", text);
+    *bytes = (size_t)amount;
+    return true;
+}
+
+bool command_memory(const char *text, size_t *limit, GError **error)
+{
+    size_t requested = 0;
+    if (text && !parse_memory(text, &requested, error))
+        return false;
+    *limit = machine_memory(requested);
+    return true;
 }
 
 size_t command_threads(int requested)

@@ -24,11 +24,15 @@ void variant_options_clear(variant_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(variant_options, variant_options_clear)
 
 /* Parses the options, leaving the command's name and from `least` to `most` arguments in argv. Given `variants`, it
- * adds --plugin, --sampler and --timeout, and loads the registry. On --help it prints and exits. */
+ * adds --plugin, --sampler and --timeout, makes room for BLAS and loads the registry. On --help it prints and exits. */
 bool command_parse(const command *self, const GOptionEntry *entries, variant_options *variants, int least, int most,
                    int *argc, char ***argv, GError **error);
 /* Prints the error and returns STATUS_BAD_INPUT. */
 int command_refuse(const GError *error);
+GOptionEntry command_reuse_option(gboolean *chosen);
+GOptionEntry command_memory_option(char **text);
+/* The bytes to stay within, given the text of --memory or NULL. */
+bool command_memory(const char *text, size_t *limit, GError **error);
 /* The threads to use for -j, where 0 means every core that this process may use. */
 size_t command_threads(int requested);
 

@@ -1,11 +1,16 @@
 #include "cli/command.h"
 #include "message.h"
+#include "support/address_space.h"
+#include "support/blas_threads.h"
+#include "support/launch.h"
 
 #include <cblas.h>
 #include <locale.h>
 #include <rffbench/linalg.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 extern const command run_command, report_command, export_command, verify_command, compare_command, fit_command,
@@ -16,30 +21,51 @@ static const command *const commands[] = {
     &predict_command, &submit_command, &fetch_command,  &list_command,   &worker_command,
 };
 
-/* OpenBLAS reads its choice of kernels as it loads, so a better one takes a fresh start. */
-static void choose_blas_kernels(char **argv)
+/* OpenBLAS starts a thread for each core as it loads, and each waits for ever for address space that it cannot get. */
+static void start_without_blas_threads(char **environment)
 {
-    const char *chosen = getenv("OPENBLAS_CORETYPE");
-    const char *better = chosen && *chosen ? NULL : rfb_better_blas_kernel();
-    if (better && setenv("OPENBLAS_CORETYPE", better, true) == 0) {
-        /* Tells `submit` not to hand this choice on to machines with other CPUs. */
-        setenv("RFFBENCH_CHOSE_CORETYPE", "1", true);
-        g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-        if (self)
-            execv(self, argv);
+    bool uses_openmp = openblas_get_parallel() == OPENBLAS_OPENMP;
+    const char *name = uses_openmp ? "OMP_NUM_THREADS" : "OPENBLAS_NUM_THREADS";
+    bool is_set = false;
+    for (char **entry = environment; *entry; entry++)
+        is_set |= strncmp(*entry, name, strlen(name)) == 0 && strcmp(*entry + strlen(name), "=1") == 0;
+    if (!is_set)
+        launch_again(environment, name, "1");
+    /* The OpenMP build maps one buffer even so. */
+    if (!is_set || (uses_openmp && !address_space_has_blas_room())) {
+        fputs("OpenBLAS cannot start within the limit on address space (ulimit -v or -d); raise it\n", stderr);
+        _exit(STATUS_BAD_INPUT);
     }
 }
 
-/* The pthread build of OpenBLAS has this, as its handler for fork. */
-extern int blas_thread_shutdown_(void) __attribute__((weak));
+/* With room for 8192 cores, which is Linux's limit. */
+static cpu_set_t cores_at_start[8192 / CPU_SETSIZE];
 
-/* Work runs side by side on single-threaded BLAS, which keeps the bits independent of -j. OpenBLAS's own idle threads
- * would spin on every core for the first tenth of a second. */
-static void stop_blas_threads(void)
+static void before_libraries(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv, char **environment)
 {
-    openblas_set_num_threads(1);
-    if (blas_thread_shutdown_)
-        blas_thread_shutdown_();
+    sched_getaffinity(0, sizeof cores_at_start, cores_at_start);
+    if (address_space_is_limited())
+        start_without_blas_threads(environment);
+}
+
+/* The loader calls what is in this section before any library's constructor. */
+__attribute__((section(".preinit_array"), used)) static void (*const preinit)(int, char **, char **) = before_libraries;
+
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP binds this thread to one core as it loads. Every program that it starts
+ * would inherit that, this one included. */
+static void unbind_main_thread(void)
+{
+    sched_setaffinity(0, sizeof cores_at_start, cores_at_start);
+}
+
+/* OpenBLAS reads its choice of kernels as it loads, so a better one takes a fresh start. */
+static void choose_blas_kernels(void)
+{
+    const char *chosen = getenv("OPENBLAS_CORETYPE");
+    const char *better = chosen && *chosen ? NULL : rfb_better_blas_kernel();
+    /* The variable tells `submit` not to hand this choice on to machines with other CPUs. */
+    if (better && setenv("RFFBENCH_CHOSE_CORETYPE", "1", true) == 0)
+        launch_again(environ, "OPENBLAS_CORETYPE", better);
 }
 
 static void print_usage(FILE *out)
@@ -84,8 +110,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    choose_blas_kernels(argv);
-    stop_blas_threads();
+    unbind_main_thread();
+    choose_blas_kernels();
+    blas_threads_stop();
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 

@@ -6,6 +6,7 @@
 #include "scaling.h"
 #include "support/csv.h"
 #include "support/parallel.h"
+#include "sweep/budget.h"
 
 #include <rffbench/linalg.h>
 #include <stdio.h>
@@ -111,11 +112,23 @@ static row_stream *open_rows(const saved_model *model, const char *path, char **
     return row_stream_open(model->columns, path, spec, error);
 }
 
+/* At least one, since model_load has refused a model that is too large for that. */
+static size_t fitting_threads(const saved_model *model, size_t threads, size_t memory_limit)
+{
+    size_t width = model->ridge.weights.cols, rows = pass_block_rows(width);
+    size_t thread_bytes = rfb_map_scratch_bytes(model->map, rows) + rows * width * sizeof(double);
+    workload load = {.fixed_bytes = BUDGET_PROGRAM_BYTES,
+                     .memory = {.per_pass = thread_bytes, .per_helper = thread_bytes}};
+    pool_footprint data = {.kept_bytes = rfb_map_bytes(model->map) + MOST_BLOCK_VALUES * sizeof(double),
+                           .most_splits = 2};
+    return budget_reserve(&load, data, threads, memory_limit).threads;
+}
+
 static int run_predict(int argc, char **argv)
 {
     prediction job = {0};
     int threads = 0;
-    g_autofree char *format = NULL, *separator = NULL, *decimal = NULL, *header = NULL, *array = NULL;
+    g_autofree char *format = NULL, *separator = NULL, *decimal = NULL, *header = NULL, *array = NULL, *memory = NULL;
     const GOptionEntry entries[] = {
         {"scores", 0, 0, G_OPTION_ARG_NONE, &job.with_scores, "Also print each class's score", NULL},
         {"format", 0, 0, G_OPTION_ARG_STRING, &format, "csv, libsvm, arff, npy or idx", "NAME"},
@@ -124,18 +137,21 @@ static int run_predict(int argc, char **argv)
         {"header", 0, 0, G_OPTION_ARG_STRING, &header, "Whether a row names the columns", "true|false"},
         {"array", 0, 0, G_OPTION_ARG_STRING, &array, "The array to read from an .npz (default: X)", "NAME"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &threads, "Threads (default: every core)", "N"},
+        command_memory_option(&memory),
         G_OPTION_ENTRY_NULL,
     };
     g_auto(variant_options) variants = {0};
     g_autoptr(GError) error = NULL;
-    if (!command_parse(&predict_command, entries, &variants, 1, 2, &argc, &argv, &error))
+    size_t memory_limit;
+    if (!command_parse(&predict_command, entries, &variants, 1, 2, &argc, &argv, &error) ||
+        !command_memory(memory, &memory_limit, &error))
         return command_refuse(error);
     if (threads < 0) {
         input_error(&error, "-j takes a number of threads, not %d", threads);
         return command_refuse(error);
     }
     job.path = argc > 2 ? argv[2] : "-";
-    g_autoptr(saved_model) model = model_load(argv[1], variants.registry, &error);
+    g_autoptr(saved_model) model = model_load(argv[1], variants.registry, memory_limit, &error);
     char *reading[READING_KEY_COUNT] = {format, separator, decimal, header, array};
     g_autoptr(row_stream) stream = model ? open_rows(model, job.path, reading, &error) : NULL;
     if (stream && stream->dim != model->dim)
@@ -146,7 +162,7 @@ static int run_predict(int argc, char **argv)
     job.labels = format_labels(model);
     job.model = model;
     job.stream = stream;
-    parallel_team(command_threads(threads), 1, predict_stream, &job);
+    parallel_team(fitting_threads(model, command_threads(threads), memory_limit), 1, predict_stream, &job);
     g_strfreev(job.labels);
     if (stream->unknown_rows)
         fprintf(stderr,

@@ -8,8 +8,9 @@
 typedef struct {
     const row_command *how;
     variant_options variants;
-    char *number, **where, *output;
-    int threads;
+    char *number, **where, *output, *memory;
+    int jobs;
+    size_t threads;
     sweep_config *config;
     sweep_row *row;
     int status;
@@ -24,6 +25,7 @@ static void row_job_clear(row_job *job)
     g_free(job->number);
     g_strfreev(job->where);
     g_free(job->output);
+    g_free(job->memory);
     g_clear_error(&job->error);
 }
 
@@ -37,7 +39,8 @@ static bool open_row(row_job *job, int argc, char **argv, GError **error)
         {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &job->where, "Name the row by its columns and parameters instead",
          "KEY=VALUE,..."},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &job->output, how->output_help, how->output_name},
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &job->threads, "Threads (default: every core)", "N"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &job->jobs, "Threads (default: every core)", "N"},
+        command_memory_option(&job->memory),
         G_OPTION_ENTRY_NULL,
     };
     if (!command_parse(how->self, entries, &job->variants, 1, 1, &argc, &argv, error))
@@ -49,13 +52,17 @@ static bool open_row(row_job *job, int argc, char **argv, GError **error)
         return input_error(error, "--row takes a row's number, from 1, not \"%s\"", job->number);
     if (!job->output || !*job->output)
         return input_error(error, "say where to write, with -o %s", how->output_name);
-    if (job->threads < 0)
-        return input_error(error, "-j takes a number of threads, not %d", job->threads);
+    if (job->jobs < 0)
+        return input_error(error, "-j takes a number of threads, not %d", job->jobs);
+    job->threads = command_threads(job->jobs);
+    size_t memory_limit;
+    if (!command_memory(job->memory, &memory_limit, error))
+        return false;
 
     job->config = config_load(argv[1], job->variants.registry, error);
     g_autofree char *where = job->where ? g_strjoinv(",", job->where) : NULL;
-    job->row = job->config ? sweep_row_open(job->config, number, where, error) : NULL;
-    return job->row && sweep_row_check_memory(job->row, how->metrics, error) &&
+    job->row = job->config ? sweep_row_open(job->config, number, where, memory_limit, error) : NULL;
+    return job->row && sweep_row_check_memory(job->row, how->metrics, &job->threads, error) &&
            how->check(job->row, job->output, error);
 }
 
@@ -75,7 +82,7 @@ int row_command_run(const row_command *how, int argc, char **argv)
     g_autofree char *label = sweep_row_label(job.row);
     fprintf(stderr, "%s\nRow: %s\n", job.row->data->summary, label);
 
-    parallel_team(command_threads(job.threads), 1, fit_and_write, &job);
+    parallel_team(job.threads, 1, fit_and_write, &job);
     if (job.status != STATUS_OK)
         fprintf(stderr, "%s%s\n", job.status == STATUS_FAILED ? "the row failed: " : "", job.error->message);
     return job.status;

@@ -5,12 +5,9 @@
 #include "commit.h"
 #include "message.h"
 #include "sweep/folder.h"
-#include "sweep/machine.h"
 
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 extern const command run_command;
 
@@ -25,24 +22,6 @@ typedef struct {
     sweep_output *output;
     sweep_progress progress;
 } run_state;
-
-static bool parse_memory(const char *text, size_t *bytes, GError **error)
-{
-    static const char PREFIXES[] = "KMGT";
-    char *unit;
-    double amount = g_ascii_strtod(text, &unit);
-    unit += strspn(unit, " ");
-    const char *prefix = *unit ? strchr(PREFIXES, g_ascii_toupper(*unit)) : NULL;
-    const char *rest = prefix ? unit + 1 : unit;
-    bool decimal = g_ascii_strcasecmp(rest, "B") == 0;
-    if (prefix)
-        amount *= pow(decimal ? 1000 : 1024, (double)(prefix - PREFIXES + 1));
-    bool known_unit = !*rest || decimal || (prefix && g_ascii_strcasecmp(rest, "iB") == 0);
-    if (!known_unit || !(amount >= 1 && amount < 1e18))
-        return input_error(error, "--memory takes a size such as 8G or 500MB; not \"%s\"", text);
-    *bytes = (size_t)amount;
-    return true;
-}
 
 static void on_interrupt(void *context)
 {
@@ -63,7 +42,7 @@ static int compute(run_state *run, const variant_options *variants)
     signal(SIGXFSZ, SIG_IGN);
     g_autoptr(GError) error = NULL;
     g_autoptr(sweep_output) output = sweep_output_open(run->sweep, run->budget, RFFBENCH_COMMIT, &error);
-    if (!output)
+    if (!output || !run_notes_save(run->sweep->notes, &error))
         return command_refuse(error);
     g_autoptr(variant_host) host =
         variant_host_new(run->sweep->plan->config, variants->registry, variants->timeout_seconds);
@@ -85,7 +64,7 @@ static int run_sweep(const sweep *planned, plan_options options, const variant_o
 {
     run_state run = {planned, sweep_workload(planned)};
     run.budget =
-        budget_choose(&run.load, stage_pool_footprint(planned->plan->pool), options.threads, options.memory_limit);
+        budget_reserve(&run.load, stage_pool_footprint(planned->plan->pool), options.threads, options.memory_limit);
     if (dry_run)
         print_forecast(planned, &run.load, run.budget, options.memory_limit);
     g_autoptr(GError) error = NULL;
@@ -99,11 +78,12 @@ static int run(int argc, char **argv)
 {
     g_autofree char *folder = NULL, *shard_text = NULL, *memory_text = NULL;
     int jobs = 0;
-    gboolean dry_run = FALSE;
+    gboolean dry_run = FALSE, reuses_other_builds = FALSE;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Folder for the results (results/<config name>)", "DIR"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Threads to use (every core)", "N"},
-        {"memory", 0, 0, G_OPTION_ARG_STRING, &memory_text, "Memory to stay within, such as 8G (what is free)", "SIZE"},
+        command_memory_option(&memory_text),
+        command_reuse_option(&reuses_other_builds),
         {"shard", 0, 0, G_OPTION_ARG_STRING, &shard_text, "Run only share I of N, with I from 0", "I/N"},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Print the cells, skips, memory and a rough time, and stop"},
         G_OPTION_ENTRY_NULL,
@@ -114,14 +94,13 @@ static int run(int argc, char **argv)
     size_t memory = 0;
     if (!command_parse(&run_command, entries, &variants, 0, 1, &argc, &argv, &error) ||
         (jobs < 0 && !input_error(&error, "-j takes a number of threads, or 0 for every core")) ||
-        (shard_text && !shard_parse(shard_text, &shard, &error)) ||
-        (memory_text && !parse_memory(memory_text, &memory, &error)))
+        (shard_text && !shard_parse(shard_text, &shard, &error)) || !command_memory(memory_text, &memory, &error))
         return command_refuse(error);
 
     g_autoptr(sweep_config) config = config_load(argc > 1 ? argv[1] : NULL, variants.registry, &error);
     if (!config)
         return command_refuse(error);
-    plan_options options = {command_threads(jobs), machine_memory(memory), print_dataset_line};
+    plan_options options = {command_threads(jobs), memory, print_dataset_line, reuses_other_builds};
     g_autoptr(sweep) planned = sweep_open(config, folder, shard, options, &error);
     return planned ? run_sweep(planned, options, &variants, dry_run) : command_refuse(error);
 }

@@ -106,11 +106,15 @@ static void print_unmet_metrics(const sweep_plan *plan)
 void print_notices(const sweep *run, const workload *load, sweep_budget budget)
 {
     print_unmet_metrics(run->plan);
+    if (run->plan->reuses_other_builds)
+        fprintf(stderr, "Cells taken from other builds: %zu\n", ledger_tally(run->ledger).from_other_builds);
     if (load->passes == 0)
         return;
     size_t foreign = journal_index_count_foreign(run->journal, &run->plan->program_key);
-    if (foreign)
-        fprintf(stderr, "The journal has %zu pass%s from another build or kind of processor, kept but not used.\n",
+    if (foreign && !run->plan->reuses_other_builds)
+        fprintf(stderr,
+                "The journal has %zu pass%s from another build, library or kind of processor, kept but not used. "
+                "To use such work, although its numbers may differ, add --reuse-other-builds.\n",
                 foreign, plural(foreign, "es"));
     if (budget.held_back)
         fprintf(stderr, "To fit in memory, %zu pass%s will run at a time, on %zu thread%s.\n", budget.workers,

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/run_summary.h"
 #include "message.h"
+#include "support/launch.h"
 #include "sweep/folder.h"
-#include "sweep/machine.h"
 #include "sweep/slurm.h"
 
 #include <stdio.h>
@@ -36,9 +36,13 @@ static bool check_request(int shards, char *const *sbatch_options, bool dry_run,
                               "`run --shard I/N`");
 }
 
-static GStrv run_options(const variant_options *variants)
+static GStrv run_options(const variant_options *variants, const char *memory, bool reuses_other_builds)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (memory)
+        g_strv_builder_add_many(builder, "--memory", memory, NULL);
+    if (reuses_other_builds)
+        g_strv_builder_add(builder, "--reuse-other-builds");
     for (char **plugin = variants->plugins; plugin && *plugin; plugin++)
         g_strv_builder_add_many(builder, "--plugin", *plugin, NULL);
     for (char **sampler = variants->samplers; sampler && *sampler; sampler++)
@@ -92,46 +96,48 @@ static char *config_for_jobs(const sweep_config *config, const char *folder, boo
     return slurm_save(files, name, config->resolved_yaml, error);
 }
 
-static bool submit_sweep(const sweep *planned, const variant_options *variants, char *const *sbatch_options,
-                         bool dry_run, GError **error)
+static bool submit_sweep(const sweep *planned, GStrv options, char *const *sbatch_options, bool dry_run, GError **error)
 {
     g_autofree char *here = g_get_current_dir(), *folder = from_folder(here, planned->folder);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    g_autofree char *program = launch_program_path(error);
     g_autofree char *given = program ? config_for_jobs(planned->plan->config, folder, dry_run, error) : NULL;
     if (!given)
         return false;
     g_autofree char *config = from_folder(here, given);
     g_autofree bool *unfinished = sweep_unfinished_shards(planned);
-    g_auto(GStrv) options = run_options(variants);
     slurm_sweep jobs = {program, here, config, folder, options, planned->shard.count, unfinished};
     return send_jobs(&jobs, sbatch_options, dry_run, error);
 }
 
 static int submit(int argc, char **argv)
 {
-    g_autofree char *folder = NULL;
+    g_autofree char *folder = NULL, *memory = NULL;
     int shards = 0;
-    gboolean dry_run = FALSE;
+    gboolean dry_run = FALSE, reuses_other_builds = FALSE;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Folder for the results (results/<config name>)", "DIR"},
         {"shards", 0, 0, G_OPTION_ARG_INT, &shards, "How many jobs share the sweep", "N"},
+        command_memory_option(&memory),
+        command_reuse_option(&reuses_other_builds),
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Print the job scripts, and submit nothing"},
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) sbatch_options = take_sbatch_options(&argc, argv);
     g_autoptr(GError) error = NULL;
     g_auto(variant_options) variants = {0};
+    size_t memory_limit;
     if (!command_parse(&submit_command, entries, &variants, 1, 1, &argc, &argv, &error) ||
-        !check_request(shards, sbatch_options, dry_run, &error))
+        !command_memory(memory, &memory_limit, &error) || !check_request(shards, sbatch_options, dry_run, &error))
         return command_refuse(error);
 
     /* Bad input shows here, and not after a wait in the queue. */
     g_autoptr(sweep_config) config = config_load(argv[1], variants.registry, &error);
     if (!config)
         return command_refuse(error);
-    plan_options options = {1, machine_memory(0), print_dataset_line};
+    plan_options options = {1, memory_limit, print_dataset_line, reuses_other_builds};
     g_autoptr(sweep) planned = sweep_open(config, folder, (shard_choice){0, (size_t)shards}, options, &error);
-    bool sent = planned && submit_sweep(planned, &variants, sbatch_options, dry_run, &error);
+    g_auto(GStrv) passed_on = run_options(&variants, memory, reuses_other_builds);
+    bool sent = planned && submit_sweep(planned, passed_on, sbatch_options, dry_run, &error);
     return sent ? STATUS_OK : command_refuse(error);
 }
 

@@ -2,12 +2,16 @@
 #include "cli/command.h"
 #include "plugins/guard.h"
 #include "plugins/remote_pass.h"
+#include "support/address_space.h"
 
 #include <stdio.h>
 
 static int serve(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
     static const worker_job *const jobs[] = {&describe_job, &pass_job, &command_job, &verify_job, NULL};
+    g_autoptr(GError) error = NULL;
+    if (!address_space_reserve_first(&error))
+        return command_refuse(error);
     worker_serve(jobs);
     fputs("`rffbench worker` is for the program's own use; see `rffbench --help`\n", stderr);
     return STATUS_BAD_INPUT;

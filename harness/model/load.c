@@ -1,7 +1,6 @@
 #include "message.h"
 #include "model/contents.h"
 #include "plugins/sampler.h"
-#include "sweep/machine.h"
 
 saved_model *model_parse(const void *bytes, size_t length, const variant_registry *registry, size_t memory_limit,
                          GError **error)
@@ -15,7 +14,7 @@ saved_model *model_parse(const void *bytes, size_t length, const variant_registr
     return g_steal_pointer(&model);
 }
 
-saved_model *model_load(const char *path, const variant_registry *registry, GError **error)
+saved_model *model_load(const char *path, const variant_registry *registry, size_t memory_limit, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         input_error(error, "%s: %s; `rffbench fit` makes a model", path,
@@ -25,8 +24,8 @@ saved_model *model_load(const char *path, const variant_registry *registry, GErr
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
     if (!file)
         return NULL;
-    saved_model *model = model_parse(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), registry,
-                                     machine_memory(0), error);
+    saved_model *model =
+        model_parse(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), registry, memory_limit, error);
     if (!model)
         g_prefix_error(error, "%s: ", path);
     return model;

@@ -32,7 +32,7 @@ GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **er
 saved_model *model_parse(const void *bytes, size_t length, const variant_registry *registry, size_t memory_limit,
                          GError **error);
 /* The same from a file, which errors name. */
-saved_model *model_load(const char *path, const variant_registry *registry, GError **error);
+saved_model *model_load(const char *path, const variant_registry *registry, size_t memory_limit, GError **error);
 void model_free(saved_model *model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(saved_model, model_free)

@@ -3,7 +3,7 @@
 #include "message.h"
 #include "model/where.h"
 #include "plugins/host.h"
-#include "sweep/machine.h"
+#include "sweep/budget.h"
 
 #include <inttypes.h>
 
@@ -16,7 +16,7 @@ typedef struct {
 static bool load(sweep_row *row, const sweep_config *config, row_place *place, GError **error)
 {
     g_clear_pointer(&row->data, dataset_free);
-    row->data = dataset_load(place->dataset->spec, machine_memory(0), error);
+    row->data = dataset_load(place->dataset->spec, row->memory_limit, error);
     width_grid_clear(&place->widths);
     if (row->data)
         place->widths = width_grid_resolve(config, row->data->dim);
@@ -62,14 +62,14 @@ static bool find_by_conditions(sweep_row *row, const sweep_config *config, const
            where_find_cell(where, place->dataset, &place->widths, &place->cell, error);
 }
 
-static bool plan_pass(sweep_row *row, const sweep_config *config, const row_place *place, GError **error)
+static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_place *place, GError **error)
 {
     const cell_index cell = place->cell;
     row->split = data_split_last(row->data, place->dataset->splits[cell.split], config->eval_points, error);
     if (!row->split)
         return false;
     row->stage =
-        stage_new(config, place->dataset, row->split, &config->kernels[cell.kernel], place->widths.largest, error);
+        stage_new(config, place->dataset, row->split, &config->kernels[cell.kernel], 0, place->widths.largest, error);
     if (!row->stage)
         return false;
     const variant_choice *variant = &config->variants[cell.variant];
@@ -82,13 +82,15 @@ static bool plan_pass(sweep_row *row, const sweep_config *config, const row_plac
     return true;
 }
 
-sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const char *where, GError **error)
+sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const char *where, size_t memory_limit,
+                          GError **error)
 {
     g_autoptr(sweep_row) row = g_new0(sweep_row, 1);
+    row->memory_limit = memory_limit;
     row_place place = {0};
     bool opened = (where ? find_by_conditions(row, config, where, &place, error)
                          : find_by_number(row, config, number, &place, error)) &&
-                  plan_pass(row, config, &place, error);
+                  plan_row_pass(row, config, &place, error);
     width_grid_clear(&place.widths);
     return opened ? g_steal_pointer(&row) : NULL;
 }
@@ -104,15 +106,22 @@ void sweep_row_free(sweep_row *row)
     g_free(row);
 }
 
-bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, GError **error)
+bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, size_t *threads, GError **error)
 {
     sweep_pass pass = row->pass;
     pass.metrics = metrics;
-    memory_need need = pass_memory(&pass);
-    double bytes = (double)need.per_stage + (double)need.per_pass, available = (double)machine_memory(0);
-    return bytes <= available ||
-           input_error(error, "at D = %zu this row needs about %.3g GB of memory, and %.3g GB is available; lower D",
-                       pass_width(&pass), bytes / 1e9, available / 1e9);
+    workload load = {.passes = 1, .stages = 1, .fixed_bytes = BUDGET_PROGRAM_BYTES, .memory = pass_memory(&pass)};
+    size_t rows = row->split->x_train.rows + row->split->x_test.rows + row->split->x_eval.rows;
+    pool_footprint data = {.kept_bytes = row->data->bytes + rows * (row->data->dim + 1) * sizeof(double),
+                           .most_splits = 2};
+    sweep_budget budget = budget_reserve(&load, data, *threads, row->memory_limit);
+    *threads = budget.threads;
+    g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)row->memory_limit);
+    return budget.bytes <= (double)row->memory_limit ||
+           input_error(
+               error,
+               "at D = %zu this row needs about %s of memory, and the limit is %s; lower D, or allow more memory",
+               pass_width(&pass), need, limit);
 }
 
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error)

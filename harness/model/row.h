@@ -7,6 +7,7 @@
 #include <jansson.h>
 
 typedef struct {
+    size_t memory_limit;
     dataset *data;
     data_split *split;
     sweep_stage *stage;
@@ -18,11 +19,12 @@ typedef struct {
 
 /* The row that `where` names or, if that is NULL, the one at `number`, from 1. A skipped row is an error. The config
  * must outlive the row. */
-sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const char *where, GError **error);
+sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const char *where, size_t memory_limit,
+                          GError **error);
 void sweep_row_free(sweep_row *row);
 
-/* Refuses a row whose map and `metrics` would not fit in memory. */
-bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, GError **error);
+/* Lowers `*threads` until the row's map and `metrics` fit in memory, and refuses if they would not on one. */
+bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, size_t *threads, GError **error);
 /* Runs the sampler, if the variant is one, and fits the pass's map. */
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error);
 

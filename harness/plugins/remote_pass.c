@@ -8,6 +8,7 @@ typedef struct {
     size_t dataset, kernel, variant;
     uint64_t split, seed;
     size_t precision, metrics, keeps_gram;
+    double neighbour_distance;
 } pass_ticket;
 
 /* What a worker keeps from one pass to the next. It only ever sees one config. */
@@ -30,7 +31,7 @@ static bool hold_stage(const pass_ticket *ticket, const char *split_path, size_t
         held.shared = shared_split_open(split_path, error);
     if (held.shared && !held.stage)
         held.stage = stage_new(held.config, &held.config->datasets[ticket->dataset], &held.shared->split,
-                               &held.config->kernels[ticket->kernel], width, error);
+                               &held.config->kernels[ticket->kernel], ticket->neighbour_distance, width, error);
     return held.stage != NULL;
 }
 
@@ -83,6 +84,7 @@ bool remote_pass_measure(worker_pool *workers, const sweep_pass *pass, const cha
         .precision = pass->precision,
         .metrics = pass->metrics,
         .keeps_gram = pass->keeps_gram,
+        .neighbour_distance = pass->stage->neighbour_distance,
     };
     GVariant *request = g_variant_new(
         "(^ay^ay^ay@ay@ay)", config->resolved_yaml, config->path ? config->path : "config.yaml", split_path,

@@ -1,6 +1,7 @@
 #include "plugins/workers.h"
 #include "message.h"
 #include "plugins/channel.h"
+#include "support/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,8 +102,8 @@ static int spawn(int socket, pid_t *pid)
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-    int cause =
-        posix_spawn(pid, "/proc/self/exe", &files, &attributes, (char *[]){"rffbench", "worker", NULL}, environ);
+    g_auto(GStrv) arguments = launch_arguments("worker");
+    int cause = posix_spawn(pid, LAUNCH_EXECUTABLE, &files, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return cause;

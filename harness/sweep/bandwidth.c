@@ -5,7 +5,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { SAMPLE_ROWS = 1000, BLOCK_ROWS = 256 };
+enum { SAMPLE_ROWS = 1000, BLOCK_ROWS = 256, KEPT_DISTANCES = 1 << 19 };
 
 typedef struct {
     double *kept, bound;
@@ -19,10 +19,10 @@ static void prune(nearest_list *list, size_t keep)
     list->count = keep;
 }
 
-static double mean_neighbour_distance(const kernel_choice *kernel, const rfb_rows *rows, rfb_view sample)
+/* The sum, over the sample, of the distance to the row that is nearest but for `keep - 1` others. */
+static double sum_of_distances(const kernel_choice *kernel, const rfb_rows *rows, rfb_view sample, size_t keep)
 {
-    /* Each sampled row also finds itself. */
-    size_t keep = kernel->neighbour + 1, queries = sample.rows, dim = sample.cols;
+    size_t queries = sample.rows, dim = sample.cols;
     g_autofree double *storage = g_new(double, queries * 2 * keep);
     g_autofree nearest_list *lists = g_new(nearest_list, queries);
     for (size_t i = 0; i < queries; i++)
@@ -53,11 +53,25 @@ static double mean_neighbour_distance(const kernel_choice *kernel, const rfb_row
         prune(&lists[i], keep);
         sum += lists[i].bound;
     }
-    return sum / (double)queries;
+    return sum;
 }
 
-double bandwidth_resolve(const kernel_choice *kernel, const rfb_rows *rows)
+static double mean_neighbour_distance(const kernel_choice *kernel, const rfb_rows *rows, rfb_view sample)
 {
+    /* Each sampled row also finds itself. A far neighbour needs long lists, so fewer rows search at a time. */
+    size_t keep = kernel->neighbour + 1, group = MAX(KEPT_DISTANCES / (2 * keep), 1);
+    double sum = 0;
+    for (size_t first = 0; first < sample.rows; first += group) {
+        rfb_view queries = rfb_view_block(sample, first, 0, MIN(group, sample.rows - first), sample.cols);
+        sum += sum_of_distances(kernel, rows, queries, keep);
+    }
+    return sum / (double)sample.rows;
+}
+
+double bandwidth_resolve(const kernel_choice *kernel, const rfb_rows *rows, double *neighbour_distance)
+{
+    if (kernel->rule == SIGMA_NEIGHBOUR && *neighbour_distance > 0)
+        return *neighbour_distance * kernel->sigma_factor;
     if (kernel->rule == SIGMA_GIVEN)
         return kernel->sigma * kernel->sigma_factor;
 
@@ -66,5 +80,7 @@ double bandwidth_resolve(const kernel_choice *kernel, const rfb_rows *rows)
     double sigma = kernel->rule == SIGMA_MEDIAN ? rfb_kernel_median_distance(kernel->type, rfb_as_view(sample))
                                                 : mean_neighbour_distance(kernel, rows, rfb_as_view(sample));
     buffer_free(sample.data);
+    if (kernel->rule == SIGMA_NEIGHBOUR)
+        *neighbour_distance = sigma;
     return sigma * kernel->sigma_factor;
 }

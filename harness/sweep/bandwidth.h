@@ -4,7 +4,8 @@
 
 #include "config/config.h"
 
-/* `rows` come in a random order. The result includes `sigma_factor`, and may be 0 where the rows are identical. */
-double bandwidth_resolve(const kernel_choice *kernel, const rfb_rows *rows);
+/* `rows` come in a random order. The result includes `sigma_factor`, and may be 0 where the rows are identical.
+ * `sigma: knn` searches all rows, unless `*neighbour_distance` is positive, and leaves there what it found. */
+double bandwidth_resolve(const kernel_choice *kernel, const rfb_rows *rows, double *neighbour_distance);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sweep/budget.h"
 
 #include "message.h"
+#include "support/address_space.h"
 #include "sweep/machine.h"
 
 #include <math.h>
@@ -41,6 +42,17 @@ sweep_budget budget_choose(const workload *load, pool_footprint data, size_t thr
     budget.lookahead = MIN(budget.workers - 1, data.most_splits - 2);
     while ((budget.bytes = estimate(load, data, budget)) > (double)memory_limit && budget.threads > 1)
         shrink(&budget, load);
+    return budget;
+}
+
+sweep_budget budget_reserve(const workload *load, pool_footprint data, size_t threads, size_t memory_limit)
+{
+    sweep_budget budget = budget_choose(load, data, threads, memory_limit);
+    size_t reserved = address_space_reserve_threads(budget.threads, budget.bytes);
+    if (reserved < budget.threads) {
+        budget = budget_choose(load, data, reserved, memory_limit);
+        budget.held_back = true;
+    }
     return budget;
 }
 

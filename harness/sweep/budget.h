@@ -6,6 +6,8 @@
 
 /* What a thread takes whatever it computes: the buffers of BLAS, and large buffers rounded up to huge pages. */
 enum { BUDGET_THREAD_BYTES = 8000000 };
+/* The program and its libraries. */
+enum { BUDGET_PROGRAM_BYTES = 20000000 };
 
 typedef struct {
     size_t threads, workers; /* the threads that are not workers help with the workers' passes */
@@ -16,6 +18,8 @@ typedef struct {
 
 /* The most that fits in the limit; or one thread, which may not. */
 sweep_budget budget_choose(const workload *load, pool_footprint data, size_t threads, size_t memory_limit);
+/* As budget_choose, with no more threads than there is address space for, which it reserves. */
+sweep_budget budget_reserve(const workload *load, pool_footprint data, size_t threads, size_t memory_limit);
 /* Refuses a budget past the limit, naming the pass that needs the most. */
 bool budget_check(sweep_budget budget, const workload *load, size_t memory_limit, GError **error);
 /* The cost of all passes, each divided by the threads at work in its phase. */

@@ -45,6 +45,7 @@ void journal_entry_append(GByteArray *entries, const journal_key *key, const gui
 struct journal_index {
     GPtrArray *files;
     GHashTable *keys; /* each points into its entry */
+    GArray *makers;
 };
 
 static guint hash_key(const void *pointer)
@@ -63,6 +64,7 @@ journal_index *journal_index_new(void)
     journal_index *index = g_new(journal_index, 1);
     index->files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     index->keys = g_hash_table_new(hash_key, keys_equal);
+    index->makers = g_array_new(FALSE, FALSE, sizeof(journal_maker));
     return index;
 }
 
@@ -70,6 +72,7 @@ void journal_index_free(journal_index *index)
 {
     g_hash_table_unref(index->keys);
     g_ptr_array_unref(index->files);
+    g_array_unref(index->makers);
     g_free(index);
 }
 
@@ -85,6 +88,15 @@ static bool check_format(const guint8 *bytes, size_t length, GError **error)
                        "the journal has format %" G_GUINT64_FORMAT " and this version reads format %d; use a later "
                        "rffbench, or name another folder with -o",
                        format, FORMAT);
+}
+
+static void add_key(journal_index *index, const journal_key *key)
+{
+    g_hash_table_add(index->keys, (void *)key);
+    for (size_t i = index->makers->len; i-- > 0;)
+        if (memcmp(&g_array_index(index->makers, journal_maker, i), &key->maker, sizeof key->maker) == 0)
+            return;
+    g_array_append_vals(index->makers, &key->maker, 1);
 }
 
 bool journal_index_add(journal_index *index, GBytes *file, GError **error)
@@ -103,7 +115,7 @@ bool journal_index_add(journal_index *index, GBytes *file, GError **error)
         bool whole = payload <= (size_t)(end - at) - FRAME_BYTES &&
                      read_word(at + FRAME_BYTES + payload - WORD) == entry_checksum(at, payload);
         if (whole)
-            g_hash_table_add(index->keys, (void *)(at + KEY_AT));
+            add_key(index, (const journal_key *)(at + KEY_AT));
         at += whole ? FRAME_BYTES + payload : 1;
     }
     return true;
@@ -154,12 +166,18 @@ const guint8 *journal_index_find(const journal_index *index, const journal_key *
     return found + sizeof *key;
 }
 
+const journal_maker *journal_index_makers(const journal_index *index, size_t *count)
+{
+    *count = index->makers->len;
+    return (const journal_maker *)index->makers->data;
+}
+
 size_t journal_index_count_foreign(const journal_index *index, const journal_key *key)
 {
     size_t count = 0;
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, index->keys);
     for (void *other; g_hash_table_iter_next(&entries, &other, NULL);)
-        count += memcmp(((const journal_key *)other)->maker, key->maker, sizeof key->maker) != 0;
+        count += memcmp(&((const journal_key *)other)->maker, &key->maker, sizeof key->maker) != 0;
     return count;
 }

@@ -14,8 +14,12 @@
 #define JOURNAL_SUFFIX ".journal"
 
 typedef struct {
-    guint8 maker[8];     /* the program and the processor's kind */
-    guint8 settings[16]; /* all else that decides a pass, but its seed */
+    guint8 bytes[8];
+} journal_maker;
+
+typedef struct {
+    journal_maker maker; /* who made the pass; see maker.h */
+    guint8 settings[16]; /* what the pass is, but for its seed */
     guint8 seed[8];
 } journal_key;
 
@@ -28,10 +32,12 @@ bool journal_index_add(journal_index *index, GBytes *file, GError **error);
 /* Adds every journal in a folder, which need not exist. */
 bool journal_index_add_folder(journal_index *index, const char *folder, GError **error);
 
-/* Threads may call these two at once. The payload, or NULL, lasts as long as the index. */
+/* Threads may call these at once. The payload, or NULL, lasts as long as the index. */
 const guint8 *journal_index_find(const journal_index *index, const journal_key *key, size_t *length);
 /* The entries whose maker is not that of `key`. */
 size_t journal_index_count_foreign(const journal_index *index, const journal_key *key);
+/* Every maker that has entries, in the order in which they first occur. */
+const journal_maker *journal_index_makers(const journal_index *index, size_t *count);
 
 void journal_entry_append(GByteArray *entries, const journal_key *key, const guint8 *payload, size_t length);
 

@@ -1,7 +1,7 @@
 #include "sweep/key.h"
 
-#include <cblas.h>
-#include <rffbench/linalg.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Each field goes in after its length, so that two lists of fields never give the same bytes. */
@@ -46,16 +46,28 @@ static journal_key finish(journal_key key, GChecksum *hash)
     return key;
 }
 
-journal_key key_of_program(const char *program_digest)
+journal_key key_of_maker(const json_t *description)
 {
+    char *text = json_dumps(description, JSON_SORT_KEYS);
     GChecksum *hash = g_checksum_new(G_CHECKSUM_SHA256);
-    add_text(hash, program_digest);
-    add_text(hash, openblas_get_config());
-    add_text(hash, openblas_get_corename());
-    add_text(hash, rfb_instruction_set());
-    journal_key key = finish((journal_key){0}, hash);
-    memcpy(key.maker, key.settings, sizeof key.maker);
+    add_text(hash, text);
+    free(text);
+    journal_key hashed = finish((journal_key){0}, hash), key = {0};
+    memcpy(&key.maker, hashed.settings, sizeof key.maker);
     return key;
+}
+
+bool key_of_maker_0_1(const json_t *manifest, journal_key *key)
+{
+    static const char *const FIELDS[] = {"program_sha256", "blas", "blas_kernel", "instruction_set"};
+    if (!json_object_get(manifest, FIELDS[0]) || json_object_get(manifest, "code_sha256"))
+        return false;
+    GChecksum *hash = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
+        add_text(hash, json_string_value(json_object_get(manifest, FIELDS[i])));
+    *key = finish((journal_key){0}, hash);
+    memcpy(&key->maker, key->settings, sizeof key->maker);
+    return true;
 }
 
 journal_key key_of_dataset(journal_key program, const dataset_spec *spec, const dataset *data)
@@ -67,7 +79,17 @@ journal_key key_of_dataset(journal_key program, const dataset_spec *spec, const 
     return finish(program, hash);
 }
 
-journal_key key_of_stage(journal_key data, const sweep_stage *stage)
+journal_key key_of_neighbour_distance(journal_key data, uint64_t split, const kernel_choice *kernel)
+{
+    GChecksum *hash = narrow(&data);
+    add_integer(hash, split);
+    add_text(hash, kernel->type->name);
+    add_integer(hash, kernel->neighbour);
+    add_bytes(hash, kernel->column_sigmas, kernel->column_sigma_count * sizeof(double));
+    return finish(data, hash);
+}
+
+journal_key key_of_stage_0_1(journal_key data, const sweep_stage *stage, double sigma)
 {
     const sweep_config *config = stage->config;
     GChecksum *hash = narrow(&data);
@@ -77,7 +99,7 @@ journal_key key_of_stage(journal_key data, const sweep_stage *stage)
 
     add_text(hash, stage->kernel->type->name);
     add_settings(hash, stage->kernel->type->params, &stage->kernel->settings);
-    add_bytes(hash, &stage->kernel->sigma, sizeof(double));
+    add_bytes(hash, &sigma, sizeof(double));
     add_bytes(hash, stage->kernel_choice->column_sigmas, stage->kernel_choice->column_sigma_count * sizeof(double));
 
     add_integer(hash, config->eval_points);
@@ -86,6 +108,23 @@ journal_key key_of_stage(journal_key data, const sweep_stage *stage)
     add_integer(hash, config->ridge.intercept);
     add_bytes(hash, &config->spectral_lambda, sizeof(double));
     return finish(data, hash);
+}
+
+journal_key key_of_stage(journal_key data, const sweep_stage *stage)
+{
+    const kernel_choice *kernel = stage->kernel_choice;
+    if (kernel->rule == SIGMA_GIVEN)
+        return key_of_stage_0_1(data, stage, stage->kernel->sigma);
+
+    /* The last bits of a sigma from the data are its maker's doing. Its rule and leading bits say what it is. */
+    int exponent;
+    float leading = (float)frexp(stage->kernel->sigma, &exponent);
+    journal_key key = key_of_stage_0_1(data, stage, ldexp(leading, exponent));
+    GChecksum *hash = narrow(&key);
+    add_integer(hash, kernel->rule);
+    add_integer(hash, kernel->neighbour);
+    add_bytes(hash, &kernel->sigma_factor, sizeof(double));
+    return finish(key, hash);
 }
 
 journal_key key_of_series(journal_key stage, const sweep_pass *pass)

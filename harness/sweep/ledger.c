@@ -3,14 +3,19 @@
 #include "sweep/key.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum { ARENA_BLOCK = 1 << 20 };
+
+/* Where a pass came from. A row has a bit for each of its passes' origins. */
+typedef enum { FROM_JOURNAL = 1, FROM_THIS_RUN = 2, FROM_OTHER_BUILD = 4 } pass_origin;
 
 struct sweep_ledger {
     const sweep_plan *plan;
     const journal_index *journal;
     const guint8 *_Atomic *records[PHASE_COUNT]; /* by row; NULL for a phase that is not needed */
-    atomic_bool *computed;
+    atomic_uchar *origins;                       /* by row */
+    atomic_bool *borrows;                        /* by maker */
     GStringChunk *arena;
     GMutex arena_lock;
 };
@@ -29,7 +34,8 @@ static size_t row_of(const sweep_ledger *ledger, pass_place place, size_t width)
     return plan_row(ledger->plan, place.stage, place.series->unit, index, place.seed);
 }
 
-static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *bytes, size_t length, bool computed)
+static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *bytes, size_t length,
+                          pass_origin origin)
 {
     size_t used = 0, whole = 0;
     for (size_t size; (size = cell_record_length(bytes + used, length - used)) > 0; whole++)
@@ -39,8 +45,7 @@ static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *
 
     for (size_t width = 0, at = 0; width < whole; width++, at += cell_record_length(bytes + at, length - at)) {
         size_t row = row_of(ledger, place, width);
-        if (computed)
-            atomic_store_explicit(&ledger->computed[row], true, memory_order_relaxed);
+        atomic_fetch_or_explicit(&ledger->origins[row], origin, memory_order_relaxed);
         atomic_store_explicit(&ledger->records[place.series->phase][row], bytes + at, memory_order_release);
     }
     return true;
@@ -48,24 +53,50 @@ static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *
 
 void ledger_enter(sweep_ledger *ledger, pass_place place, const GByteArray *records)
 {
-    enter_records(ledger, place, keep_copy(ledger, records), records->len, true);
+    enter_records(ledger, place, keep_copy(ledger, records), records->len, FROM_THIS_RUN);
 }
 
-static bool recall_as(sweep_ledger *ledger, pass_place place, bool keeps_gram, const char *drawn_digest)
+static bool recall_key(sweep_ledger *ledger, pass_place place, journal_key key, pass_origin origin)
 {
-    journal_key key = key_of_pass(place.series->key, ledger->plan->config->seeds[place.seed], keeps_gram, drawn_digest);
     size_t length;
     const guint8 *bytes = journal_index_find(ledger->journal, &key, &length);
-    return bytes && enter_records(ledger, place, bytes, length, false);
+    return bytes && enter_records(ledger, place, bytes, length, origin);
+}
+
+static bool recall_as(sweep_ledger *ledger, pass_place place, journal_key series, const char *drawn_digest,
+                      pass_origin origin)
+{
+    uint64_t seed = ledger->plan->config->seeds[place.seed];
+    bool may_have_gram = place.series->phase == PHASE_MEASURE && place.stage->dataset->dim == 1;
+    bool needs_gram = may_have_gram && plan_keeps_gram(place.stage, place.seed);
+    /* A seed that was the first in an earlier config has kept more than is needed now. */
+    return (!needs_gram && recall_key(ledger, place, key_of_pass(series, seed, false, drawn_digest), origin)) ||
+           (may_have_gram && recall_key(ledger, place, key_of_pass(series, seed, true, drawn_digest), origin));
 }
 
 bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_digest)
 {
-    bool may_have_gram = place.series->phase == PHASE_MEASURE && place.stage->dataset->dim == 1;
-    bool needs_gram = may_have_gram && plan_keeps_gram(place.stage, place.seed);
-    /* A seed that was the first in an earlier config has kept more than is needed now. */
-    return (!needs_gram && recall_as(ledger, place, false, drawn_digest)) ||
-           (may_have_gram && recall_as(ledger, place, true, drawn_digest));
+    const pass_series *series = place.series;
+    if (recall_as(ledger, place, series->key, drawn_digest, FROM_JOURNAL))
+        return true;
+    size_t count;
+    const journal_maker *makers = journal_index_makers(ledger->journal, &count);
+    /* Later makers come first. */
+    for (size_t i = count; ledger->plan->reuses_other_builds && i-- > 0;) {
+        bool is_0_1 = memcmp(&makers[i], &series->key_0_1.maker, sizeof *makers) == 0;
+        journal_key key = is_0_1 ? series->key_0_1 : series->key;
+        key.maker = makers[i];
+        if (recall_as(ledger, place, key, drawn_digest, FROM_OTHER_BUILD)) {
+            ledger->borrows[i] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ledger_borrows_from(const sweep_ledger *ledger, size_t maker)
+{
+    return ledger->borrows[maker];
 }
 
 static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t unit)
@@ -88,9 +119,11 @@ static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t
 
 sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
 {
+    size_t makers;
+    journal_index_makers(journal, &makers);
     sweep_ledger *ledger = g_new(sweep_ledger, 1);
-    *ledger = (sweep_ledger){plan, journal, .computed = g_new0(atomic_bool, plan->row_count),
-                             .arena = g_string_chunk_new(ARENA_BLOCK)};
+    *ledger = (sweep_ledger){plan, journal, .origins = g_new0(atomic_uchar, plan->row_count),
+                             .borrows = g_new0(atomic_bool, makers), .arena = g_string_chunk_new(ARENA_BLOCK)};
     g_mutex_init(&ledger->arena_lock);
     for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
         if (phase_metrics(plan->config, phase))
@@ -110,7 +143,8 @@ void ledger_free(sweep_ledger *ledger)
 {
     for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
         g_free(ledger->records[phase]);
-    g_free(ledger->computed);
+    g_free(ledger->origins);
+    g_free(ledger->borrows);
     g_string_chunk_free(ledger->arena);
     g_mutex_clear(&ledger->arena_lock);
     g_free(ledger);
@@ -186,7 +220,9 @@ cell_tally ledger_tally(const sweep_ledger *ledger)
         tally.ok += status == CELL_OK;
         tally.skipped += status == CELL_SKIPPED;
         tally.failed += status == CELL_FAILED;
-        tally.computed += status == CELL_OK && atomic_load_explicit(&ledger->computed[row], memory_order_relaxed);
+        unsigned origins = status == CELL_OK ? atomic_load_explicit(&ledger->origins[row], memory_order_relaxed) : 0;
+        tally.computed += (origins & FROM_THIS_RUN) != 0;
+        tally.from_other_builds += (origins & FROM_OTHER_BUILD) != 0;
     }
     tally.reused = tally.ok - tally.computed;
     return tally;

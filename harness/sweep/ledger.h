@@ -31,9 +31,12 @@ bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record);
 
 typedef struct {
     size_t total, ok, skipped, failed, missing;
-    size_t computed, reused; /* the ok cells: those of this run, and those wholly from the journal */
+    size_t computed, reused;  /* the ok cells: those of this run, and those wholly from the journal */
+    size_t from_other_builds; /* those with a pass that another maker computed */
 } cell_tally;
 
 cell_tally ledger_tally(const sweep_ledger *ledger);
+/* Whether any cell comes from this one of journal_index_makers, and it is not this program. */
+bool ledger_borrows_from(const sweep_ledger *ledger, size_t maker);
 
 #endif

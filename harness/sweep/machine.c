@@ -1,5 +1,8 @@
 #include "sweep/machine.h"
 
+#include "support/address_space.h"
+#include "support/launch.h"
+
 #include <cblas.h>
 #include <math.h>
 #include <nettle/base16.h>
@@ -79,6 +82,24 @@ size_t machine_cores(void)
     return (size_t)fmax(1, fmin(omp_get_num_procs(), ceil(least_limit("cpu", group_cores))));
 }
 
+/* A positive number from the environment, or 0. */
+static double slurm_number(const char *name)
+{
+    const char *text = g_getenv(name);
+    return text ? (double)g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+/* Slurm ends a job that passes its --mem or --mem-per-cpu, whether or not a cgroup shows the limit. Both are in MiB,
+ * and 0 means the whole node. */
+static double slurm_memory(void)
+{
+    double per_node = slurm_number("SLURM_MEM_PER_NODE"), per_cpu = slurm_number("SLURM_MEM_PER_CPU");
+    double cpus = slurm_number("SLURM_CPUS_PER_TASK");
+    if (cpus == 0)
+        cpus = fmax(slurm_number("SLURM_CPUS_ON_NODE"), 1);
+    return fmin(per_node > 0 ? per_node : INFINITY, per_cpu > 0 ? per_cpu * cpus : INFINITY) * (1 << 20);
+}
+
 size_t machine_memory(size_t requested)
 {
     size_t whole = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
@@ -86,7 +107,8 @@ size_t machine_memory(size_t requested)
         g_autofree char *kibibytes = proc_field("/proc/meminfo", "MemAvailable");
         requested = kibibytes ? g_ascii_strtoull(kibibytes, NULL, 10) * 1024 : whole;
     }
-    return (size_t)fmin((double)MIN(requested, whole), least_limit("memory", group_memory));
+    double imposed = fmin(least_limit("memory", group_memory), fmin(slurm_memory(), (double)address_space_left()));
+    return (size_t)fmin((double)MIN(requested, whole), imposed);
 }
 
 char *machine_cpu_name(void)
@@ -110,18 +132,24 @@ double machine_flop_rate(void)
     return 2.0 * SIDE * SIDE * SIDE * G_USEC_PER_SEC / (double)fastest;
 }
 
-char *machine_program_digest(GError **error)
+char *machine_file_digest(const char *path, GError **error)
 {
-    g_autoptr(GMappedFile) program = g_mapped_file_new("/proc/self/exe", FALSE, error);
-    if (!program)
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (!file)
         return NULL;
     /* Every run starts with this, and Nettle's hash is several times as fast as GLib's. */
     struct sha256_ctx hash;
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
-    sha256_update(&hash, g_mapped_file_get_length(program), (const uint8_t *)g_mapped_file_get_contents(program));
+    sha256_update(&hash, g_mapped_file_get_length(file), (const uint8_t *)g_mapped_file_get_contents(file));
     sha256_digest(&hash, sizeof digest, digest);
     char *text = g_malloc0(BASE16_ENCODE_LENGTH(sizeof digest) + 1);
     base16_encode_update(text, sizeof digest, digest);
     return text;
+}
+
+char *machine_program_digest(GError **error)
+{
+    g_autofree char *path = launch_program_file();
+    return machine_file_digest(path, error);
 }

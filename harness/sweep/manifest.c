@@ -3,9 +3,8 @@
 #include "sweep/folder.h"
 #include "sweep/machine.h"
 
-#include <cblas.h>
 #include <jansson.h>
-#include <rffbench/linalg.h>
+#include <nettle/base16.h>
 
 enum { FORMAT = 1 };
 
@@ -37,6 +36,7 @@ static json_t *cells_object(cell_tally cells)
     set_count(object, "missing", cells.missing);
     set_count(object, "computed", cells.computed);
     set_count(object, "reused", cells.reused);
+    set_count(object, "from_other_builds", cells.from_other_builds);
     return object;
 }
 
@@ -72,6 +72,24 @@ static json_t *plugin_list(const sweep_config *config)
     return list;
 }
 
+static json_t *build_name(const journal_maker *maker)
+{
+    char text[BASE16_ENCODE_LENGTH(sizeof maker->bytes)];
+    base16_encode_update(text, sizeof maker->bytes, maker->bytes);
+    return json_stringn(text, sizeof text);
+}
+
+static json_t *other_build_list(const sweep *run)
+{
+    json_t *list = json_array();
+    size_t count;
+    const journal_maker *makers = journal_index_makers(run->journal, &count);
+    for (size_t i = 0; i < count; i++)
+        if (ledger_borrows_from(run->ledger, i))
+            json_array_append_new(list, build_name(&makers[i]));
+    return list;
+}
+
 static int append_piece(const char *piece, size_t length, void *text)
 {
     g_string_append_len(text, piece, (gssize)length);
@@ -93,9 +111,9 @@ GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, 
     set_text(root, "config", config->path);
     json_object_set_new(root, "complete", json_boolean(cells.missing == 0));
     set_text(root, "cpu", cpu);
-    set_text(root, "blas_kernel", openblas_get_corename());
-    set_text(root, "blas", openblas_get_config());
-    set_text(root, "instruction_set", rfb_instruction_set());
+    json_object_update(root, run->plan->maker);
+    json_object_set_new(root, "build", build_name(&run->plan->program_key.maker));
+    json_object_set_new(root, "other_builds", other_build_list(run));
     set_count(root, "threads", budget.threads);
     set_count(root, "workers", budget.workers);
     set_time(root, "started", run->started);
@@ -110,11 +128,17 @@ GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, 
     return g_string_append_c(text, '\n');
 }
 
-manifest_state manifest_read_state(const char *folder)
+json_t *manifest_read(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, MANIFEST_NAME, NULL);
     json_auto_t *root = json_load_file(path, 0, NULL);
-    if (g_strcmp0(json_string_value(json_object_get(root, "program")), "rffbench") != 0)
+    return g_strcmp0(json_string_value(json_object_get(root, "program")), "rffbench") == 0 ? json_incref(root) : NULL;
+}
+
+manifest_state manifest_read_state(const char *folder)
+{
+    json_auto_t *root = manifest_read(folder);
+    if (!root)
         return MANIFEST_ABSENT;
     return json_is_false(json_object_get(root, "complete")) ? MANIFEST_PARTIAL : MANIFEST_COMPLETE;
 }

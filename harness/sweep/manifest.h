@@ -6,6 +6,9 @@
 
 GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, const char *commit);
 
+/* NULL where the folder has no run.json, or another program's. */
+json_t *manifest_read(const char *folder);
+
 typedef enum { MANIFEST_ABSENT, MANIFEST_PARTIAL, MANIFEST_COMPLETE } manifest_state;
 
 /* Absent also where the folder's run.json is another program's. */

@@ -2,10 +2,15 @@
 
 #include "message.h"
 #include "metrics/metric.h"
+#include "support/address_space.h"
+#include "sweep/budget.h"
 #include "sweep/cost.h"
 #include "sweep/key.h"
 #include "sweep/machine.h"
+#include "sweep/maker.h"
 #include "sweep/walk.h"
+
+#include <math.h>
 
 metric_set phase_metrics(const sweep_config *config, sweep_phase phase)
 {
@@ -47,8 +52,38 @@ static int costlier_first(const void *a, const void *b)
 
 typedef struct {
     sweep_plan *plan;
+    const journal_index *journal;
     journal_key dataset_key;
+    const journal_key *dataset_key_0_1; /* or NULL */
 } survey;
+
+/* Returns whether the journal has the first pass of any series under these keys. */
+static bool try_keys_0_1(const survey *state, planned_stage *stage, const sweep_stage *made, double sigma)
+{
+    journal_key stage_key = key_of_stage_0_1(*state->dataset_key_0_1, made, sigma);
+    bool found = false;
+    for (pass_series *series = stage->series; series < stage->series + stage->series_count; series++) {
+        sweep_pass pass = plan_pass(stage, made, series, 0);
+        series->key_0_1 = key_of_series(stage_key, &pass);
+        journal_key key = key_of_pass(series->key_0_1, pass.seed, pass.keeps_gram, NULL);
+        found |= journal_index_find(state->journal, &key, &(size_t){0}) != NULL;
+    }
+    return found;
+}
+
+/* Version 0.1 may have rounded a sigma from the data differently, so the nearest numbers are tried too. */
+static void set_keys_0_1(const survey *state, planned_stage *stage, const sweep_stage *made)
+{
+    enum { MOST_STEPS = 32 };
+    double below = stage->sigma, above = stage->sigma;
+    for (int step = 0; step < MOST_STEPS && made->kernel_choice->rule != SIGMA_GIVEN; step++) {
+        if (try_keys_0_1(state, stage, made, below) || try_keys_0_1(state, stage, made, above))
+            return;
+        below = nextafter(below, 0);
+        above = nextafter(above, INFINITY);
+    }
+    try_keys_0_1(state, stage, made, stage->sigma);
+}
 
 static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
 {
@@ -85,6 +120,8 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     g_array_sort(list, costlier_first);
     stage->series_count = list->len;
     stage->series = (pass_series *)g_array_free(list, FALSE);
+    if (state->dataset_key_0_1)
+        set_keys_0_1(state, stage, made);
     return true;
 }
 
@@ -113,7 +150,7 @@ static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
     plan->row_count += grid_row_count(config, added->choice, &added->widths);
 }
 
-static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options, GError **error)
+static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options, plan_history history, GError **error)
 {
     const dataset *data = stage_pool_load(plan->pool, index, error);
     if (!data)
@@ -132,14 +169,22 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
             "%s: the rows of \"%s\" need about %s of memory, and the limit is %s; set max_train, or allow more memory",
             added->choice->position, added->choice->name, need, limit);
     }
-    size_t fitting = (options.memory_limit - footprint.kept_bytes) / MAX(footprint.split_bytes, 1);
+    size_t worker_bytes = footprint.split_bytes + BUDGET_THREAD_BYTES;
+    size_t fitting = (options.memory_limit - footprint.kept_bytes) / worker_bytes;
     size_t stages = plan->stage_count - added->first_stage;
-    survey state = {plan, key_of_dataset(plan->program_key, added->choice->spec, data)};
+    /* Address space that threads take is not given back, and the passes may need it. */
+    size_t threads = address_space_is_limited() ? 1 : options.threads;
+    survey state = {plan, history.journal, key_of_dataset(plan->program_key, added->choice->spec, data)};
+    journal_key key_0_1;
+    if (history.maker_0_1 && options.reuses_other_builds) {
+        key_0_1 = key_of_dataset(*history.maker_0_1, added->choice->spec, data);
+        state.dataset_key_0_1 = &key_0_1;
+    }
     stage_walk walk = {
         .first_stage = added->first_stage,
         .end_stage = plan->stage_count,
-        .threads = options.threads,
-        .workers = CLAMP(MIN(fitting, stages), 1, options.threads),
+        .threads = threads,
+        .workers = CLAMP(MIN(fitting, stages), 1, threads),
         .is_first_visit = true,
         .context = &state,
         .next = one_task_a_stage,
@@ -148,7 +193,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     return stage_pool_walk(plan->pool, walk, error);
 }
 
-sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, GError **error)
+sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, plan_history history, GError **error)
 {
     size_t stages = 0;
     for (size_t i = 0; i < config->dataset_count; i++)
@@ -156,17 +201,19 @@ sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, GEr
     g_autoptr(sweep_plan) plan = g_new(sweep_plan, 1);
     *plan = (sweep_plan){
         .config = config,
-        .pool = stage_pool_new(config, options.memory_limit),
         .program_digest = machine_program_digest(error),
+        .maker = maker_description(),
+        .reuses_other_builds = options.reuses_other_builds,
         .datasets = g_new0(planned_dataset, config->dataset_count),
         .stages = g_new(planned_stage, stages),
         .units_per_stage = config->variant_count * config->precision_count,
     };
+    plan->program_key = key_of_maker(plan->maker);
+    plan->pool = stage_pool_new(config, options.memory_limit, history.notes, plan->program_key);
     if (!plan->program_digest)
         return NULL;
-    plan->program_key = key_of_program(plan->program_digest);
     for (size_t i = 0; i < config->dataset_count; i++)
-        if (!survey_dataset(plan, i, options, error))
+        if (!survey_dataset(plan, i, options, history, error))
             return NULL;
     return g_steal_pointer(&plan);
 }
@@ -187,6 +234,7 @@ void sweep_plan_free(sweep_plan *plan)
     }
     stage_pool_free(plan->pool);
     g_free(plan->program_digest);
+    json_decref(plan->maker);
     g_free(plan->stages);
     g_free(plan->datasets);
     g_free(plan);

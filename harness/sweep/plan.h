@@ -3,8 +3,10 @@
 #define SWEEP_PLAN_H
 
 #include "sweep/grid.h"
-#include "sweep/journal.h"
+#include "sweep/notes.h"
 #include "sweep/pool.h"
+
+#include <jansson.h>
 
 typedef enum { PHASE_MEASURE, PHASE_TIME, PHASE_COUNT } sweep_phase;
 
@@ -25,6 +27,7 @@ typedef struct {
     double cost; /* of each pass */
     memory_need memory;
     journal_key key;
+    journal_key key_0_1; /* as version 0.1 filed it, if its work is to be reused; or zeros */
 } pass_series;
 
 typedef struct {
@@ -45,7 +48,9 @@ typedef struct {
     const sweep_config *config;
     stage_pool *pool;
     char *program_digest;
+    json_t *maker;
     journal_key program_key;
+    bool reuses_other_builds;
     planned_dataset *datasets;
     planned_stage *stages;
     size_t stage_count, units_per_stage, row_count;
@@ -54,9 +59,17 @@ typedef struct {
 typedef struct {
     size_t threads, memory_limit;
     void (*on_dataset)(const planned_dataset *data); /* hears of each as it is loaded; may be NULL */
+    bool reuses_other_builds;
 } plan_options;
 
-sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, GError **error);
+/* What earlier runs left in the folder. */
+typedef struct {
+    const journal_index *journal;
+    run_notes *notes;             /* must outlive the plan */
+    const journal_key *maker_0_1; /* NULL unless version 0.1 ran there */
+} plan_history;
+
+sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, plan_history history, GError **error);
 void sweep_plan_free(sweep_plan *plan);
 
 /* Empty for a phase that the config does not need. */

@@ -2,6 +2,7 @@
 
 #include "message.h"
 #include "sweep/grid.h"
+#include "sweep/key.h"
 
 enum { MEBIBYTE = 1 << 20, KEPT_DATA_BYTES = 256 * MEBIBYTE, EXTRA_BYTES = 16 * MEBIBYTE, EXTRA_STAGES = 64 };
 /* Splits in use at once may take this much, or else be two. */
@@ -22,12 +23,15 @@ typedef struct slot {
 typedef struct {
     slot *first_split, *first_stage;
     char *digest;
+    journal_key key;
     size_t largest_width;
 } dataset_notes;
 
 struct stage_pool {
     const sweep_config *config;
     size_t memory_limit;
+    run_notes *distances;
+    journal_key maker;
     slot *slots[LEVEL_COUNT];
     size_t counts[LEVEL_COUNT];
     dataset_notes *notes;
@@ -47,10 +51,10 @@ static slot *add_slot(stage_pool *pool, slot_level level, slot *parent, size_t i
     return added;
 }
 
-stage_pool *stage_pool_new(const sweep_config *config, size_t memory_limit)
+stage_pool *stage_pool_new(const sweep_config *config, size_t memory_limit, run_notes *distances, journal_key maker)
 {
     stage_pool *pool = g_new0(stage_pool, 1);
-    *pool = (stage_pool){config, memory_limit, .notes = g_new0(dataset_notes, config->dataset_count)};
+    *pool = (stage_pool){config, memory_limit, distances, maker, .notes = g_new0(dataset_notes, config->dataset_count)};
     g_mutex_init(&pool->lock);
     g_cond_init(&pool->split_freed);
     size_t splits = 0;
@@ -109,6 +113,26 @@ static dataset *load_dataset(stage_pool *pool, size_t index, GError **error)
     return g_steal_pointer(&data);
 }
 
+static sweep_stage *make_stage(stage_pool *pool, const slot *place, const data_split *split, GError **error)
+{
+    const sweep_config *config = pool->config;
+    size_t data = place->parent->parent->index, width = pool->notes[data].largest_width;
+    const kernel_choice *kernel = &config->kernels[place->index];
+    double distance = 0;
+    if (kernel->rule == SIGMA_NEIGHBOUR) {
+        journal_key key = key_of_neighbour_distance(pool->notes[data].key, split->id, kernel);
+        /* The split's other stages wait, since they may want the same search. */
+        g_autoptr(GMutexLocker) searching = g_mutex_locker_new(&place->parent->making);
+        if (!run_notes_find(pool->distances, &key, &distance, sizeof distance)) {
+            sweep_stage *stage = stage_new(config, &config->datasets[data], split, kernel, 0, width, error);
+            if (stage)
+                run_notes_add(pool->distances, &key, &stage->neighbour_distance, sizeof distance);
+            return stage;
+        }
+    }
+    return stage_new(config, &config->datasets[data], split, kernel, distance, width, error);
+}
+
 static void *make_object(stage_pool *pool, const slot *place, void *parent, GError **error)
 {
     const sweep_config *config = pool->config;
@@ -124,9 +148,7 @@ static void *make_object(stage_pool *pool, const slot *place, void *parent, GErr
             g_prefix_error(error, "%s: ", choice->position);
         return split;
     }
-    size_t data = place->parent->parent->index;
-    return stage_new(config, &config->datasets[data], parent, &config->kernels[place->index],
-                     pool->notes[data].largest_width, error);
+    return make_stage(pool, place, parent, error);
 }
 
 static void *fill_slot(stage_pool *pool, slot *place, GError **error)
@@ -171,6 +193,7 @@ const dataset *stage_pool_load(stage_pool *pool, size_t index, GError **error)
     g_auto(width_grid) widths = width_grid_resolve(config, data->dim);
     dataset_notes *notes = &pool->notes[index];
     notes->digest = g_strdup(data->digest);
+    notes->key = key_of_dataset(pool->maker, choice->spec, data);
     notes->largest_width = widths.largest;
 
     size_t rows = data->train_rows + data->test_rows + MIN(config->eval_points, data->test_rows);

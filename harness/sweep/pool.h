@@ -3,11 +3,13 @@
 #ifndef SWEEP_POOL_H
 #define SWEEP_POOL_H
 
+#include "sweep/notes.h"
 #include "sweep/stage.h"
 
 typedef struct stage_pool stage_pool;
 
-stage_pool *stage_pool_new(const sweep_config *config, size_t memory_limit);
+/* What `sigma: knn` finds is kept in `distances`, under keys that narrow `maker`. */
+stage_pool *stage_pool_new(const sweep_config *config, size_t memory_limit, run_notes *distances, journal_key maker);
 void stage_pool_free(stage_pool *pool);
 
 /* Call for each data set in turn, before walking its stages. The result lasts until that walk ends. */

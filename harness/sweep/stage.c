@@ -76,7 +76,7 @@ static bool set_kernel(sweep_stage *stage, GError **error)
 
     rfb_find_centre(train, choice->column_sigmas, stage->centre);
     rfb_rows rows = {train, stage->centre, choice->column_sigmas};
-    double sigma = bandwidth_resolve(choice, &rows);
+    double sigma = bandwidth_resolve(choice, &rows, &stage->neighbour_distance);
     if (sigma == 0 && choice->rule != SIGMA_GIVEN)
         return input_error(error,
                            "%s: the sampled training rows of \"%s\" are identical%s, so they give no sigma; "
@@ -101,7 +101,7 @@ static bool check_metrics(const sweep_stage *stage, size_t largest_width, GError
 }
 
 sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                       const kernel_choice *kernel, size_t largest_width, GError **error)
+                       const kernel_choice *kernel, double neighbour_distance, size_t largest_width, GError **error)
 {
     if (split->data->class_count > MOST_CLASSES) {
         input_error(error, "%s: \"%s\" has %zu classes, past the limit of %d; check `target` and `task`",
@@ -117,6 +117,7 @@ sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice,
         .dataset = choice,
         .kernel_choice = kernel,
         .split = split,
+        .neighbour_distance = neighbour_distance,
         .centre = g_new(double, split->x_train.cols),
         .fit_rows = rows - MIN(validation_rows, rows - 1),
         .target_unit = 1,

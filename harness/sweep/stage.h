@@ -9,9 +9,10 @@ typedef struct {
     const dataset_choice *dataset;
     const kernel_choice *kernel_choice;
     const data_split *split;
-    rfb_kernel *kernel; /* with sigma resolved */
-    double *centre;     /* of the training rows: see rfb_find_centre */
-    size_t fit_rows;    /* the training rows after these are the validation rows */
+    rfb_kernel *kernel;        /* with sigma resolved */
+    double neighbour_distance; /* what `sigma: knn` found, or 0 */
+    double *centre;            /* of the training rows: see rfb_find_centre */
+    size_t fit_rows;           /* the training rows after these are the validation rows */
     /* For all training rows: one column for regression, or +1 and -1 in a column a class. NULL data without a task. */
     rfb_view targets;
     /* Powers of two that keep squares in range, and 1 for ordinary data. `targets` are the data's divided by the first.
@@ -21,9 +22,10 @@ typedef struct {
 } sweep_stage;
 
 /* Resolves sigma and has each metric check the stage at `largest_width`; costly shared work waits until it is needed.
- * Errors name the place in the config. The arguments must outlive the stage. */
+ * Errors name the place in the config. The arguments must outlive the stage. `neighbour_distance` is that of
+ * an earlier stage with the same rows and rule, or 0. */
 sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                       const kernel_choice *kernel, size_t largest_width, GError **error);
+                       const kernel_choice *kernel, double neighbour_distance, size_t largest_width, GError **error);
 void stage_free(sweep_stage *stage);
 
 /* Any rows of the split as the exact kernel must see them: centred where that is safe, and in column sigmas. */

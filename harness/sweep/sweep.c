@@ -1,6 +1,22 @@
 #include "sweep/sweep.h"
 
+#include "sweep/budget.h"
 #include "sweep/folder.h"
+#include "sweep/key.h"
+#include "sweep/manifest.h"
+
+/* Only the run.json of version 0.1 says how it made its keys. A note outlasts that file. */
+static bool find_maker_0_1(const sweep *self, journal_key *maker)
+{
+    static const journal_key NOTE = {.settings = "maker of 0.1"};
+    if (run_notes_find(self->notes, &NOTE, maker, sizeof *maker))
+        return true;
+    json_auto_t *manifest = manifest_read(self->folder);
+    if (!key_of_maker_0_1(manifest, maker))
+        return false;
+    run_notes_add(self->notes, &NOTE, maker, sizeof *maker);
+    return true;
+}
 
 sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice shard, plan_options options,
                   GError **error)
@@ -9,8 +25,12 @@ sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice s
     *self = (sweep){folder ? g_strdup(folder) : g_build_filename("results", config->name, NULL),
                     .journal = journal_index_new(), .shard = shard, .started = g_get_real_time()};
     g_autofree char *journals = run_folder_journals(self->folder);
-    if (!run_folder_check(self->folder, config, error) || !(self->plan = sweep_plan_new(config, options, error)) ||
-        !journal_index_add_folder(self->journal, journals, error))
+    if (!run_folder_check(self->folder, config, error) || !journal_index_add_folder(self->journal, journals, error) ||
+        !(self->notes = run_notes_open(journals, error)))
+        return NULL;
+    journal_key maker_0_1;
+    plan_history history = {self->journal, self->notes, find_maker_0_1(self, &maker_0_1) ? &maker_0_1 : NULL};
+    if (!(self->plan = sweep_plan_new(config, options, history, error)))
         return NULL;
     self->ledger = ledger_new(self->plan, self->journal);
     if (shard.count)
@@ -22,6 +42,7 @@ void sweep_free(sweep *self)
 {
     g_clear_pointer(&self->ledger, ledger_free);
     g_clear_pointer(&self->plan, sweep_plan_free);
+    g_clear_pointer(&self->notes, run_notes_free);
     journal_index_free(self->journal);
     g_free(self->shard_of);
     g_free(self->folder);
@@ -66,11 +87,11 @@ static void add_stage(const sweep *self, const planned_stage *stage, workload *l
 static double fixed_bytes(const sweep_plan *plan)
 {
     /* A row has a place in the ledger, a record and a journal key; a unit has its lists of widths and its series. */
-    const double program = 20e6, row = 100, profile = 2000, stage = 300, unit = 200, unit_width = 150;
+    const double row = 100, profile = 2000, stage = 300, unit = 200, unit_width = 150;
     const sweep_config *config = plan->config;
     double per_row = row + (config->metrics & metric_bit(METRIC_PROFILE) ? profile : 0);
     double per_stage = stage + (double)plan->units_per_stage * (unit + unit_width * (double)config->width_count);
-    return program + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
+    return BUDGET_PROGRAM_BYTES + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
 }
 
 workload sweep_workload(const sweep *self)

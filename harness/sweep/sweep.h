@@ -9,6 +9,7 @@ typedef struct {
     char *folder;
     sweep_plan *plan;
     journal_index *journal;
+    run_notes *notes;
     sweep_ledger *ledger;
     shard_choice shard;
     guint32 *shard_of; /* from shard_plan, or NULL */

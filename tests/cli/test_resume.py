@@ -4,16 +4,18 @@ import contextlib
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 import yaml
 
-from conftest import PROGRAM, ROOT, read_rows
+from conftest import BUILD, PROGRAM, ROOT, read_rows
 
 DATA = {"name": "f", "generator": "friedman1", "n": 100, "d": 5}
 SMALL = {"datasets": [DATA], "variants": ["rff-paired", "nystrom"], "D": [8, 16], "seeds": 3}
@@ -93,7 +95,7 @@ def test_a_changed_byte_of_data_reruns_only_that_data_set(bench):
     assert computed(bench, config) == 12
 
 
-def test_another_program_or_instruction_set_reruns_and_discards_nothing(bench):
+def test_another_instruction_set_reruns_but_another_file_of_the_same_code_does_not(bench):
     assert computed(bench, SMALL) == 12
     capped = record(bench)["instruction_set"] != "portable"
     assert computed(bench, SMALL, env={"RFFBENCH_ISA": "portable"}) == (12 if capped else 0)
@@ -101,8 +103,73 @@ def test_another_program_or_instruction_set_reruns_and_discards_nothing(bench):
     other.write_bytes(PROGRAM.read_bytes() + b"\0")
     other.chmod(0o755)
     subprocess.run([other, "run", "sweep.yaml", "-o", "out"], cwd=bench.folder, check=True, capture_output=True)
-    assert record(bench)["cells"]["computed"] == 12
+    assert record(bench)["cells"]["computed"] == 0
+
+
+def test_the_code_digest_follows_only_what_decides_the_numbers(bench):
+    root, build = bench.folder / "source", bench.folder / "source/build"
+
+    def digest(name, text):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+        subprocess.run([sys.executable, ROOT / "harness/sweep/code_digest.py", root, build, build / "digest.h", "cc"],
+                       check=True)
+        return (build / "digest.h").read_text()
+
+    def with_flags(flags):
+        unit = {"file": "../variants/a.c", "command": f"cc {flags} -c ../variants/a.c"}
+        return digest("build/compile_commands.json", json.dumps([unit]))
+
+    seen = [with_flags("-O3 '-DRFFBENCH_VERSION=\"1\"'")]
+    assert with_flags("-O3 -Wall '-DRFFBENCH_VERSION=\"2\"'") == seen[0]
+    for name in ("docs/a.md", "harness/cli/a.c", "harness/report/a.c", "harness/meson.build", "datasets/README.md"):
+        assert digest(name, "1") == seen[0], name
+    seen += [digest("variants/a.c", "1"), digest("variants/a.c", "2"), digest("harness/new/a.h", "1"),
+             digest("datasets/bundled/a.csv", "1"), with_flags("-O3 -ffast-math")]
+    assert len(set(seen)) == len(seen)
+
+
+def test_the_program_carries_the_digest_of_its_sources(bench):
+    bench.run(SMALL)
+    assert f'"{record(bench)["code_sha256"]}"' in (BUILD / "harness/code_digest.h").read_text()
+
+
+def other_library(bench, name, build_id):
+    """The environment in which the program loads a copy of the library that has another build id."""
+    path = re.search(rf"{name}\.so\S* => (\S+)", subprocess.check_output(["ldd", PROGRAM], text=True))[1]
+    with open(path, "rb") as file:
+        old = bytes.fromhex(build_id)
+        (bench.folder / os.path.basename(path)).write_bytes(file.read().replace(old, old[::-1]))
+    return {"LD_LIBRARY_PATH": str(bench.folder)}
+
+
+@pytest.mark.parametrize("key, name", [("fftw", "libfftw3"), ("sleef", "libsleef"), ("libm", "libm")])
+def test_another_library_reruns_and_discards_nothing(bench, key, name):
+    bench.run(SMALL)
+    before = record(bench)["libraries"]
+    assert computed(bench, SMALL, env=other_library(bench, name, before[key]["build_id"])) == 12
+    assert [key for key, value in record(bench)["libraries"].items() if value != before[key]] == [key]
     assert computed(bench, SMALL) == 0
+
+
+def test_the_work_of_other_builds_is_kept_only_on_request_and_on_record(bench):
+    rows = bench.run(SMALL)
+    first = record(bench)
+    assert first["other_builds"] == []
+    env = other_library(bench, "libfftw3", first["libraries"]["fftw"]["build_id"])
+    assert "--reuse-other-builds" in bench.call("run", "sweep.yaml", "-o", "out", "--dry-run", env=env).stderr
+    submit = ["submit", "sweep.yaml", "-o", "out", "--shards", 2, "--dry-run"]
+    assert "--array" in bench.call(*submit, env=env).stdout
+    scripts = bench.call(*submit, "--reuse-other-builds", env=env).stdout
+    assert "--array" not in scripts and "--reuse-other-builds" in scripts
+
+    more = bench.run({**SMALL, "seeds": 4}, "--reuse-other-builds", env=env)
+    assert [row for row in more if row["seed"] != "3"] == rows
+    assert (record(bench)["cells"]["computed"], record(bench)["cells"]["from_other_builds"]) == (4, 12)
+    assert record(bench)["other_builds"] == [first["build"]] != [record(bench)["build"]]
+    assert computed(bench, {**SMALL, "eval_points": 10}, "--reuse-other-builds", env=env) == 12
+    assert computed(bench, {**SMALL, "seeds": 4}, env=env) == 12
+    assert computed(bench, SMALL, "--reuse-other-builds", env=env) == 0 and record(bench)["other_builds"] == []
 
 
 def test_fifty_kills_and_cut_journals_change_no_byte(bench):
@@ -212,6 +279,19 @@ def test_the_config_being_run_is_never_rewritten(bench):
     edited.write_text(edited.read_text() + "# An edit\n")
     bench.call("run", edited, "-o", "out")
     assert edited.read_text().endswith("# An edit\n") and record(bench)["cells"]["reused"] == 12
+
+
+@pytest.mark.parametrize("replaces_run_json", [False, True])
+def test_the_work_of_version_0_1_can_be_kept(bench, replaces_run_json):
+    out = bench.folder / "out"
+    shutil.copytree(ROOT / "tests/cli/fixtures/run-0.1", out)
+    old_rows, config = read_rows(out / "results.csv"), yaml.safe_load((out / "config.yaml").read_text())
+    if replaces_run_json:
+        bench.run({**config, "seeds": [7]})
+    rows = bench.run(config, "--reuse-other-builds")
+    assert (record(bench)["cells"]["computed"], record(bench)["cells"]["from_other_builds"]) == (0, 8)
+    for column in ("kernel_mse", "uniform_error", "ridge_test_error", "ridge_lambda", "ridge_validation_mse"):
+        assert [row[column] for row in rows] == [row[column] for row in old_rows]
 
 
 def test_a_folder_from_version_0_1_opens(bench):
