@@ -118,10 +118,11 @@ static bool prepare(loading *self, GError **error)
     for (part_load *load = self->parts; load < self->parts + self->count; load++) {
         if (load->labels) {
             column_kind kind = train->labels->columns->kind;
-            if (kind == COLUMN_TEXT && load->labels->format->is_binary)
+            if (kind == COLUMN_TEXT && load->labels->format->is_binary && load->labels->columns->kind != kind)
                 return input_error(error, "%s: these labels are numbers, and the training labels are text",
                                    load->labels->in->name);
             load->labels->columns->kind = kind;
+            load->labels->columns->is_declared |= train->labels->columns->is_declared;
             load->target_file = load->labels;
         } else if (is_sparse ? !spec_is(load->spec, KEY_TARGET, "none") : self->layout->target != NO_COLUMN) {
             load->target_file = load->file;

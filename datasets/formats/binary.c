@@ -14,6 +14,8 @@ bool binary_open(reader *self, const binary_array *array, GError **error)
         width = MIN(width * MIN(array->shape[i], MOST_COLUMNS + 1), MOST_COLUMNS + 1);
     if (!reader_set_width(self, width, error))
         return false;
+    for (size_t j = 0; j < width && binary_is_text(array); j++)
+        self->columns[j] = (reader_column){.kind = COLUMN_TEXT, .is_declared = true};
     double bytes = (double)array->shape[0] * (double)width * (double)array->size;
     size_t limit = MIN(self->options.memory_limit, SIZE_MAX / 2);
     if (bytes > (double)limit)
@@ -67,9 +69,22 @@ static char *digits_of(const char *at, const binary_array *array)
     return array->kind == 'u' ? g_strdup_printf("%" PRIu64, bits) : g_strdup_printf("%" PRId64, (int64_t)bits);
 }
 
+/* Only a file of labels may hold text, so there is one column. NULs fill an element after its text. */
+static bool take_text(reader *self, const char *at, GError **error)
+{
+    const binary_array *array = self->state;
+    const char *encoding = array->is_big_endian ? "UTF-32BE" : "UTF-32LE";
+    g_autofree char *text = array->kind == 'S' ? g_strndup(at, array->size)
+                                               : g_convert(at, (gssize)array->size, "UTF-8", encoding, NULL, NULL, NULL);
+    return text ? reader_take_cell(self, 0, text, strlen(text), error)
+                : reader_error(self, NO_COLUMN, error, "the text is damaged; get the file again");
+}
+
 static bool take_elements(reader *self, const char *at, size_t stride, GError **error)
 {
     const binary_array *array = self->state;
+    if (binary_is_text(array))
+        return take_text(self, at, error);
     for (size_t j = 0; j < self->width; j++, at += stride) {
         /* Constant sizes let the compiler make each case one load. */
         double value = self->cells[j] = array->size == 8   ? convert(at, 8, array)

@@ -8,7 +8,7 @@ static bool is_copy(const survey_row *row, const survey_row *other)
     bool same = row->count == other->count;
     /* The first cell of a joined file may keep its byte-order mark. */
     for (size_t j = 0; same && j < row->count; j++)
-        same = g_str_equal(row->cells[j], text_without_mark(other->cells[j]));
+        same = g_ascii_strcasecmp(row->cells[j], text_without_mark(other->cells[j])) == 0;
     return same;
 }
 

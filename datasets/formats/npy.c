@@ -17,8 +17,20 @@ static const char *value_of(const char *header, const char *key)
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
+/* As in <U12, which is text of up to 12 characters. */
+static bool parse_text_type(const char *at, binary_array *array)
+{
+    size_t length = g_ascii_strtoull(at + 2, NULL, 10);
+    array->is_big_endian = at[0] == '>';
+    array->kind = at[1];
+    array->size = length * (at[1] == 'U' ? sizeof(gunichar) : 1);
+    return length > 0 && length <= LONGEST_HEADER;
+}
+
 static bool parse_type(const char *at, binary_array *array)
 {
+    if (*at && (at[1] == 'U' || at[1] == 'S'))
+        return parse_text_type(at, array);
     if (strnlen(at, 4) < 4 || !strchr("<>|", at[0]) || !strchr("fiub", at[1]) || !strchr("1248", at[2]) ||
         !strchr("'\"", at[3]))
         return false;
@@ -63,9 +75,11 @@ static bool npy_open(reader *self, G_GNUC_UNUSED GBytes *sample, GError **error)
     binary_array array = {.is_column_major = g_str_has_prefix(order, "True")};
     if (!parse_type(value_of(header, "descr"), &array))
         return reader_error(self, NO_COLUMN, error,
-                            "the array does not hold plain numbers; save it with astype(float)");
+                            "the array does not hold plain numbers or text; save it with astype(float), or labels with astype(str)");
     if (!parse_shape(value_of(header, "shape"), &array) || !(array.is_column_major || g_str_has_prefix(order, "False")))
         return reader_error(self, NO_COLUMN, error, "the header gives no shape and order for an array with rows");
+    if (binary_is_text(&array) && !self->options.holds_labels)
+        return reader_error(self, NO_COLUMN, error, "the array holds text, which only targets may; save the table as CSV");
     g_string_printf(self->notes, "%s%s", in->member ? in->member : ".npy", in->member ? " of an .npz" : "");
     return binary_open(self, &array, error);
 }

@@ -124,11 +124,11 @@ survey *survey_new(GBytes *sample, char separator)
 size_t survey_first_row_for(const survey *self, const column_layout *known)
 {
     size_t numbers = layout_numbers(known);
-    bool has_text = numbers < layout_feature_columns(known);
+    bool may_start_with_label = numbers < layout_feature_columns(known) && (self->width != known->count || known->columns->kind == COLUMN_TEXT);
     for (size_t i = 0; i < self->count; i++) {
         const survey_row *row = &self->rows[i];
         /* A spreadsheet pads a title with empty cells. */
-        bool is_padded = !has_text && row->filled == 1 && row->words;
+        bool is_padded = !may_start_with_label && row->filled == 1 && row->words;
         if (!row->is_comment && survey_fits(self, row) && self->width - row->words >= numbers && !is_padded)
             return i;
     }
