@@ -32,6 +32,8 @@ typedef struct {
 
 guint cell_key_hash(gconstpointer key);
 gboolean cell_key_equal(gconstpointer a, gconstpointer b);
+/* The key with only the texts from `first` to `last`. */
+cell_key cell_key_part(const cell_key *key, key_id first, key_id last);
 /* From a row whose first names are KEY_COLUMN_NAMES. `key` holds the previous row's key, or zeros. */
 bool cell_key_read(const csv_row *row, cell_key *key, uint64_t *split, GError **error);
 
@@ -50,12 +52,13 @@ typedef struct {
     cell_key key;
     const result_row **rows; /* of any status, ordered by split and then seed */
     size_t row_count;
+    unsigned panel_rank, variant_rank; /* the places in the config of its data set and kernel, and of its variant */
 } result_cell;
 
 typedef struct {
     result_row *rows; /* in the file's order */
     size_t row_count;
-    result_cell *cells; /* in order of first appearance */
+    result_cell *cells; /* by panel_rank, and then variant_rank */
     size_t cell_count;
     bool has_values[COLUMN_COUNT];
     json_t *record; /* run.json, or NULL if there is none */
@@ -69,6 +72,8 @@ run_results *results_load(const char *folder, GError **error);
 run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error);
 /* Groups rows from g_malloc, and takes them over. A row given twice counts once, and is an error if the two differ. */
 run_results *results_from_rows(result_row *rows, size_t count, const char *file, GError **error);
+/* The last step of results_from_rows. */
+void results_order_cells(run_results *results);
 void results_free(run_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_results, results_free)
 

@@ -86,6 +86,7 @@ run_results *results_from_rows(result_row *rows, size_t count, const char *file,
     for (size_t i = 0; i < results->cell_count; i++)
         if (!order_rows(&results->cells[i], file, error))
             return NULL;
+    results_order_cells(results);
     return g_steal_pointer(&results);
 }
 

@@ -1,4 +1,5 @@
 #include "cli/run_table.h"
+#include "analysis/regime.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -96,14 +97,46 @@ static char *unit_label(const sweep_config *config, const unit_plan *unit)
     return g_strconcat(variant, config->precision_count > 1 ? " " : NULL, rfb_precision_name(unit->precision), NULL);
 }
 
-static char *format_mean(const mean_line *line, column_id column)
+static double line_mean(const mean_line *line, column_id column)
+{
+    return line->counts[column] ? line->sums[column] / (double)line->counts[column] : NAN;
+}
+
+static bool is_at_floor(const planned_stage *stage, const mean_line *line, column_id column)
+{
+    bool in_float32 = stage->units[line->unit].precision == RFB_FLOAT32;
+    return fabs(line_mean(line, column)) <= rounding_floor(column, in_float32, line_mean(line, COLUMN_KERNEL_RMS));
+}
+
+static char *format_mean(const planned_stage *stage, const mean_line *line, column_id column)
 {
     if (line->counts[column] == 0)
         return g_strdup("-");
-    double mean = line->sums[column] / (double)line->counts[column];
+    if (is_at_floor(stage, line, column))
+        return g_strdup("~0");
+    double mean = line_mean(line, column);
     if (fabs(mean) >= 999.5 && fabs(mean) < 1e9)
         return g_strdup_printf("%.0f", mean);
     return g_strdup_printf(column == COLUMN_KERNEL_MSE ? "%.2e" : "%#.4g", mean);
+}
+
+static void print_remarks(const planned_stage *stage, const GArray *lines, const column_id *columns, size_t count)
+{
+    const char *trivial = NULL;
+    bool at_floor = false, judged = false;
+    for (size_t i = 0; i < lines->len; i++) {
+        const mean_line *line = &g_array_index(lines, mean_line, i);
+        for (size_t j = 0; j < count; j++)
+            at_floor |= is_at_floor(stage, line, columns[j]);
+        if (!judged && line->counts[COLUMN_KERNEL_OFF_DIAGONAL]) {
+            judged = true;
+            trivial = trivial_kernel(line_mean(line, COLUMN_KERNEL_OFF_DIAGONAL), line_mean(line, COLUMN_KERNEL_VARIATION));
+        }
+    }
+    if (at_floor)
+        puts("  ~0 is an error at the rounding floor.");
+    if (trivial)
+        printf("  K is %s at this sigma, so kernel errors do not rank the variants.\n", trivial);
 }
 
 static void print_table(const sweep_config *config, const planned_stage *stage, const GArray *lines)
@@ -123,7 +156,7 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
         g_ptr_array_add(cells, repeats ? g_strdup("") : unit_label(config, &stage->units[line->unit]));
         g_ptr_array_add(cells, g_strdup_printf("%zu", stage->dataset->widths.values[line->width]));
         for (size_t j = 0; j < count; j++)
-            g_ptr_array_add(cells, format_mean(line, columns[j]));
+            g_ptr_array_add(cells, format_mean(stage, line, columns[j]));
         g_ptr_array_add(cells, line->failed ? g_strdup_printf("%zu failed", line->failed)
                                             : g_strdup(line->ok ? "" : "skipped"));
     }
@@ -132,6 +165,7 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
     g_autofree char *kernel_label = label(kernel->type->name, kernel->params);
     printf("\n%s, %s\n", data_label, kernel_label);
     print_aligned(cells, LABEL_COLUMNS + count + 1);
+    print_remarks(stage, lines, columns, count);
 }
 
 void print_mean_errors(const sweep *run)

@@ -13,7 +13,8 @@ enum { MAX_ROWS = 10000, BLOCK_ROWS = 512 };
 typedef struct {
     owned_matrix scores;
     bool *solved;
-    double test_error; /* NaN if no lambda could be solved */
+    double test_error;     /* NaN if no lambda could be solved */
+    double validation_rmse; /* NaN too without validation rows */
 } exact_scores;
 
 static rfb_view rows_of(rfb_view view, size_t first, size_t count)
@@ -56,7 +57,7 @@ static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb
     return scores;
 }
 
-/* Each lambda's squared error on the validation rows, or NaN where it is ruled out. */
+/* Each lambda's mean squared error on the validation rows, or NaN where it is ruled out. */
 static void validate(const sweep_stage *stage, double *errors)
 {
     size_t count = stage->config->ridge.lambda_count, rows = stage->targets.rows - stage->fit_rows;
@@ -64,8 +65,9 @@ static void validate(const sweep_stage *stage, double *errors)
     g_auto(owned_matrix) scores =
         fit_and_score(stage, stage->fit_rows, rows_of(stage->split->x_train, stage->fit_rows, rows), solved);
     rfb_view truth = rows_of(stage->targets, stage->fit_rows, rows);
+    double entries = (double)(truth.rows * truth.cols);
     for (size_t i = 0; i < count; i++)
-        errors[i] = solved[i] ? rfb_measure_gap(scores_at(stage, scores, i), 1, truth).sum_squares : NAN;
+        errors[i] = solved[i] ? rfb_measure_gap(scores_at(stage, scores, i), 1, truth).sum_squares / entries : NAN;
 }
 
 static void *prepare(const sweep_stage *stage)
@@ -84,6 +86,7 @@ static void *prepare(const sweep_stage *stage)
         if (exact->solved[i] && isfinite(errors[i]) && (best == count || errors[i] < errors[best]))
             best = i;
     exact->test_error = best < count ? ridge_test_error(stage, scores_at(stage, exact->scores, best)) : NAN;
+    exact->validation_rmse = best < count && count > 1 ? stage->target_unit * sqrt(errors[best]) : NAN;
     return exact;
 }
 
@@ -123,6 +126,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     for (size_t i = 0; i < job->pass->width_count; i++) {
         const ridge_model *model = &job->ridge[i];
         records[i].values[COLUMN_EXACT_TEST_ERROR] = exact->test_error;
+        records[i].values[COLUMN_EXACT_VALIDATION_RMSE] = exact->validation_rmse;
         for (size_t lambda = 0; model->solved && lambda < options->lambda_count; lambda++) {
             if (options->lambdas[lambda] != model->lambda || !exact->solved[lambda])
                 continue;

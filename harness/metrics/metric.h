@@ -40,7 +40,7 @@ typedef struct {
     bool (*measure)(const measurement *job, cell_record *records, GError **error);
 } metric_method;
 
-enum { METRIC_METHOD_COUNT = 11 };
+enum { METRIC_METHOD_COUNT = 12 };
 
 /* In the order in which they run; NULL past the last. */
 const metric_method *metric_method_at(size_t index);

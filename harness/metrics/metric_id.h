@@ -24,6 +24,12 @@ typedef enum {
 /* A bit for each metric_id. */
 typedef uint32_t metric_set;
 
+/* Those that set the approximate kernel matrix against the exact one. */
+enum {
+    KERNEL_ERROR_METRICS = 1U << METRIC_KERNEL_MSE | 1U << METRIC_UNIFORM_ERROR | 1U << METRIC_FROBENIUS_ERROR |
+                           1U << METRIC_SPECTRAL_ERROR | 1U << METRIC_SPECTRAL_DELTA | 1U << METRIC_MMD
+};
+
 static inline metric_set metric_bit(metric_id id)
 {
     return 1U << (unsigned)id;
@@ -60,6 +66,10 @@ typedef enum {
     COLUMN_RIDGE_SECONDS,
     COLUMN_MAP_BYTES,
     COLUMN_RIDGE_VALIDATION_RMSE,
+    COLUMN_EXACT_VALIDATION_RMSE,
+    COLUMN_KERNEL_RMS,
+    COLUMN_KERNEL_OFF_DIAGONAL,
+    COLUMN_KERNEL_VARIATION,
     COLUMN_COUNT
 } column_id;
 

@@ -1,11 +1,11 @@
 #include "metrics/metric.h"
 
 extern const metric_method kernel_error_method, ridge_method, theory_method, spectral_error_method,
-    spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method;
+    spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method, kernel_shape_method;
 extern const side_table profile_table, gram_table;
 
 static const metric_method *const methods[METRIC_METHOD_COUNT] = {
-    &kernel_error_method,   &ridge_method,       &theory_method, &spectral_error_method,
+    &kernel_shape_method, &kernel_error_method,   &ridge_method,       &theory_method, &spectral_error_method,
     &spectral_delta_method, &exact_ridge_method, &risk_method,   &mmd_method,
     &profile_method,        &gram_method,        &timing_method,
 };

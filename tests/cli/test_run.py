@@ -17,7 +17,7 @@ DATA = {"name": "f", "generator": "friedman1", "n": 100, "d": 5}
 SMALL = {"datasets": [DATA], "variants": ["rff-paired", "nystrom"], "D": [16, 8], "seeds": 2}
 COLUMNS = """dataset dataset_params split kernel kernel_params variant variant_params precision D seed sigma task target
 n_train n_test n_eval eval_in_sample d status reason kernel_mse uniform_error ridge_test_error ridge_lambda
-ridge_validation_mse ridge_lambda_at_edge ridge_validation_rmse""".split()
+ridge_validation_mse ridge_lambda_at_edge ridge_validation_rmse kernel_rms kernel_off_diagonal kernel_variation""".split()
 
 
 def test_rows_come_in_the_order_of_the_config(bench):
