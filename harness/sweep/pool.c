@@ -115,22 +115,23 @@ static dataset *load_dataset(stage_pool *pool, size_t index, GError **error)
 
 static sweep_stage *make_stage(stage_pool *pool, const slot *place, const data_split *split, GError **error)
 {
-    const sweep_config *config = pool->config;
     size_t data = place->parent->parent->index, width = pool->notes[data].largest_width;
-    const kernel_choice *kernel = &config->kernels[place->index];
+    const dataset_choice *choice = &pool->config->datasets[data];
+    const kernel_choice *kernel = &pool->config->kernels[place->index];
     double distance = 0;
     if (kernel->rule == SIGMA_NEIGHBOUR) {
-        journal_key key = key_of_neighbour_distance(pool->notes[data].key, split->id, kernel);
+        journal_key key =
+            key_of_neighbour_distance(pool->notes[data].key, choice->splits[place->parent->index], kernel);
         /* The split's other stages wait, since they may want the same search. */
-        g_autoptr(GMutexLocker) searching = g_mutex_locker_new(&place->parent->making);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) searching = g_mutex_locker_new(&place->parent->making);
         if (!run_notes_find(pool->distances, &key, &distance, sizeof distance)) {
-            sweep_stage *stage = stage_new(config, &config->datasets[data], split, kernel, 0, width, error);
+            sweep_stage *stage = stage_new(pool->config, choice, split, kernel, 0, width, error);
             if (stage)
                 run_notes_add(pool->distances, &key, &stage->neighbour_distance, sizeof distance);
             return stage;
         }
     }
-    return stage_new(config, &config->datasets[data], split, kernel, distance, width, error);
+    return stage_new(pool->config, choice, split, kernel, distance, width, error);
 }
 
 static void *make_object(stage_pool *pool, const slot *place, void *parent, GError **error)

@@ -119,6 +119,21 @@ Test(journal, a_damaged_byte_costs_only_its_own_entry)
     }
 }
 
+Test(journal, one_pass_is_filed_under_each_of_its_makers)
+{
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    for (guint8 entry = 0; entry < 3; entry++)
+        journal_entry_append(file, &(journal_key){.maker = {{9 - entry % 2}}, .seed = {entry / 2}}, &entry, 1);
+    g_autoptr(GBytes) bytes = g_bytes_new(file->data, file->len);
+    g_autoptr(journal_index) index = journal_index_new();
+    cr_assert(journal_index_add(index, bytes, NULL));
+    size_t count, length;
+    const journal_maker *makers = journal_index_makers(index, &count);
+    cr_assert_eq(count, 2);
+    for (size_t i = 0; i < count; i++)
+        cr_expect_eq(*journal_index_find(index, &(journal_key){makers[i]}, &length), i);
+}
+
 Test(journal, a_later_format_is_refused)
 {
     size_t ends[ENTRIES + 1];
