@@ -118,7 +118,9 @@ static size_t find_first_known(const survey *self, const reader_options *options
             break;
     }
     size_t first = survey_first_row_for(self, options->known);
-    return first < self->count ? first : find_first_data(self);
+    /* A row with a spoilt number is still a row, to be refused. */
+    size_t spoilt = find_first_data(self);
+    return MIN(first, spoilt);
 }
 
 static void name_columns(const survey *self, const survey_row *row, reader *into)

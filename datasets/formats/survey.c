@@ -121,10 +121,19 @@ survey *survey_new(GBytes *sample, char separator)
     return best;
 }
 
+/* A file that lacks some of the columns may start at any of them up to the first feature. */
+static bool starts_with_text(const column_layout *known, size_t width)
+{
+    size_t j = 0;
+    while (width != known->count && known->columns[j].kind != COLUMN_TEXT && !layout_is_feature(known, j))
+        j++;
+    return known->columns[j].kind == COLUMN_TEXT;
+}
+
 size_t survey_first_row_for(const survey *self, const column_layout *known)
 {
     size_t numbers = layout_numbers(known);
-    bool may_start_with_label = numbers < layout_feature_columns(known) && (self->width != known->count || known->columns->kind == COLUMN_TEXT);
+    bool may_start_with_label = numbers < layout_feature_columns(known) && starts_with_text(known, self->width);
     for (size_t i = 0; i < self->count; i++) {
         const survey_row *row = &self->rows[i];
         /* A spreadsheet pads a title with empty cells. */

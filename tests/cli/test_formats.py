@@ -217,6 +217,7 @@ def test_predict_codes_a_new_label_as_none_of_the_known(bench):
     assert ":3: note" in done.stderr
     assert "nearly the same" in bench.call("predict", "model", input="x,city\n0.5,P\n", status=2).stderr
     found = [float(value) for value in done.stdout.split()[1:]]
+    assert predict(bench, "Report,\n0.5,p\n0.5,r\n0.5,q\n") == found
 
     # The same model on columns that were coded by hand.
     fit(bench, "".join(f"{x},{1 - i % 2},{i % 2},{y}\n" for i, (x, y) in enumerate(zip(X[:, 0], Y))), target="last")
