@@ -42,14 +42,46 @@ static double variance_of(const double *values, size_t count, double mean)
     return count > 1 ? gsl_stats_variance_m(values, 1, count, mean) : NAN;
 }
 
-estimate estimate_of(const double *values, size_t count)
+/* Cox's interval for a lognormal mean, with Student's t (Olsson, 2005), around the plain mean. Errors are nearer to a
+ * gamma law, whose few small values would inflate the variance of the logarithms. The larger of the gamma law's two
+ * estimates of dispersion stands in for it: Pearson's, and the deviance's, which a zero rules out. */
+static interval positive_interval(const double *values, size_t count, double mean, double sd)
+{
+    /* Wider says no more, and would overflow. */
+    static const double WIDEST = 50;
+    double n = (double)count, deviance = 0;
+    for (size_t i = 0; i < count; i++)
+        deviance += 2 * (values[i] / mean - 1 - log(values[i] / mean));
+    double dispersion = fmax(sd / mean * (sd / mean), isfinite(deviance) ? deviance / (n - 1) : 0);
+    double half = student_quantile(n - 1) * sqrt(dispersion / n + dispersion * dispersion / (2 * (n - 1)));
+    double factor = exp(fmin(half, WIDEST));
+    return (interval){mean, mean / factor, mean * factor};
+}
+
+/* Student's interval for the logarithm of the odds, by the delta method. */
+static interval rate_interval(interval plain)
+{
+    double rate = plain.value, factor = exp((plain.high - rate) / (rate * (1 - rate)));
+    return (interval){rate, rate / (rate + (1 - rate) * factor), rate / (rate + (1 - rate) / factor)};
+}
+
+static interval mean_interval(const double *values, size_t count, double mean, double sd, value_range range)
+{
+    interval plain = student_interval(mean, sd / sqrt((double)count), (double)count - 1);
+    if (range == RANGE_ANY || !(plain.high > mean) || gsl_stats_min(values, 1, count) < 0)
+        return plain;
+    if (range == RANGE_RATE && mean < 1 && gsl_stats_max(values, 1, count) <= 1)
+        return rate_interval(plain);
+    return positive_interval(values, count, mean, sd);
+}
+
+estimate estimate_of(const double *values, size_t count, value_range range)
 {
     if (count == 0)
         return (estimate){0, NO_INTERVAL, NAN, NAN};
     double mean = mean_of(values, count), sd = sqrt(variance_of(values, count, mean));
     g_autofree double *shuffled = g_memdup2(values, count * sizeof *values);
-    return (estimate){count, student_interval(mean, sd / sqrt((double)count), (double)count - 1), sd,
-                      gsl_stats_median(shuffled, 1, count)};
+    return (estimate){count, mean_interval(values, count, mean, sd, range), sd, gsl_stats_median(shuffled, 1, count)};
 }
 
 contrast contrast_independent(const double *a, size_t count_a, const double *b, size_t count_b)

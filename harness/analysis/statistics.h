@@ -18,7 +18,11 @@ typedef struct {
     double sd, median;
 } estimate;
 
-estimate estimate_of(const double *values, size_t count);
+/* What a quantity can be. Its mean's interval stays within that. */
+typedef enum { RANGE_ANY, RANGE_POSITIVE, RANGE_RATE /* from 0 to 1 */ } value_range;
+
+/* Values that leave the range are taken as of the next wider one. */
+estimate estimate_of(const double *values, size_t count, value_range range);
 
 /* The mean of `a` set against the mean of `b`. */
 typedef struct {

@@ -72,7 +72,7 @@ const result_cell *study_cell(const study *self, const study_series *series, uin
 /* The baseline's series on the key's data set, kernel and precision, if it has values in the column. */
 const study_series *study_baseline(const study *self, const cell_key *key, column_id column);
 
-/* A float32 cell's counterpart in float64, if both have values in the column. */
+/* A float32 cell's counterpart in float64, if both are estimable in the column. */
 const result_cell *study_float64_cell(const study *self, const result_cell *cell, column_id column);
 
 /* To the baseline at the same D; 1 with no spread for the baseline itself. */
@@ -83,7 +83,7 @@ interval series_slope(const study_series *series, column_id column, size_t *widt
  * the most series have values, where they compare fairly. */
 GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *common);
 
-/* The cell of the least mean at this D. */
+/* The estimable cell of the least mean at this D. */
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width);
 /* How a cell stands to that one: tied, higher or unknown. Means within 0.1% are tied, even if a paired
  * test could part them, as it may the two precisions of one variant. */

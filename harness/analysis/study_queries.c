@@ -1,4 +1,5 @@
 /* Questions put to a study once it is arranged. */
+#include "analysis/heavy_tail.h"
 #include "analysis/selection.h"
 #include "analysis/study.h"
 
@@ -49,13 +50,14 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
     cell_key wanted = cell->key;
     wanted.text[KEY_PRECISION] = g_intern_static_string("float64");
     const result_cell *other = results_find(self->results, &wanted);
-    return other && other != cell && cell_has_values(cell, column) && cell_has_values(other, column) ? other : NULL;
+    return other && other != cell && cell_is_estimable(cell, column) && cell_is_estimable(other, column) ? other : NULL;
 }
 
 interval study_ratio(const study *self, const result_cell *cell, column_id column)
 {
     const result_cell *baseline = study_cell(self, study_baseline(self, &cell->key, column), cell->key.width);
-    if (!baseline || !column_is_ranked(column))
+    if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
+        cell_is_heavy_tailed(baseline, column))
         return (interval){NAN, NAN, NAN};
     contrast pair = cell_contrast(cell, baseline, column);
     interval ratio = contrast_ratio(&pair);
@@ -108,7 +110,7 @@ const result_cell *panel_best(const study *self, const study_panel *panel, colum
     double least = INFINITY;
     for (guint i = 0; i < panel->series->len; i++) {
         const result_cell *cell = study_cell(self, panel->series->pdata[i], width);
-        double mean = cell ? cell_estimate(cell, column).mean.value : NAN;
+        double mean = cell && cell_is_estimable(cell, column) ? cell_estimate(cell, column).mean.value : NAN;
         if (mean < least) {
             least = mean;
             best = cell;

@@ -1,4 +1,5 @@
 #include "analysis/summary.h"
+#include "analysis/heavy_tail.h"
 #include "analysis/target.h"
 #include "support/csv.h"
 
@@ -25,7 +26,7 @@ static void append_numbers(GString *out, const double *numbers, size_t count)
 GString *summary_of_cells(const study *self)
 {
     GString *out =
-        g_string_new(SUMMARY_KEY_HEADER "D,metric,count,mean,sd,median,low,high,ratio,ratio_low,ratio_high\n");
+        g_string_new(SUMMARY_KEY_HEADER "D,metric,count,mean,sd,median,low,high,ratio,ratio_low,ratio_high,note\n");
     g_autoptr(GString) key = g_string_new(NULL);
     for (size_t i = 0; i < self->results->cell_count; i++) {
         const result_cell *cell = &self->results->cells[i];
@@ -39,7 +40,7 @@ GString *summary_of_cells(const study *self)
                                       found.mean.high,     ratio.value,      ratio.low, ratio.high};
             g_string_append(g_string_append_len(out, key->str, (gssize)key->len), column_table[column].name);
             append_numbers(out, numbers, G_N_ELEMENTS(numbers));
-            g_string_append_c(out, '\n');
+            g_string_append(out, cell_is_heavy_tailed(cell, column) ? ",heavy_tail\n" : ",\n");
         }
     }
     return out;
@@ -79,6 +80,8 @@ static void append_needs(GString *out, const study_panel *panel, column_id colum
         if (!series->has_values[column] || series->cells->len < 2)
             continue;
         width_need need = series_need(series, column, target);
+        if (need.kind == NEED_UNKNOWN)
+            continue;
         summary_append_key(out, &series->key);
         g_string_append(out, column_table[column].name);
         append_numbers(out, (double[]){target, need.width.value, need.width.low, need.width.high}, 4);

@@ -1,11 +1,12 @@
 #include "analysis/target.h"
+#include "analysis/heavy_tail.h"
 
 #include <math.h>
 
 static double final_mean(const study_series *series, column_id column)
 {
     for (guint i = series->cells->len; i-- > 0;)
-        if (cell_has_values(series->cells->pdata[i], column))
+        if (cell_is_estimable(series->cells->pdata[i], column))
             return cell_estimate(series->cells->pdata[i], column).mean.value;
     return NAN;
 }
@@ -17,7 +18,7 @@ double panel_target(const study *self, const study_panel *panel, column_id colum
     double worst = NAN;
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i], *baseline = study_baseline(self, &series->key, column);
-        if (baseline)
+        if (baseline && !isnan(final_mean(baseline, column)))
             return final_mean(baseline, column);
         worst = fmax(worst, final_mean(series, column));
     }
@@ -55,8 +56,10 @@ width_need series_need(const study_series *series, column_id column, double targ
         means[count] = found.mean.value;
         lows[count] = found.mean.low;
         highs[count] = found.mean.high;
-        count += found.count > 0;
+        count += cell_is_estimable(cell, column);
     }
+    if (count == 0)
+        return (width_need){NEED_UNKNOWN, {NAN, NAN, NAN}};
     size_t mean_at = settles_at(means, count, target), low_at = 0;
     while (low_at < count && lows[low_at] > target)
         low_at++;

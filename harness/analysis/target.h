@@ -7,7 +7,7 @@
 /* The options' target. By default, the baseline's mean at its largest D, or without a baseline the worst variant's. */
 double panel_target(const study *self, const study_panel *panel, column_id column);
 
-typedef enum { NEED_INTERPOLATED, NEED_AT_MOST, NEED_MORE_THAN } need_kind;
+typedef enum { NEED_INTERPOLATED, NEED_AT_MOST, NEED_MORE_THAN, NEED_UNKNOWN } need_kind;
 
 /* Nothing is extrapolated, since errors level off: outside the grid, the value is the grid's nearer end. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     interval width; /* where the ends of the mean's intervals cross the target; NaN if that is outside the grid */
 } width_need;
 
-/* The series must have values in the column. */
+/* From the estimable cells; unknown if there are none. */
 width_need series_need(const study_series *series, column_id column, double target);
 
 #endif

@@ -1,4 +1,5 @@
 #include "analysis/units.h"
+#include "analysis/heavy_tail.h"
 
 #include <math.h>
 
@@ -103,11 +104,31 @@ size_t cell_units(const result_cell *cell, column_id column, bool *are_splits)
     return units.count;
 }
 
+static bool is_classification(const result_cell *cell)
+{
+    for (size_t i = 0; i < cell->row_count; i++)
+        if (*cell->rows[i]->task)
+            return g_str_equal(cell->rows[i]->task, "classification");
+    return false;
+}
+
+static value_range range_of(const result_cell *cell, column_id column)
+{
+    if (column == COLUMN_RIDGE_TEST_ERROR || column == COLUMN_EXACT_TEST_ERROR)
+        return is_classification(cell) ? RANGE_RATE : RANGE_POSITIVE;
+    if (column == COLUMN_DELTA1 || column_table[column].kind == KIND_FLAG)
+        return RANGE_RATE;
+    return RANGE_POSITIVE;
+}
+
 estimate cell_estimate(const result_cell *cell, column_id column)
 {
     g_auto(unit_list) units = {0};
     gather_units(&cell, 1, column, &units);
-    return estimate_of(units.values, units.count);
+    estimate found = estimate_of(units.values, units.count, range_of(cell, column));
+    if (cell_is_heavy_tailed(cell, column))
+        found.mean.low = found.mean.high = NAN;
+    return found;
 }
 
 static bool same_ids(const unit_list *a, const unit_list *b)
@@ -140,7 +161,7 @@ interval cells_slope(const result_cell *const *cells, size_t count, column_id co
     g_autofree const result_cell **measured = g_new(const result_cell *, count);
     size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (cell_has_values(cells[i], column))
+        if (cell_is_estimable(cells[i], column))
             measured[used++] = cells[i];
     *widths = used;
     *units = 0;

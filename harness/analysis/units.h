@@ -10,13 +10,14 @@ bool cell_has_values(const result_cell *cell, column_id column);
 bool cell_has_several_splits(const result_cell *cell);
 /* The number of units behind its estimate, and whether they are splits. */
 size_t cell_units(const result_cell *cell, column_id column, bool *are_splits);
+/* The mean of a heavy-tailed cell has no interval. */
 estimate cell_estimate(const result_cell *cell, column_id column);
 
 /* Uses only the splits where both have values, in pairs if there are several. On one split, two cells of one variant
  * share their draws, so they are paired if they have the same seeds. The cells may come from different runs. */
 contrast cell_contrast(const result_cell *a, const result_cell *b, column_id column);
 
-/* The log-log slope of the mean in D, over cells that differ only in D. It uses the cells that have values, and the
+/* The log-log slope of the mean in D, over cells that differ only in D. It uses the estimable cells, and the
  * units that all of those have: `widths` and `units` count them. */
 interval cells_slope(const result_cell *const *cells, size_t count, column_id column, size_t *widths, size_t *units);
 

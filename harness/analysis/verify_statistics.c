@@ -108,7 +108,7 @@ static bool examine_dim(survey *self, size_t dim, bool narrow_too)
         (!narrow_too || examine_size(self, dim, narrow_widths, &self->narrow_bias, &narrow)) &&
         falls_with_width(self, dim, &narrow, &wide);
     if (wide.count && !isnan(wide.paired_mse)) {
-        estimate mse = estimate_of(wide.values, wide.count);
+        estimate mse = estimate_of(wide.values, wide.count, RANGE_POSITIVE);
         g_autofree char *ratio =
             findings_figure(mse.mean.value / wide.paired_mse, mse.sd / sqrt((double)wide.count) / wide.paired_mse);
         g_string_append_printf(self->ratios, ", %s at d = %zu", ratio, dim);

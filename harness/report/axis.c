@@ -82,8 +82,8 @@ axis_layout axis_layout_y(const figure *self)
     extent range = means;
     for (guint i = 0; i < points->len; i++) {
         interval y = g_array_index(points, figure_point, i).y;
-        extend(&range, y.high);
-        /* An interval that nears zero runs off the bottom, and does not squeeze the rest. */
+        /* A very wide interval runs off the top or the bottom, and does not squeeze the rest. */
+        extend(&range, y.low > 0 ? fmin(y.high, 10 * y.value) : y.high);
         if (!isnan(y.low))
             extend(&range, log ? fmax(y.low, y.value / 3) : means.least >= 0 ? fmax(y.low, 0) : y.low);
     }

@@ -74,8 +74,8 @@ static void add_repeats(GPtrArray *cautions, const study *source)
     /* Among many cells, a few have a large deviation by chance. */
     if (4 * skewed > source->results->cell_count)
         g_ptr_array_add(cautions,
-                        g_strdup("Errors vary widely from seed to seed. Intervals of such skewed errors tend to "
-                                 "sit too low, and hold the true mean less often than 95%; more seeds help."));
+                        g_strdup("Errors vary widely from seed to seed. Intervals of such skewed errors are wide, and "
+                                 "those of their ratios a little too narrow; more seeds help."));
     if (fewest == 1)
         g_ptr_array_add(cautions,
                         g_strdup("Means of one seed have no interval, and differences between them may be chance."));

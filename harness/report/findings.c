@@ -1,4 +1,5 @@
 #include "report/findings.h"
+#include "analysis/heavy_tail.h"
 #include "report/number.h"
 #include "report/wording.h"
 
@@ -23,7 +24,7 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
     GArray *entrants = g_array_new(false, false, sizeof(entrant));
     for (guint i = 0; i < panel->series->len; i++) {
         entrant one = {panel->series->pdata[i], study_cell(source, panel->series->pdata[i], width)};
-        if (one.cell && cell_has_values(one.cell, column)) {
+        if (one.cell && cell_is_estimable(one.cell, column)) {
             one.mean = cell_estimate(one.cell, column).mean;
             g_array_append_val(entrants, one);
         }
@@ -34,6 +35,8 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
 
 static char *headline(const GArray *entrants, column_id column)
 {
+    if (entrants->len == 0)
+        return NULL;
     const entrant *best = &g_array_index(entrants, entrant, 0);
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     bool untested = false, equal = true;
@@ -46,7 +49,7 @@ static char *headline(const GArray *entrants, column_id column)
             g_ptr_array_add(tied, other->series->label);
     }
     const char *name = best->series->label;
-    g_autofree char *mean = number_plus_minus(best->mean, number_wants_exponent(best->mean.value)),
+    g_autofree char *mean = number_mean(best->mean, number_wants_exponent(best->mean.value)),
                     *ties = wording_list(tied);
     if (entrants->len == 1)
         return g_strdup_printf("%s gives %s.", name, mean);
@@ -62,9 +65,25 @@ static char *headline(const GArray *entrants, column_id column)
     return g_strdup_printf("%s is lowest, at %s.", name, mean);
 }
 
+static void name_heavy_tails(finding *found, const study *source, column_id column, uint64_t width)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    for (guint i = 0; i < found->panel->series->len; i++) {
+        const study_series *series = found->panel->series->pdata[i];
+        const result_cell *cell = study_cell(source, series, width);
+        if (cell && cell_is_heavy_tailed(cell, column))
+            g_ptr_array_add(labels, series->label);
+    }
+    if (labels->len == 0)
+        return;
+    g_autofree char *names = wording_list(labels), *ranked = found->headline;
+    found->headline = g_strdup_printf("%s%s%s %s not ranked: " HEAVY_TAIL_REASON ".", ranked ? ranked : "",
+                                      ranked ? " " : "", names, labels->len == 1 ? "is" : "are");
+}
+
 static void add_standing(finding *found, const entrant *one, const result_cell *divisor, column_id column)
 {
-    if (!divisor)
+    if (!divisor || cell_is_heavy_tailed(divisor, column))
         return;
     if (found->standings->len == MOST_STANDINGS) {
         found->unlisted++;
@@ -112,6 +131,8 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
                      column);
     }
     found->headline = of_precisions ? precision_headline(found->standings) : headline(entrants, column);
+    if (!of_precisions)
+        name_heavy_tails(found, source, column, width);
     return found;
 }
 

@@ -61,25 +61,33 @@ static int last_useful_digit(double half)
     return exponent_of(half / 3, 7);
 }
 
-char *number_plus_minus(interval range, bool with_exponent)
+/* `last` is the power of ten of the last digit shown. An interval too narrow for the digits is left out. */
+static char *range_text(interval range, int exponent, int last)
 {
-    double half = (range.high - range.low) / 2;
-    if (range.value == 0 || !isfinite(range.value))
-        return number_text(range.value, USUAL_DIGITS);
-    int leading = exponent_of(range.value, USUAL_DIGITS), exponent = with_exponent ? leading : 0;
-    int last =
-        half > 0 ? CLAMP(last_useful_digit(half), leading - MOST_DIGITS + 1, leading - 1) : leading - USUAL_DIGITS + 1;
-    int decimals = MAX(exponent - last, 0);
-    double scale = pow(10, exponent), step = pow(10, -decimals);
-
+    if (range.high > 1e3 * range.low && range.low > 0) {
+        g_autofree char *value = number_text(range.value, 2), *low = number_text(range.low, 1),
+                        *high = number_text(range.high, 1);
+        return g_strdup_printf("%s (%s to %s)", value, low, high);
+    }
+    /* A positive end never reads as 0. */
+    int decimals = MAX(exponent - (range.low > 0 ? MIN(last, exponent_of(range.low, 1)) : last), 0);
+    double scale = pow(10, exponent), step = pow(10, exponent - decimals);
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%.*f", decimals, range.value / scale);
-    /* An interval too narrow for the digits is shown as one unit of the last, never as none. */
-    if (half > 0)
-        g_string_append_printf(out, " ± %.*f", decimals, fmax(half / scale, step));
-    if (half > 0 && exponent != 0)
-        g_string_append_c(g_string_prepend_c(out, '('), ')');
+    if (round(range.low / step) < round(range.high / step))
+        g_string_append_printf(out, " (%.*f to %.*f)", decimals, range.low / scale, decimals, range.high / scale);
     return finish(out, exponent, exponent != 0);
+}
+
+char *number_mean(interval range, bool with_exponent)
+{
+    if (range.value == 0 || !isfinite(range.value))
+        return number_text(range.value, USUAL_DIGITS);
+    int leading = exponent_of(range.value, USUAL_DIGITS);
+    double shorter = fmin(range.value - range.low, range.high - range.value);
+    int last = shorter > 0 ? CLAMP(last_useful_digit(shorter), leading - MOST_DIGITS + 1, leading - 1)
+                           : leading - USUAL_DIGITS + 1;
+    return range_text(range, with_exponent ? leading : 0, last);
 }
 
 char *number_with_range(interval range)
@@ -87,23 +95,11 @@ char *number_with_range(interval range)
     double half = (range.high - range.low) / 2;
     if (!(half > 0) || isinf(half))
         return number_text(range.value, USUAL_DIGITS);
-    int leading = exponent_of(range.value, USUAL_DIGITS), exponent = number_wants_exponent(range.value) ? leading : 0;
+    int leading = exponent_of(range.value, USUAL_DIGITS);
     /* Near 1, a ratio's second decimal may decide which side it is on. */
     int coarsest = range.value < 2 ? MIN(leading - 1, -2) : leading - 1;
-    int last = CLAMP(exponent_of(half, 1), leading - MOST_DIGITS + 1, coarsest), decimals = MAX(exponent - last, 0);
-    double scale = pow(10, exponent);
-    if (range.high > 1e3 * range.low) {
-        g_autofree char *value = number_text(range.value, 2), *low = number_text(range.low, 1),
-                        *high = number_text(range.high, 1);
-        return g_strdup_printf("%s (%s to %s)", value, low, high);
-    }
-    if (range.low / scale < pow(10, -decimals))
-        decimals = exponent - exponent_of(range.low, 1);
-    GString *out = g_string_new(NULL);
-    g_string_printf(out, "%.*f", decimals, range.value / scale);
-    if (round(range.low / scale * pow(10, decimals)) != round(range.high / scale * pow(10, decimals)))
-        g_string_append_printf(out, " (%.*f to %.*f)", decimals, range.low / scale, decimals, range.high / scale);
-    return finish(out, exponent, exponent != 0);
+    return range_text(range, number_wants_exponent(range.value) ? leading : 0,
+                      CLAMP(exponent_of(half, 1), leading - MOST_DIGITS + 1, coarsest));
 }
 
 char *number_slope(interval slope)

@@ -10,11 +10,11 @@ bool number_wants_exponent(double value);
 char *number_text(double value, int digits);
 /* For an axis: `0.02`, or with an exponent `2×10⁻²` and `10⁻²`. */
 char *number_tick(double value, bool with_exponent);
-/* A symmetric interval: `0.412 ± 0.013`, or `(4.12 ± 0.13)×10⁻⁴`. */
-char *number_plus_minus(interval range, bool with_exponent);
+/* `0.412 (0.399 to 0.426)`, or `4.12 (3.99 to 4.26)×10⁻⁴`. */
+char *number_mean(interval range, bool with_exponent);
 /* `−0.98 ± 0.04`: digits past the third decimal mean nothing in an exponent. */
 char *number_slope(interval slope);
-/* Any interval: `0.41 (0.35 to 0.48)`. */
+/* A ratio: `0.41 (0.35 to 0.48)`. */
 char *number_with_range(interval range);
 
 #endif

@@ -38,9 +38,7 @@ void page_append_findings(GString *out, const run_report *report)
         const finding *found = report->findings->pdata[i];
         page_append_element(g_string_append(out, "<div class=\"card\">\n"), "p", "problem", found->panel->label);
         page_append_element(out, "h3", NULL, found->subject);
-        g_autoptr(GString) headline = g_string_new(found->headline);
-        g_string_replace(headline, " ± ", "\u00a0±\u00a0", 0);
-        page_append_element(out, "p", NULL, headline->str);
+        page_append_element(out, "p", NULL, found->headline);
         append_standings(out, found);
         g_string_append(out, "</div>\n");
     }

@@ -1,4 +1,5 @@
 #include "report/plan.h"
+#include "analysis/heavy_tail.h"
 #include "report/wording.h"
 
 static const struct {
@@ -85,6 +86,8 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
 void metric_figure_add(figure *self, figure_trace *trace, double x, const result_cell *cell, column_id column)
 {
     points_add(trace->points, x, cell_estimate(cell, column).mean);
+    if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))
+        g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
     if (column == COLUMN_KERNEL_MSE || column == COLUMN_UNIFORM_ERROR) {
         column_id theory = column == COLUMN_KERNEL_MSE ? COLUMN_THEORY_MSE : COLUMN_THEORY_UNIFORM_BOUND;
         points_add_exact(trace->theory, x, cell_estimate(cell, theory).mean.value);

@@ -1,4 +1,5 @@
 /* The figures that one panel's rows give: a metric against D or time, and the spread of the uniform error. */
+#include "analysis/heavy_tail.h"
 #include "analysis/selection.h"
 #include "report/plan.h"
 
@@ -82,8 +83,9 @@ static figure *against_time(const study_panel *panel, column_id column)
         const study_series *series = panel->series->pdata[i];
         figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
         for (guint j = 0; j < series->cells->len; j++)
-            points_add(trace->points, cell_seconds(series->cells->pdata[j], column),
-                       cell_estimate(series->cells->pdata[j], column).mean);
+            if (cell_is_estimable(series->cells->pdata[j], column))
+                points_add(trace->points, cell_seconds(series->cells->pdata[j], column),
+                           cell_estimate(series->cells->pdata[j], column).mean);
     }
     add_pareto_front(self);
     return self;

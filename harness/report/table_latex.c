@@ -45,11 +45,12 @@ static size_t block_end(const text_table *table, size_t first)
     return first + (left + blocks - 1) / blocks;
 }
 
-/* Tight, and in a bold no wider than the plain digits, so that four values of D fit on a line. */
+/* Tight, and in a bold no wider than the plain digits, so that more values of D fit on a line. */
 static void append_number(GString *out, const table_cell *cell)
 {
     g_autoptr(GString) tight = g_string_new(cell->text);
     g_string_replace(tight, " ± ", "±", 0);
+    g_string_replace(tight, " to ", strstr(tight->str, "−") ? " to " : "–", 0);
     g_string_replace(tight, "×", "·", 0);
     g_autofree char *text = text_for_latex(tight->str);
     g_string_append_printf(out, cell->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s", text);

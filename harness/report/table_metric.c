@@ -1,4 +1,5 @@
 /* One metric on one panel: a row for each variant, a column for each D, and then what they add up to. */
+#include "analysis/heavy_tail.h"
 #include "analysis/target.h"
 #include "report/number.h"
 #include "report/table.h"
@@ -14,11 +15,30 @@ typedef struct {
     column_id column;
     uint64_t widths[MOST_WIDTHS], common;
     const result_cell *best[MOST_WIDTHS];
+    double bold_limit[MOST_WIDTHS];
     size_t width_count;
     const study_series *baseline;
-    bool with_exponent, has_slope, has_need;
+    bool with_exponent, has_slope, has_need, has_heavy_tail;
     double target;
 } table_layout;
+
+static bool ties_with_best(const result_cell *cell, const result_cell *best, column_id column)
+{
+    return best && cell_is_estimable(cell, column) && order_against_best(cell, best, column) == ORDER_TIED;
+}
+
+/* A noisy cell may tie with the best although a lower mean does not. Bold stops at the lowest mean that is no tie. */
+static void survey_width(table_layout *layout, size_t index)
+{
+    layout->bold_limit[index] = INFINITY;
+    for (guint i = 0; i < layout->panel->series->len; i++) {
+        const result_cell *cell = study_cell(layout->study, layout->panel->series->pdata[i], layout->widths[index]);
+        if (!cell || ties_with_best(cell, layout->best[index], layout->column))
+            continue;
+        layout->bold_limit[index] = fmin(layout->bold_limit[index], cell_estimate(cell, layout->column).mean.value);
+        layout->has_heavy_tail |= cell_is_heavy_tailed(cell, layout->column);
+    }
+}
 
 static table_layout lay_out(const study *source, const study_panel *panel, column_id column, size_t *all_widths)
 {
@@ -29,14 +49,15 @@ static table_layout lay_out(const study *source, const study_panel *panel, colum
     for (size_t i = 0; i < layout.width_count; i++) {
         layout.widths[i] = g_array_index(widths, uint64_t, i ? i * (widths->len - 1) / (layout.width_count - 1) : 0);
         layout.best[i] = panel_best(source, panel, column, layout.widths[i]);
+        survey_width(&layout, i);
         layout.with_exponent |=
             layout.best[i] && number_wants_exponent(cell_estimate(layout.best[i], column).mean.value);
     }
     for (guint i = 0; i < panel->series->len && !layout.baseline; i++)
         layout.baseline = study_baseline(source, &((const study_series *)panel->series->pdata[i])->key, column);
     layout.has_slope = widths->len > 1;
-    layout.has_need = layout.has_slope && column_table[column].kind == KIND_ERROR;
     layout.target = panel_target(source, panel, column);
+    layout.has_need = layout.has_slope && column_table[column].kind == KIND_ERROR && !isnan(layout.target);
     return layout;
 }
 
@@ -47,13 +68,16 @@ static void add_mean(text_table *table, const table_layout *layout, const study_
         table_add(table, g_strdup(cell && cell->rows[0]->status == CELL_FAILED ? "failed" : TABLE_ABSENT), false);
         return;
     }
-    bool bold = best && order_against_best(cell, best, layout->column) == ORDER_TIED;
     interval mean = cell_estimate(cell, layout->column).mean;
-    table_add(table, number_plus_minus(mean, layout->with_exponent || number_wants_exponent(mean.value)), bold);
+    g_autofree char *text = number_mean(mean, layout->with_exponent || number_wants_exponent(mean.value));
+    table_add(table, g_strconcat(text, cell_is_heavy_tailed(cell, layout->column) ? " (?)" : "", NULL),
+              ties_with_best(cell, best, layout->column) && mean.value <= layout->bold_limit[index]);
 }
 
 static char *need_text(width_need need)
 {
+    if (need.kind == NEED_UNKNOWN)
+        return g_strdup(TABLE_ABSENT);
     if (need.kind != NEED_INTERPOLATED)
         return g_strdup_printf("%s %.0f", need.kind == NEED_AT_MOST ? "≤" : ">", need.width.value);
     if (isnan(need.width.low) && isnan(need.width.high))
@@ -101,7 +125,10 @@ static text_table *headed_table(const table_layout *layout, const char *title)
     table->derived_from = 1 + layout->width_count;
 
     g_autofree char *means = wording_means(layout->panel->series, layout->column);
-    g_string_printf(table->caption, "Entries are %s. Bold marks the lowest and its statistical ties.", means);
+    g_string_printf(table->caption,
+                    "Entries are %s. Bold marks the lowest, and the next lowest while they tie with it.", means);
+    if (layout->has_heavy_tail)
+        g_string_append(table->caption, " An entry with (?) is not ranked: " HEAVY_TAIL_REASON ".");
     if (layout->baseline) {
         const cell_key *key = &layout->baseline->key;
         g_autofree char *label =

@@ -22,12 +22,18 @@ def long_run(bench, points, seeds):
     return pd.read_csv(bench.folder / points / "results.csv")
 
 
-def coverage(bench, rows, seeds):
-    """For the mean, the ratio and the slope, in studies of `seeds` seeds each."""
+def report_studies(bench, rows, seeds):
+    """Reports on the rows as studies of `seeds` seeds each, and returns the folder."""
     folder = bench.folder / "studies"
     folder.mkdir(exist_ok=True)
     rows.assign(dataset=rows.seed // seeds).to_csv(folder / "results.csv", index=False)
     bench.call("report", folder, "--limit", 0)
+    return folder
+
+
+def coverage(bench, rows, seeds):
+    """For the mean, the ratio and the slope, in studies of `seeds` seeds each."""
+    folder = report_studies(bench, rows, seeds)
     cells = pd.read_csv(folder / "summary.csv").query("metric == 'kernel_mse' and D == 64")
     paired, offset = cells[cells.variant == "rff-paired"], cells[cells.variant == "rff-offset"]
     slopes = pd.read_csv(folder / "slopes.csv").query("variant == 'rff-paired'")
@@ -36,6 +42,20 @@ def coverage(bench, rows, seeds):
         (paired.low, theory["rff-paired"], paired.high),
         (offset.ratio_low, theory["rff-offset"] / theory["rff-paired"], offset.ratio_high),
         (slopes.low, -1, slopes.high)]]
+
+
+def heavy_tails(bench):
+    """For positive features in studies of 10 seeds: the share left unranked, and the coverage of the others."""
+    config = {"datasets": ["diabetes"], "kernels": [{"name": "gaussian", "sigma_factor": [0.5, 1, 1.25, 1.5, 2, 4]}],
+              "variants": [{"name": "positive", "orthogonal": False}], "D": [256], "seeds": 2000,
+              "metrics": ["kernel_mse", "uniform_error", "theory"]}
+    bench.call("run", bench.config(config), "-o", "positive")
+    rows = pd.read_csv(bench.folder / "positive/results.csv")
+    cells = pd.read_csv(report_studies(bench, rows, 10) / "summary.csv").query("metric == 'kernel_mse'")
+    for params, theory in rows.groupby("kernel_params").theory_mse.first().items():
+        own = cells[cells.kernel_params == params]
+        held = ((own.low <= theory) & (theory <= own.high)).sum()
+        print(f"positive, {params}: {own.low.isna().mean():.1%} unranked, {held} of {own.low.count()} intervals hold")
 
 
 def main():
@@ -47,6 +67,7 @@ def main():
             for seeds in (5, 10, 30):
                 shares = coverage(bench, rows[rows.seed < 2000 * seeds], seeds)
                 print(f"{points} (skewness {skewness:.1f}), {seeds} seeds:", *(f"{share:.1%}" for share in shares))
+        heavy_tails(bench)
 
 
 if __name__ == "__main__":

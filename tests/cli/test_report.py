@@ -120,7 +120,10 @@ def test_a_swept_variant_is_drawn_beside_those_without_the_parameter(bench):
 
 def test_an_interval_that_reaches_zero_is_marked_on_a_log_axis(bench):
     rows = noisy_rows()
-    rows[0]["kernel_mse"] *= 100
+    for row in rows:
+        row["delta2"] = row.pop("kernel_mse")
+    # Only a quantity that can be negative has such an interval.
+    rows[0]["delta2"] *= -5
     out = write_run(bench.folder / "out", rows)
     bench.call("report", out)
     assert "over 8 seeds. A thin line down to the axis marks an interval that reaches zero" in page_text(out)
@@ -167,9 +170,9 @@ def test_tables_and_findings_mark_the_best_and_its_ties(bench):
     printed = bench.call("report", out).stdout
     latex = only(out, "tables/*.tex").read_text()
     assert [line.split(" | ")[1] for line in only(out, "tables/*.md").read_text().splitlines()[4:]] == [
-        "(4.00 ± 0.18)×10⁻⁴", "**(1.00 ± 0.18)×10⁻⁴**", "**(1.02 ± 0.18)×10⁻⁴**"]
-    assert r"orf & \textbf{\fontseries{b}\selectfont (1.00$\pm$0.18)$\cdot$10$^{-4}$}" in latex
-    assert "orf has the least mean, (1.00 ± 0.18)×10⁻⁴, but cannot be told from sorf." in printed
+        "4.00 (3.82 to 4.19)×10⁻⁴", "**1.00 (0.83 to 1.20)×10⁻⁴**", "**1.02 (0.85 to 1.22)×10⁻⁴**"]
+    assert r"orf & \textbf{\fontseries{b}\selectfont 1.00 (0.83--1.20)$\cdot$10$^{-4}$}" in latex
+    assert "orf has the least mean, 1.00 (0.83 to 1.20)×10⁻⁴, but cannot be told from sorf." in printed
     assert "orf\n0.25 (0.21 to 0.30)\nlower" in page_text(out)
 
 

@@ -1,11 +1,13 @@
 """The report's numbers against SciPy, and the coverage of its intervals."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import report_coverage
 from report_runs import WIDTHS, grid, noisy_rows, write_run
-from scipy import stats
+from scipy import special, stats
 
 
 def report(bench, rows, *options, name="summary.csv"):
@@ -19,8 +21,11 @@ def one(frame, query):
     return row
 
 
-def t_interval(values):
-    return stats.t.interval(0.95, len(values) - 1, np.mean(values), stats.sem(values))
+def mean_interval(values):
+    n, mean = len(values), np.mean(values)
+    dispersion = max(stats.variation(values, ddof=1) ** 2, 2 * n / (n - 1) * np.log(mean / stats.gmean(values)))
+    half = stats.t.ppf(0.975, n - 1) * np.sqrt(dispersion / n + dispersion ** 2 / (2 * n - 2))
+    return mean * np.exp([-half, half])
 
 
 def paired_ratio(a, b):
@@ -36,13 +41,13 @@ def test_one_split_agrees_with_scipy(bench):
     rows = noisy_rows()
     summary = report(bench, rows)
     assert list(summary) == ("dataset dataset_params kernel kernel_params variant variant_params precision D metric "
-                             "count mean sd median low high ratio ratio_low ratio_high").split()
+                             "count mean sd median low high ratio ratio_low ratio_high note").split()
     assert len(summary) == 8
     a, b = (pd.DataFrame(rows).query("variant == @name and D == 128", local_dict={"name": name}).kernel_mse.values
             for name in ("orf", "rff-paired"))
     row = one(summary, "variant == 'orf' and D == 128")
     assert [row[name] for name in ("count", "mean", "sd", "median", "low", "high")] == pytest.approx(
-        [8, a.mean(), a.std(ddof=1), np.median(a), *t_interval(a)], rel=1e-9)
+        [8, a.mean(), a.std(ddof=1), np.median(a), *mean_interval(a)], rel=1e-9)
 
     parts = np.array([stats.sem(a) / a.mean(), stats.sem(b) / b.mean()]) ** 2
     half = stats.t.ppf(0.975, 7 * parts.sum() ** 2 / (parts ** 2).sum()) * parts.sum() ** 0.5
@@ -57,7 +62,7 @@ def test_splits_are_the_unit_and_ratios_use_the_shared_ones(bench):
     summary = report(bench, rows)
     means = pd.DataFrame(rows).groupby(["variant", "split"]).kernel_mse.mean()
     base = one(summary, "variant == 'rff-paired'")
-    assert [base["count"], base["low"], base["high"]] == pytest.approx([5, *t_interval(means["rff-paired"])])
+    assert [base["count"], base["low"], base["high"]] == pytest.approx([5, *mean_interval(means["rff-paired"])])
     assert ratio_of(one(summary, "variant == 'orf'")) == pytest.approx(
         paired_ratio(means["orf"].values, means["rff-paired"].values[:4]))
 
@@ -90,7 +95,9 @@ def test_slopes_resample_seeds(bench):
 
 def test_a_slope_has_an_interval_when_one_seed_dwarfs_the_rest(bench):
     rows = noisy_rows(("nystrom",))
-    rows[0]["kernel_mse"] *= 1e20
+    for row in rows:
+        row["ridge_test_error"] = row.pop("kernel_mse")
+    rows[0]["ridge_test_error"] *= 1e20
     (row,) = report(bench, rows, name="slopes.csv").to_dict("records")
     assert row["low"] < row["slope"] < -1 < row["high"]
 
@@ -103,7 +110,7 @@ def test_needed_width_is_interpolated_and_never_extrapolated(bench):
     needs = report(bench, rows, name="targets.csv")
     assert list(zip(needs.D_needed, needs.kind)) == [
         (512, "interpolated"), (154, "interpolated"), (64, "at_most"), (512, "more_than")]
-    assert [needs.low[1], needs.high[1]] == list(np.ceil(0.3 * 512 * np.array(t_interval([0.95, 1.05] * 2))))
+    assert [needs.low[1], needs.high[1]] == list(np.ceil(0.3 * 512 * mean_interval([0.95, 1.05] * 2)))
     assert report(bench, rows, "--target", "kernel_mse=0.005", name="targets.csv").D_needed[0] == 200
 
 
@@ -164,6 +171,80 @@ def test_intervals_cover_95_percent_of_real_kernel_errors(bench):
     trials = 500
     shares = report_coverage.coverage(bench, report_coverage.long_run(bench, "cloud", 10 * trials), 10)
     assert shares == pytest.approx([0.95] * 3, abs=3.5 * (0.0475 / trials) ** 0.5)
+
+
+def test_intervals_cover_93_percent_in_one_dimension(bench):
+    trials = 1000
+    mean, _, _ = report_coverage.coverage(bench, report_coverage.long_run(bench, "line", 10 * trials), 10)
+    assert 0.93 <= mean <= 0.95 + 3.5 * (0.0475 / trials) ** 0.5
+
+
+def table_entries(bench, metric="kernel_mse"):
+    """The first column of means in the Markdown table, by variant."""
+    bench.call("report", "out", "--limit", 1)
+    (path,) = (bench.folder / "out/tables").glob(f"{metric}*.md")
+    return dict(line.strip("| ").split(" | ")[:2] for line in path.read_text().splitlines()[4:])
+
+
+@pytest.mark.parametrize("task, errors", [
+    ("regression", [4.5, 7.6, 15.2]), ("regression", [0, 0, 3]), ("regression", [1e-30, 1]),
+    ("classification", [0, 0, 0.02]), ("classification", [0.6, 0.99, 1]), ("classification", [0.1, 0.9])])
+def test_intervals_stay_where_errors_can_be(bench, task, errors):
+    rows = [{"split": split, "task": task, "ridge_test_error": error} for split, error in enumerate(errors)]
+    (row,) = report(bench, rows).to_dict("records")
+    assert 0 < row["low"] < row["mean"] < row["high"] < (1 if task == "classification" else np.inf)
+    assert re.fullmatch(r"\*\*\S+ \((0\.0*)?[1-9]\S* to \S+\)\*\*", table_entries(bench, "ridge")["rff-paired"])
+
+
+def test_an_error_rate_has_the_interval_of_its_log_odds(bench):
+    rates = np.array([0.02, 0.05, 0.03, 0.08])
+    rows = [{"split": split, "task": "classification", "ridge_test_error": rate} for split, rate in enumerate(rates)]
+    (row,) = report(bench, rows).to_dict("records")
+    ends = stats.t.interval(0.95, 3, special.logit(rates.mean()), stats.sem(rates) / rates.mean() / (1 - rates.mean()))
+    assert [row["low"], row["high"]] == pytest.approx(special.expit(ends))
+
+
+def test_no_mean_is_bold_while_a_lower_one_is_plain(bench):
+    errors = {"rff-paired": [4.5, 7.6, 15.2], "orf": [6.6, 7.0, 7.4], "sorf": [5.6, 6.0, 6.3], "qmc": [6.4, 5.7, 6.2]}
+    rows = grid(variant=errors, split=range(3))
+    for row in rows:
+        row["kernel_mse"] = errors[row["variant"]][row["split"]] / 1000
+    # The noisy worst ties with the best, and orf does not.
+    summary = report(bench, rows, "--baseline", "sorf")
+    assert list(summary.variant[summary.ratio_low > 1]) == ["orf"]
+    assert {name for name, entry in table_entries(bench).items() if "**" in entry} == {"sorf", "qmc"}
+
+
+@pytest.mark.parametrize("first, metrics", [
+    (0, ["kernel_mse", "uniform_error"]), (10, ["kernel_mse", "uniform_error"]), (20, ["kernel_mse"])])
+def test_positive_features_have_intervals_only_near_the_origin(bench, first, metrics):
+    bench.call("run", "-o", "out", bench.config({
+        "datasets": ["diabetes"], "kernels": [{"name": "gaussian", "sigma_factor": [1, 4]}], "D": [64, 256],
+        "variants": ["rff-paired", "nystrom", {"name": "positive", "orthogonal": False}],
+        "seeds": list(range(first, first + 10)), "metrics": metrics}))
+    assert "positive (orthogonal=false) is not ranked" in bench.call("report", "out", "--limit", 0).stdout
+    for name in ("summary.csv", "slopes.csv", "targets.csv"):
+        rows = pd.read_csv(bench.folder / "out" / name)
+        far = (rows.variant == "positive") & rows.kernel_params.str.endswith("=1")
+        if name == "summary.csv":
+            assert list(rows.note == "heavy_tail") == list(far)
+            for column in ("low", "high", "ratio", "ratio_low", "ratio_high"):
+                assert list(rows[column].isna()) == list(far)
+        else:
+            assert "positive" in set(rows.variant) and not far.any()
+
+
+def test_a_mean_that_one_draw_makes_is_not_ranked(bench):
+    rows = noisy_rows(("rff-paired", "plugin"), D=[64])
+    for row in rows:
+        row["kernel_mse"] *= 20 if row["variant"] == "rff-paired" else 100 if row["seed"] == 3 else 1
+    summary = report(bench, rows)
+    assert list(summary.variant[summary.low.isna()]) == ["plugin"]
+    assert summary["mean"][1] < summary["mean"][0]
+    entries = table_entries(bench)
+    assert re.fullmatch(r"[0-9.]+ \(\?\)", entries["plugin"]) and "**" not in entries["rff-paired"]
+    # Ratios to it would say no more than it does.
+    assert report(bench, rows, "--baseline", "plugin").ratio.isna().all()
 
 
 def test_skewed_errors_are_pointed_out(bench):
