@@ -6,7 +6,7 @@
 #include "analysis/results.h"
 
 /* The reason in a clause, for captions and findings. */
-#define HEAVY_TAIL_REASON "rare draws make the true mean, which may be far higher than these seeds show"
+#define HEAVY_TAIL_REASON "rare draws dominate the true mean, which may be far higher than these seeds show"
 
 /* False for a cell without values in the column. */
 bool cell_is_heavy_tailed(const result_cell *cell, column_id column);
