@@ -224,7 +224,7 @@ def test_positive_features_have_intervals_only_near_the_origin(bench, first, met
         "seeds": list(range(first, first + 10)), "metrics": metrics}))
     assert "positive (orthogonal=false) is not ranked" in bench.call("report", "out", "--limit", 0).stdout
     for name in ("summary.csv", "slopes.csv", "targets.csv"):
-        rows = pd.read_csv(bench.folder / "out" / name)
+        rows = pd.read_csv(bench.folder / "out" / name).query("metric in @metrics")
         far = (rows.variant == "positive") & rows.kernel_params.str.endswith("=1")
         if name == "summary.csv":
             assert list(rows.note == "heavy_tail") == list(far)
