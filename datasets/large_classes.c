@@ -23,9 +23,8 @@ static bool code_targets(part_load *load, GError **error)
     GArray *targets = load->part->targets;
     for (size_t i = 0, next = 0; i < targets->len; i++) {
         double *target = &g_array_index(targets, double, i);
-        const large_row *row = load->large_rows && next < load->large_rows->len
-                                   ? &g_array_index(load->large_rows, large_row, next)
-                                   : NULL;
+        const large_row *row =
+            load->large_rows && next < load->large_rows->len ? &g_array_index(load->large_rows, large_row, next) : NULL;
         g_autofree char *name = row && row->row == i ? NULL : number_format(*target);
         *target = (double)(name ? levels_add(&load->target_digits, name) : row->code);
         next += !name;
@@ -45,7 +44,8 @@ bool large_classes_settle(part_load *loads, size_t count, GError **error)
     }
     if (!has_large || spec_is(loads->spec, KEY_TASK, "regression"))
         return true;
-    bool are_two = levels_count(&loads->target_digits) == 2 && loads->large_rows->len == loads->part->targets->len;
+    bool are_two = loads->large_rows && levels_count(&loads->target_digits) == 2 &&
+                   loads->large_rows->len == loads->part->targets->len;
     if (!loads->spec->values[KEY_TASK] && !are_two)
         return !merges || input_error(error,
                                       "%s: the target has whole numbers past 2^53, which may be classes or quantities; "

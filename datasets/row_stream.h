@@ -10,10 +10,10 @@ char *data_split_describe(const data_split *split);
 
 typedef struct {
     size_t dim;
-    char *target;               /* NULL without one */
-    char **class_names;         /* ends with NULL; empty unless the task was classification */
+    char *target;                            /* NULL without one */
+    char **class_names;                      /* ends with NULL; empty unless the task was classification */
     size_t unknown_rows, first_unknown_line; /* rows so far with a label that training did not have */
-    struct stream_state *state; /* private */
+    struct stream_state *state;              /* private */
 } row_stream;
 
 /* `path` may be "-" for standard input, and in any format. Columns are matched by name where both sides have names,

@@ -74,8 +74,9 @@ static bool take_text(reader *self, const char *at, GError **error)
 {
     const binary_array *array = self->state;
     const char *encoding = array->is_big_endian ? "UTF-32BE" : "UTF-32LE";
-    g_autofree char *text = array->kind == 'S' ? g_strndup(at, array->size)
-                                               : g_convert(at, (gssize)array->size, "UTF-8", encoding, NULL, NULL, NULL);
+    g_autofree char *text = array->kind == 'S'
+                                ? g_strndup(at, array->size)
+                                : g_convert(at, (gssize)array->size, "UTF-8", encoding, NULL, NULL, NULL);
     return text ? reader_take_cell(self, 0, text, strlen(text), error)
                 : reader_error(self, NO_COLUMN, error, "the text is damaged; get the file again");
 }

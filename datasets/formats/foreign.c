@@ -6,7 +6,8 @@
 
 enum { TAR_MAGIC_AT = 257 };
 
-static const char SAVE[] = "save the table as CSV, or its arrays as .npz", UNPACK[] = "unpack it and name the file to read";
+static const char SAVE[] = "save the table as CSV, or its arrays as .npz",
+                  UNPACK[] = "unpack it and name the file to read";
 
 static const struct {
     size_t at;
@@ -42,12 +43,13 @@ static bool check_not_binary(const input *in, GError **error)
     if (!memchr(in->start, '\0', input_size(in)))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(binary_files); i++)
-        if (input_size(in) > binary_files[i].at && g_str_has_prefix(in->start + binary_files[i].at, binary_files[i].magic))
+        if (input_size(in) > binary_files[i].at &&
+            g_str_has_prefix(in->start + binary_files[i].at, binary_files[i].magic))
             return input_error(error, "%s: this is %s; %s", in->name, binary_files[i].name, binary_files[i].cure);
     return in->start[strcspn(in->start, "\n")] ||
-           input_error(error,
-                       "%s:1: this is neither UTF-8 text nor .npy, .npz or IDX; save it as CSV, LIBSVM or ARFF in UTF-8",
-                       in->name);
+           input_error(
+               error, "%s:1: this is neither UTF-8 text nor .npy, .npz or IDX; save it as CSV, LIBSVM or ARFF in UTF-8",
+               in->name);
 }
 
 bool check_is_text(const input *in, GError **error)

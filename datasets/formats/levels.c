@@ -94,7 +94,8 @@ static char *likeness(const char *name)
 static char *normal_form(const level_set *levels, const char *text)
 {
     double number;
-    return levels->merges_numbers && number_parse(text, strlen(text), '.', &number) ? number_format(number + 0.0) : text_normal(text);
+    return levels->merges_numbers && number_parse(text, strlen(text), '.', &number) ? number_format(number + 0.0)
+                                                                                    : text_normal(text);
 }
 
 size_t levels_add(level_set *levels, const char *text)

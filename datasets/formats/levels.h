@@ -11,7 +11,7 @@ typedef struct {
     GPtrArray *names;  /* by code, as text_normal gives them */
     GHashTable *codes; /* by any spelling met */
     GHashTable *by_likeness;
-    bool is_closed; /* takes no new labels */
+    bool is_closed;      /* takes no new labels */
     bool merges_numbers; /* 1.0 is 1, as in the models of version 0.1.0 */
 } level_set;
 

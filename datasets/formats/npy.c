@@ -74,15 +74,17 @@ static bool npy_open(reader *self, G_GNUC_UNUSED GBytes *sample, GError **error)
     const char *order = value_of(header, "fortran_order");
     binary_array array = {.is_column_major = g_str_has_prefix(order, "True")};
     if (!parse_type(value_of(header, "descr"), &array))
-        return reader_error(self, NO_COLUMN, error,
-                            "the array does not hold plain numbers or text; save it with astype(float), or labels with astype(str)");
+        return reader_error(
+            self, NO_COLUMN, error,
+            "the array does not hold plain numbers or text; save it with astype(float), or labels with astype(str)");
     if (!parse_shape(value_of(header, "shape"), &array) || !(array.is_column_major || g_str_has_prefix(order, "False")))
         return reader_error(self, NO_COLUMN, error, "the header gives no shape and order for an array with rows");
     if (binary_is_text(&array) && !self->options.holds_labels)
-        return reader_error(self, NO_COLUMN, error, "the array holds text, which only targets may; save the table as CSV");
+        return reader_error(self, NO_COLUMN, error,
+                            "the array holds text, which only targets may; save the table as CSV");
     g_string_printf(self->notes, "%s%s", in->member ? in->member : ".npy", in->member ? " of an .npz" : "");
     return binary_open(self, &array, error);
 }
 
-const file_format npy_format = {"npy",          {"npz"},   TARGET_MUST_BE_NAMED, true,
+const file_format npy_format = {"npy",          {"npz"},  TARGET_MUST_BE_NAMED, true,
                                 npy_recognises, npy_open, binary_next,          g_free};

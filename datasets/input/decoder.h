@@ -16,7 +16,8 @@ extern const decoder gzip_decoder, bzip2_decoder, xz_decoder, zstd_decoder, zip_
 
 /* Sets the error and returns -1. */
 ssize_t decoder_damaged(const input *in, const char *cause, GError **error);
-/* Ends a compressed file after its last stream, where only the zeros that fill a block may follow. Returns as `read`. */
+/* Ends a compressed file after its last stream, where only the zeros that fill a block may follow. Returns as `read`.
+ */
 ssize_t decoder_finish_padding(input *in, GError **error);
 
 #endif

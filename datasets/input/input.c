@@ -121,7 +121,8 @@ input *input_open(const char *path, GBytes *bytes, const char *member, GError **
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         if (!input_need(in, LONGEST_MAGIC, error))
             return NULL;
-        if (input_size(in) < layers[i].at + layers[i].length || memcmp(in->start + layers[i].at, layers[i].magic, layers[i].length) != 0)
+        if (input_size(in) < layers[i].at + layers[i].length ||
+            memcmp(in->start + layers[i].at, layers[i].magic, layers[i].length) != 0)
             continue;
         if (!layers[i].layer) {
             in->start += layers[i].length;

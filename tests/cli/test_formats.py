@@ -60,7 +60,8 @@ def with_labels(labels, header="x,y\n"):
 
 def zstd(content):
     """One frame of one stored block."""
-    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(content)) + (len(content) << 3 | 1).to_bytes(3, "little") + content
+    block = (len(content) << 3 | 1).to_bytes(3, "little") + content
+    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(content)) + block
 
 
 def saved(save, *args, **arrays):
@@ -91,7 +92,8 @@ def test_padding_and_skippable_frames_are_not_damage(bench):
 ])
 def test_a_repeated_header_is_refused_with_its_line(bench, header, again, rows):
     for keys in [{"header": True}] + [{}] * header.startswith("a"):
-        assert "data:6: the line repeats the header" in refusal(bench, header + rows + again + rows, target="last", **keys)
+        message = refusal(bench, header + rows + again + rows, target="last", **keys)
+        assert "data:6: the line repeats the header" in message
 
 
 def test_whole_numbers_may_equal_a_numbered_header(bench):
@@ -130,7 +132,8 @@ def test_measurements_are_not_labels(bench, labels):
 
 
 def test_arff_takes_blanks_for_commas(bench):
-    for values, row in ("a 'b, c'", "{} '{}' {}"), ("a,'b, c'", "{}\t'{}'  {} % note, here"), ("a 'b, c'", "{},'{}',{}"):
+    forms = [("a 'b, c'", "{} '{}' {}"), ("a,'b, c'", "{}\t'{}'  {} % note, here"), ("a 'b, c'", "{},'{}',{}")]
+    for values, row in forms:
         header = f"@relation r\n@attribute x real\n@attribute c {{{values}}}\n@attribute y real\n@data\n"
         rows = row.format(1.5, "b, c", 0.5) + "\n2.5 a 1.5\n3.5,a,2.5\n"
         expect_table(load(bench, header + rows), np.array([[1.5, 0, 1], [2.5, 1, 0], [3.5, 1, 0]]), [0.5, 1.5, 2.5])
@@ -212,7 +215,8 @@ def test_predict_reads_an_npz(bench):
 
 
 def test_predict_codes_a_new_label_as_none_of_the_known(bench):
-    fit(bench, "x,city,y\n" + "".join(f"{x},{'pq'[i % 2]},{y}\n" for i, (x, y) in enumerate(zip(X[:, 0], Y))), target="y")
+    rows = "".join(f"{x},{'pq'[i % 2]},{y}\n" for i, (x, y) in enumerate(zip(X[:, 0], Y)))
+    fit(bench, "x,city,y\n" + rows, target="y")
     done = bench.call("predict", "model", input="x,city\n0.5,p\n0.5,r\n0.5,q\n")
     assert ":3: note" in done.stderr
     assert "nearly the same" in bench.call("predict", "model", input="x,city\n0.5,P\n", status=2).stderr
