@@ -1,23 +1,9 @@
 #include "cache.h"
 #include "message.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <gio/gio.h>
-#include <glib/gstdio.h>
-#include <sys/file.h>
 
 enum { MOST_CELL_BYTES = 32, MOST_HEADER_BYTES = 1 << 20 };
-
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(folder);
-}
 
 static bool copy_file(const catalogue_file *file, const char *mirror, const char *folder, GError **error)
 {
@@ -53,42 +39,17 @@ static bool download_file(const catalogue_entry *entry, const catalogue_file *fi
     return result == DOWNLOAD_DONE;
 }
 
-static bool refuse_folder(const char *folder, GError **error)
+bool cache_draft(const catalogue_entry *entry, const char *mirror, const char *drafts, download_progress *progress,
+                 GError **error)
 {
-    return input_error(error, "%s: cannot write to the cache: %s; XDG_CACHE_HOME moves it", folder, g_strerror(errno));
-}
-
-static bool fill_locked(const catalogue_entry *entry, const char *mirror, const char *folder, const char *draft,
-                        download_progress *progress, GError **error)
-{
-    if (g_mkdir(draft, 0777) != 0)
-        return refuse_folder(draft, error);
     for (const catalogue_file *file = entry->files; file < entry->files + FILE_COUNT && file->name; file++)
-        if (!(mirror && !strstr(mirror, "://") ? copy_file(file, mirror, draft, error)
-                                               : download_file(entry, file, mirror, draft, progress, error)))
+        if (!(mirror && !strstr(mirror, "://") ? copy_file(file, mirror, drafts, error)
+                                               : download_file(entry, file, mirror, drafts, progress, error)))
             return false;
     g_autoptr(GError) cause = NULL;
-    if (!catalogue_check(entry, draft, &cause)) {
-        const char *message = cause->message;
-        return input_error(error, "what %s gave is not the data: %s", mirror ? mirror : entry->listing.source,
-                           message + (g_str_has_prefix(message, draft) ? strlen(draft) + 1 : 0));
-    }
-    remove_folder(folder);
-    return g_rename(draft, folder) == 0 || refuse_folder(folder, error);
-}
-
-bool cache_fill(const catalogue_entry *entry, const char *mirror, download_progress *progress, GError **error)
-{
-    g_autofree char *folder = catalogue_cache_folder(entry), *parent = g_path_get_dirname(folder);
-    g_autofree char *draft = g_strconcat(folder, ".part", NULL), *lock_path = g_build_filename(parent, ".lock", NULL);
-    int lock = g_mkdir_with_parents(parent, 0777) == 0 ? open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
-    if (lock < 0)
-        return refuse_folder(parent, error);
-    /* Fetches take turns, so any draft is from one that was killed. Some network file systems have no locks. */
-    flock(lock, LOCK_EX);
-    remove_folder(draft);
-    bool is_filled = fill_locked(entry, mirror, folder, draft, progress, error);
-    remove_folder(draft);
-    close(lock);
-    return is_filled;
+    if (catalogue_check(entry, drafts, &cause))
+        return true;
+    const char *message = cause->message;
+    return input_error(error, "what %s gave is not the data: %s", mirror ? mirror : entry->listing.source,
+                       message + (g_str_has_prefix(message, drafts) ? strlen(drafts) + 1 : 0));
 }

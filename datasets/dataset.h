@@ -28,6 +28,8 @@ bool dataset_spec_finish(dataset_spec *spec, GError **error);
 bool dataset_spec_can_split(const dataset_spec *spec);
 /* Text that changes whenever a setting that affects the rows does. Paths are left out, since `digest` covers them. */
 char *dataset_spec_fingerprint(const dataset_spec *spec);
+/* Whether one of its keys names this file, by any path. */
+bool dataset_spec_reads(const dataset_spec *spec, const char *path);
 void dataset_spec_free(dataset_spec *spec);
 
 typedef enum { TASK_NONE, TASK_REGRESSION, TASK_CLASSIFICATION } dataset_task;

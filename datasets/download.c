@@ -7,7 +7,8 @@
 #include <gmodule.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 30, STALLED_SECONDS = 60, MOST_REDIRECTS = 10, HTTP_OK = 200, HTTP_NOT_FOUND = 404 };
+enum { CONNECT_SECONDS = 30, STALLED_SECONDS = 60, MOST_REDIRECTS = 10 };
+enum { HTTP_OK = 200, HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404 };
 
 /* libcurl is loaded when it is needed: linking it, with its thirty libraries, would slow the start of every command. */
 typedef struct {
@@ -136,5 +137,6 @@ download_result download(const char *url, const char *path, size_t most_bytes, d
     else
         return DOWNLOAD_DONE;
     g_unlink(path);
-    return self.status == HTTP_NOT_FOUND ? DOWNLOAD_NOT_FOUND : DOWNLOAD_FAILED;
+    /* A store such as S3 answers 403 for an absent name, unless its files may be listed. */
+    return self.status == HTTP_NOT_FOUND || self.status == HTTP_FORBIDDEN ? DOWNLOAD_NOT_FOUND : DOWNLOAD_FAILED;
 }

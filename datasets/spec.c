@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *wanted;
@@ -111,6 +112,18 @@ void dataset_spec_free(dataset_spec *spec)
 const char *spec_text(const dataset_spec *spec, spec_key key)
 {
     return spec->values[key] ? spec->values[key][0] : NULL;
+}
+
+bool dataset_spec_reads(const dataset_spec *spec, const char *path)
+{
+    struct stat file, named;
+    if (stat(path, &file) != 0)
+        return false;
+    for (spec_key key = 0; key <= KEY_TEST_LABELS_PATH; key++)
+        if (spec->values[key] && stat(spec_text(spec, key), &named) == 0 && named.st_dev == file.st_dev &&
+            named.st_ino == file.st_ino)
+            return true;
+    return false;
 }
 
 double spec_number(const dataset_spec *spec, spec_key key, double fallback)

@@ -122,6 +122,12 @@ bool command_memory(const char *text, size_t *limit, GError **error)
     return true;
 }
 
+void command_print_notices(const GPtrArray *notices)
+{
+    for (guint i = 0; i < notices->len; i++)
+        fprintf(stderr, "note: %s\n", (const char *)notices->pdata[i]);
+}
+
 size_t command_threads(int requested)
 {
     return MIN(requested > 0 ? (size_t)requested : machine_cores(), rfb_most_threads());

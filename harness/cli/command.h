@@ -33,6 +33,8 @@ GOptionEntry command_reuse_option(gboolean *chosen);
 GOptionEntry command_memory_option(char **text);
 /* The bytes to stay within, given the text of --memory or NULL. */
 bool command_memory(const char *text, size_t *limit, GError **error);
+/* Prints each sentence as a note, on standard error. */
+void command_print_notices(const GPtrArray *notices);
 /* The threads to use for -j, where 0 means every core that this process may use. */
 size_t command_threads(int requested);
 

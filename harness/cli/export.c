@@ -1,9 +1,11 @@
 #include "array_file.h"
 #include "cli/row_command.h"
 #include "message.h"
+#include "support/owned_files.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 extern const command export_command;
@@ -16,9 +18,14 @@ typedef struct {
     rfb_view x;
 } feature_source;
 
-static char *array_path(const char *folder, const char *kind, const char *part)
+#define ROW_NAME "row.json"
+static const char *const ARRAY_NAMES[] = {"x_train.npy", "x_test.npy", "x_eval.npy", "z_train.npy", "z_test.npy",
+                                          "z_eval.npy", "y_train.npy", "y_test.npy", "is_validation.npy"};
+
+static const char *draft_array(owned_files *files, const char *kind, const char *part)
 {
-    return g_strdup_printf("%s/%s_%s.npy", folder, kind, part);
+    g_autofree char *name = g_strdup_printf("%s_%s.npy", kind, part);
+    return owned_files_draft(files, name);
 }
 
 static void fill_features(const void *context, size_t first, rfb_matrix block)
@@ -27,59 +34,89 @@ static void fill_features(const void *context, size_t first, rfb_matrix block)
     pass_features(source->map, rfb_view_block(source->x, first, 0, block.rows, source->x.cols), block);
 }
 
-static bool write_rows(const sweep_row *row, const char *folder, const char *part, rfb_view x, GError **error)
+static bool write_rows(const sweep_row *row, owned_files *files, const char *part, rfb_view x, GError **error)
 {
-    g_autofree char *inputs = array_path(folder, "x", part), *features = array_path(folder, "z", part);
+    const char *inputs = draft_array(files, "x", part), *features = draft_array(files, "z", part);
     return npy_write_matrix(inputs, x, error) &&
            npy_write_blocks(features, x.rows, row->width, MAX(BLOCK_VALUES / row->width, 1), fill_features,
                             &(feature_source){row->map, x}, error);
 }
 
 /* Without values, an earlier export's file goes, lest it be taken for this row's. */
-static bool write_vector(const char *folder, const char *kind, const char *part, const double *values, size_t count,
+static bool write_vector(owned_files *files, const char *kind, const char *part, const double *values, size_t count,
                          GError **error)
 {
-    g_autofree char *path = array_path(folder, kind, part);
-    if (values)
-        return npy_write_vector(path, values, count, error);
-    return unlink(path) == 0 || errno == ENOENT || input_error(error, "cannot remove %s: %s", path, g_strerror(errno));
+    const char *path = draft_array(files, kind, part);
+    return !values || npy_write_vector(path, values, count, error);
 }
 
-static bool write_targets(const sweep_row *row, const char *folder, GError **error)
+static bool write_targets(const sweep_row *row, owned_files *files, GError **error)
 {
     const data_split *split = row->split;
     size_t rows = split->x_train.rows;
     g_autofree double *is_validation = split->y_train ? g_new(double, rows) : NULL;
     for (size_t i = 0; is_validation && i < rows; i++)
         is_validation[i] = i >= row->stage->fit_rows;
-    return write_vector(folder, "y", "train", split->y_train, rows, error) &&
-           write_vector(folder, "y", "test", split->y_test, split->x_test.rows, error) &&
-           write_vector(folder, "is", "validation", is_validation, rows, error);
+    return write_vector(files, "y", "train", split->y_train, rows, error) &&
+           write_vector(files, "y", "test", split->y_test, split->x_test.rows, error) &&
+           write_vector(files, "is", "validation", is_validation, rows, error);
 }
 
-static bool write_cell(const sweep_row *row, const char *path, GError **error)
+static bool write_cell(const sweep_row *row, owned_files *files, GError **error)
 {
     json_t *cell = sweep_row_json(row);
     g_autofree char *text = json_dumps(cell, JSON_INDENT(2)), *lines = g_strconcat(text, "\n", NULL);
     json_decref(cell);
-    return g_file_set_contents(path, lines, -1, error);
+    return owned_files_append(files, ROW_NAME, lines, strlen(lines), error);
 }
 
-static bool make_folder(G_GNUC_UNUSED const sweep_row *row, const char *folder, GError **error)
+static owned_files *open_files(const char *folder)
 {
-    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
-           input_error(error, "cannot write to the folder %s: %s", folder, g_strerror(errno));
+    owned_files *files = owned_files_open(folder, "export", 0);
+    if (owned_files_inherit(files, ROW_NAME, "{\n  \"dataset\": "))
+        for (size_t i = 0; i < G_N_ELEMENTS(ARRAY_NAMES); i++)
+            owned_files_inherit(files, ARRAY_NAMES[i], "\x93NUMPY");
+    return files;
+}
+
+/* Even an earlier export's array must stay if the config now takes its data from it. */
+static bool check_not_input(const sweep_config *config, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    for (size_t i = 0; i < config->dataset_count; i++)
+        if (dataset_spec_reads(config->datasets[i].spec, path))
+            return input_error(error, "%s: `rffbench export` would overwrite this file, which the config reads; name "
+                               "another folder with -o", path);
+    return true;
+}
+
+static bool check_folder(const sweep_row *row, const char *folder, GError **error)
+{
+    g_autoptr(owned_files) files = open_files(folder);
+    for (size_t i = 0; i < G_N_ELEMENTS(ARRAY_NAMES); i++)
+        if (!check_not_input(row->stage->config, folder, ARRAY_NAMES[i], error) ||
+            !owned_files_check(files, ARRAY_NAMES[i], error))
+            return false;
+    return owned_files_check(files, ROW_NAME, error) &&
+           ((g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
+            input_error(error, "cannot write to the folder %s: %s", folder, g_strerror(errno)));
 }
 
 static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_registry *registry, const char *folder,
                         GError **error)
 {
+    g_autoptr(owned_files) files = open_files(folder);
+    if (!owned_files_begin(files, error))
+        return STATUS_BAD_INPUT;
     /* row.json goes first and comes last, so a folder that has it holds one row's arrays. */
-    g_autofree char *cell_path = g_build_filename(folder, "row.json", NULL);
-    unlink(cell_path);
-    if (!write_targets(row, folder, error) || !write_rows(row, folder, "train", row->split->x_train, error) ||
-        !write_rows(row, folder, "test", row->split->x_test, error) ||
-        !write_rows(row, folder, "eval", row->split->x_eval, error) || !write_cell(row, cell_path, error))
+    owned_files_draft(files, ROW_NAME);
+    bool written = write_targets(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
+                   write_rows(row, files, "test", row->split->x_test, error) &&
+                   write_rows(row, files, "eval", row->split->x_eval, error) && owned_files_commit(files, error) &&
+                   write_cell(row, files, error) && owned_files_commit(files, error);
+    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
+    command_print_notices(notices);
+    if (!written)
         return STATUS_BAD_INPUT;
     printf("Wrote the row's arrays and row.json to %s\n", folder);
     return STATUS_OK;
@@ -87,7 +124,7 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
 
 static int run_export(int argc, char **argv)
 {
-    const row_command how = {&export_command, "DIR", "Folder for the arrays", 0, make_folder, write_arrays};
+    const row_command how = {&export_command, "DIR", "Folder for the arrays", 0, check_folder, write_arrays};
     return row_command_run(&how, argc, argv);
 }
 

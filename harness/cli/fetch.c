@@ -1,5 +1,7 @@
 #include "cache.h"
 #include "cli/command.h"
+#include "message.h"
+#include "support/owned_files.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -25,6 +27,29 @@ static const char *find_copy(const catalogue_entry *entry, const char *cache)
     return catalogue_is_in(entry, folder) && catalogue_check(entry, folder, NULL) ? folder : NULL;
 }
 
+/* The files appear together, and only once they are checked. A copy under another compression's name goes too, since
+ * runs might read that one instead. */
+static bool fill_cache(const catalogue_entry *entry, const char *mirror, const char *cache, GError **error)
+{
+    g_autoptr(owned_files) files = owned_files_open(cache, "fetch", OWNED_DURABLE);
+    const char *drafts = owned_files_begin(files, NULL);
+    if (!drafts)
+        return input_error(error, "%s: cannot write to the cache; XDG_CACHE_HOME moves it", cache);
+    for (const catalogue_file *file = entry->files; file < entry->files + FILE_COUNT && file->name; file++) {
+        g_auto(GStrv) names = catalogue_file_names(file);
+        for (char **name = names; *name; name++)
+            owned_files_draft(files, *name);
+    }
+    bool shows_progress = isatty(STDERR_FILENO);
+    bool is_filled =
+        cache_draft(entry, mirror, drafts, shows_progress ? show_progress : NULL, error) && owned_files_commit(files, error);
+    if (shows_progress)
+        fputs("\r\033[K", stderr);
+    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
+    command_print_notices(notices);
+    return is_filled;
+}
+
 static bool fetch(const catalogue_entry *entry, const char *mirror)
 {
     const dataset_listing *listing = &entry->listing;
@@ -35,11 +60,8 @@ static bool fetch(const catalogue_entry *entry, const char *mirror)
         return true;
     }
     fprintf(stderr, "Fetching %s from %s\n", listing->name, mirror ? mirror : listing->source);
-    bool shows_progress = isatty(STDERR_FILENO);
     g_autoptr(GError) error = NULL;
-    bool is_fetched = cache_fill(entry, mirror, shows_progress ? show_progress : NULL, &error);
-    if (shows_progress)
-        fputs("\r\033[K", stderr);
+    bool is_fetched = fill_cache(entry, mirror, cache, &error);
     if (is_fetched)
         printf("%s is now in %s: %zu rows, %zu features. Credit: %s\n", listing->name, cache, listing->rows,
                listing->dim, listing->credit);

@@ -2,6 +2,7 @@
 #include "message.h"
 #include "model/model.h"
 #include "support/buffer.h"
+#include "support/owned_files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,16 +10,41 @@
 
 extern const command fit_command;
 
+/* A model ends with its own checksum, so its folder needs no record. Each name has its own drafts, since fits to one
+ * folder may run at the same time. */
+static owned_files *open_model_file(const char *path, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    owned_files *files = owned_files_open(folder, name, OWNED_DURABLE | OWNED_UNRECORDED);
+    if (model_archive_may_replace(path))
+        owned_files_claim(files, name);
+    return files;
+}
+
+static bool replace_model(const char *path, const char *bytes, size_t length, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autoptr(owned_files) files = open_model_file(path, name);
+    bool written = owned_files_begin(files, error) && owned_files_append(files, name, bytes, length, error) &&
+                   owned_files_commit(files, error);
+    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
+    command_print_notices(notices);
+    return written;
+}
+
 static bool check_fit(const sweep_row *row, const char *path, GError **error)
 {
     if (row->data->task == TASK_NONE)
         return input_error(error, "%s: \"%s\" has no targets, so there is no ridge model to keep",
                            row->stage->dataset->position, row->stage->dataset->name);
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    if (g_str_has_suffix(path, "/"))
+        return input_error(error, "%s is a folder; give -o a file's name", path);
     if (access(folder, W_OK) != 0)
         return input_error(error, "cannot write %s: %s", path, g_strerror(errno));
-    return model_archive_may_replace(path) ||
-           input_error(error, "%s exists and is not a model, so it is left alone; give -o another name", path);
+    g_autoptr(owned_files) files = open_model_file(path, name);
+    return owned_files_check(files, name, NULL) ||
+           input_error(error, "%s exists and is not a model as `fit` wrote it, so it is left alone; give -o another name", path);
 }
 
 static void print_outcome(const sweep_row *row, const saved_model *model, double lambda, const char *path)
@@ -50,8 +76,7 @@ static int save(const sweep_row *row, const variant_registry *registry, const ri
                     "the map cannot be saved, because its seed and arrays do not give the same finite features again");
         return STATUS_FAILED;
     }
-    if (!g_file_set_contents_full(path, bytes, (gssize)length,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, error))
+    if (!replace_model(path, bytes, length, error))
         return STATUS_BAD_INPUT;
     print_outcome(row, model, ridge->lambda, path);
     return STATUS_OK;

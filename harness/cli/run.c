@@ -33,7 +33,8 @@ static void on_interrupt(void *context)
     if (sweep_output_interrupt(run->output, SECONDS_FOR_PARTIAL_RESULTS))
         fprintf(stderr, "%s there has the rows finished so far.\n", RESULTS_NAME);
     else if (sweep_output_has_earlier_results(run->output))
-        fprintf(stderr, "%s there is still that of the last complete run.\n", RESULTS_NAME);
+        fprintf(stderr, "%s there is still that of an earlier run.\n", RESULTS_NAME);
+    command_print_notices(sweep_output_notices(run->output));
 }
 
 static int compute(run_state *run, const variant_options *variants)
@@ -53,6 +54,7 @@ static int compute(run_state *run, const variant_options *variants)
     bool done = sweep_execute(run->sweep, run->budget, host, output, &run->progress, &error) &&
                 sweep_output_finish(output, &error);
     watcher_stop(watching);
+    command_print_notices(sweep_output_notices(output));
     if (!done)
         return command_refuse(error);
     cell_tally cells = ledger_tally(run->sweep->ledger);

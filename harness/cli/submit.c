@@ -54,31 +54,28 @@ static GStrv run_options(const variant_options *variants, const char *memory, bo
     return g_strv_builder_end(builder);
 }
 
-static bool send_jobs(const slurm_sweep *jobs, char *const *sbatch_options, bool dry_run, GError **error)
+static bool send_jobs(const slurm_sweep *jobs, char *const *sbatch_options, GError **error)
 {
-    g_autofree char *shard_script = slurm_shard_script(jobs), *assembly_script = slurm_assembly_script(jobs);
-    if (dry_run) {
-        printf("%s%s%s", shard_script ? shard_script : "", shard_script ? "\n" : "", assembly_script);
-        return true;
-    }
-    g_autofree char *logs = slurm_folder(jobs->folder), *array = NULL;
-    if (shard_script && !(array = slurm_submit(shard_script, logs, "shard", sbatch_options, NULL, error)))
-        return false;
+    g_autofree char *logs = slurm_folder(jobs->folder);
     size_t unfinished = 0;
     for (size_t shard = 0; shard < jobs->shard_count; shard++)
         unfinished += jobs->unfinished[shard];
-    if (array)
-        printf("Job %s runs %zu of the %zu shards.\n", array, unfinished, jobs->shard_count);
+    g_auto(slurm_job) array = {0}, assembly = {0};
+    if (unfinished && !slurm_submit(SLURM_SHARDS, logs, sbatch_options, NULL, &array, error))
+        return false;
+    if (unfinished)
+        printf("Job %s%s%s runs %zu of the %zu shards.\n", array.number, *array.cluster ? " on " : "", array.cluster,
+               unfinished, jobs->shard_count);
     else
         puts("Every shard is finished already.");
     fflush(stdout);
 
-    g_autofree char *assembly = slurm_submit(assembly_script, logs, "assemble", sbatch_options, array, error);
-    if (assembly)
-        printf("Job %s then writes the results and the report to %s\nIf a shard is cancelled or runs out of time, "
-               "submit again. Logs: %s\n",
-               assembly, jobs->folder, logs);
-    return assembly != NULL;
+    if (!slurm_submit(SLURM_ASSEMBLY, logs, sbatch_options, unfinished ? &array : NULL, &assembly, error))
+        return false;
+    printf("Job %s then writes the results and the report to %s\nIf a shard is cancelled or runs out of time, "
+           "submit again. Logs: %s\n",
+           assembly.number, jobs->folder, logs);
+    return true;
 }
 
 static char *from_folder(const char *folder, const char *path)
@@ -86,27 +83,29 @@ static char *from_folder(const char *folder, const char *path)
     return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
 }
 
-/* Jobs read a copy, so that the user may edit the config while they wait. A dry run writes none, and a config that is
- * the folder's own must be run where it is, or the jobs would take it for someone else's. */
-static char *config_for_jobs(const sweep_config *config, const char *folder, bool dry_run, GError **error)
-{
-    if (dry_run || run_folder_holds_config(folder, config))
-        return g_strdup(config->path);
-    g_autofree char *files = slurm_folder(folder), *name = g_strconcat(config->name, ".yaml", NULL);
-    return slurm_save(files, name, config->resolved_yaml, error);
-}
-
 static bool submit_sweep(const sweep *planned, GStrv options, char *const *sbatch_options, bool dry_run, GError **error)
 {
     g_autofree char *here = g_get_current_dir(), *folder = from_folder(here, planned->folder);
     g_autofree char *program = launch_program_path(error);
-    g_autofree char *given = program ? config_for_jobs(planned->plan->config, folder, dry_run, error) : NULL;
-    if (!given)
+    if (!program)
         return false;
-    g_autofree char *config = from_folder(here, given);
+    /* Jobs read a copy, so that the user may edit the config while they wait. A dry run writes none, and a config that
+     * is the folder's own must be run where it is, or the jobs would take it for someone else's. */
+    const sweep_config *given = planned->plan->config;
+    bool is_copied = !dry_run && !run_folder_holds_config(folder, given);
+    g_autofree char *files = slurm_folder(folder), *copy = is_copied ? g_strconcat(given->name, ".yaml", NULL) : NULL;
+    g_autofree char *config = is_copied ? from_folder(files, copy) : from_folder(here, given->path);
     g_autofree bool *unfinished = sweep_unfinished_shards(planned);
     slurm_sweep jobs = {program, here, config, folder, options, planned->shard.count, unfinished};
-    return send_jobs(&jobs, sbatch_options, dry_run, error);
+    g_autofree char *shard_script = slurm_shard_script(&jobs), *assembly_script = slurm_assembly_script(&jobs);
+    if (dry_run) {
+        printf("%s%s%s", shard_script ? shard_script : "", shard_script ? "\n" : "", assembly_script);
+        return true;
+    }
+    g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    bool saved = slurm_save(files, shard_script, assembly_script, copy, given->resolved_yaml, notices, error);
+    command_print_notices(notices);
+    return saved && send_jobs(&jobs, sbatch_options, error);
 }
 
 static int submit(int argc, char **argv)

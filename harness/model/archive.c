@@ -114,15 +114,6 @@ static bool starts_with(const char *bytes, size_t length, const char *prefix)
     return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-bool model_archive_may_replace(const char *path)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return !g_file_test(path, G_FILE_TEST_EXISTS);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return file && (g_mapped_file_get_length(file) == 0 ||
-                    starts_with(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), MAGIC));
-}
-
 static bool check_envelope(const char *bytes, size_t length, GError **error)
 {
     if (!starts_with(bytes, length, MAGIC))
@@ -137,6 +128,13 @@ static bool check_envelope(const char *bytes, size_t length, GError **error)
     }
     return input_error(error,
                        "the model is damaged or cut short, as its checksum shows; copy it again, or fit it again");
+}
+
+bool model_archive_may_replace(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    return file && (length == 0 || check_envelope(g_mapped_file_get_contents(file), length, NULL));
 }
 
 static bool find_arrays(model_archive *archive, size_t length)

@@ -21,7 +21,7 @@ model_archive *model_archive_new(json_t *header);
 /* Copies the array. False past the format's limit of 2 GiB. */
 bool model_archive_add(model_archive *archive, const char *name, rfb_view array, GError **error);
 GBytes *model_archive_encode(const model_archive *archive);
-/* Whether nothing would be lost at `path` but an empty file or another model. */
+/* Whether nothing would be lost at `path` but an empty file or another model whose checksum holds. */
 bool model_archive_may_replace(const char *path);
 
 model_archive *model_archive_decode(const void *bytes, size_t length, GError **error);

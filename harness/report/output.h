@@ -1,30 +1,28 @@
-/* The files of a report. A list in the folder names them, so that the next report removes those and no others. */
+/* The files of a report. They are drafted, and then take the place of the last report's. */
 #ifndef REPORT_OUTPUT_H
 #define REPORT_OUTPUT_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/owned_files.h"
 
 typedef struct {
-    char *folder;
-    GPtrArray *kept; /* the new names of the last report's files that someone had edited */
-
-    GString *list;
+    owned_files *files;
+    const char *folder; /* of the drafts */
     GHashTable *stems;
 } report_output;
 
-/* Makes figures/ and tables/, and clears the last report's files from them. */
 report_output *output_open(const char *folder, GError **error);
 void output_free(report_output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(report_output, output_free)
 
 /* `subfolder/name`, made of `words` and used by no other file of this report. The caller frees it. */
 char *output_new_stem(report_output *output, const char *subfolder, const char *words);
-/* Replaces a file. Those in a subfolder are listed. */
 bool output_write(report_output *output, const char *stem, const char *extension, const GString *text, GError **error);
-/* Lists a file that gnuplot is about to write. */
+/* Names a draft that gnuplot is about to write. */
 void output_expect(report_output *output, const char *stem, const char *extension);
-bool output_save_list(const report_output *output, GError **error);
+/* Discards a draft. */
 void output_remove(const report_output *output, const char *name);
+/* Puts the drafts in place. The first commit removes the last report's other files. Files that are not the report's
+ * own, or were edited, move aside, and `notices` gets a sentence on each. */
+bool output_commit(report_output *output, GPtrArray *notices, GError **error);
 
 #endif

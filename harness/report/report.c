@@ -70,8 +70,6 @@ static bool write_text(report_output *output, const char *stem, const char *exte
 
 static bool write_summaries(const run_report *report, report_output *output, const GString *choices, GError **error)
 {
-    if (!report->selected)
-        output_remove(output, "selected.csv");
     return write_text(output, "summary", ".csv", summary_of_cells(report->study), error) &&
            write_text(output, "slopes", ".csv", summary_of_slopes(report->study), error) &&
            write_text(output, "targets", ".csv", summary_of_targets(report->study), error) &&
@@ -90,7 +88,7 @@ static bool write_tables_and_scripts(const run_report *report, report_output *ou
     for (guint i = 0; i < report->figures->len; i++)
         if (!gnuplot_write(report->figures->pdata[i], output, error))
             return false;
-    return output_save_list(output, error);
+    return true;
 }
 
 static void draw(run_report *report, const report_output *output, size_t processes)
@@ -117,11 +115,11 @@ run_report *report_write(const char *folder, const report_options *options, GErr
     g_autoptr(report_output) output = output_open(folder, error);
     if (!output || !write_summaries(report, output, choices, error) || !write_tables_and_scripts(report, output, error))
         return NULL;
-    for (guint i = 0; i < output->kept->len; i++)
-        g_ptr_array_add(report->notices, g_strdup_printf("A file that was edited since the last report is now %s.",
-                                                         (const char *)output->kept->pdata[i]));
     draw(report, output, options->processes);
-    return write_text(output, "report", ".html", report_page(report), error) ? g_steal_pointer(&report) : NULL;
+    bool written = output_commit(output, report->notices, error) &&
+                   write_text(output, "report", ".html", report_page(report), error) &&
+                   output_commit(output, report->notices, error);
+    return written ? g_steal_pointer(&report) : NULL;
 }
 
 void report_free(run_report *report)

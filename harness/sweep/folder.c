@@ -2,17 +2,18 @@
 
 #include "message.h"
 #include "metrics/metric.h"
-#include "sweep/files.h"
 #include "sweep/manifest.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define CONFIG_NAME "config.yaml"
 #define RESOLVED_NAME "config.resolved.yaml"
+#define MANIFEST_START "{\n  \"program\": \"rffbench\""
 
 struct run_folder {
     char *path, *journals;
@@ -61,29 +62,32 @@ bool run_folder_holds_config(const char *path, const sweep_config *config)
     return is_config_being_run(path, CONFIG_NAME, config) || is_config_being_run(path, RESOLVED_NAME, config);
 }
 
-static bool check_file(const char *folder, const char *name, const char *start, bool is_run, GError **error)
+owned_files *run_folder_files(const char *path)
 {
-    if (!holds(folder, name) || (is_run && starts_with(folder, name, start)))
-        return true;
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return input_error(error,
-                       "%s: a run would overwrite this file, which no run in this folder wrote; move it, or name "
-                       "another folder with -o",
-                       path);
+    owned_files *files = owned_files_open(path, "run", OWNED_DURABLE);
+    if (!holds(path, "journal/lock") && manifest_read_state(path) == MANIFEST_ABSENT)
+        return files;
+    owned_files_inherit(files, RESULTS_NAME, TABLE_START);
+    owned_files_inherit(files, MANIFEST_NAME, MANIFEST_START);
+    owned_files_inherit(files, CONFIG_NAME, CONFIG_START);
+    owned_files_inherit(files, RESOLVED_NAME, CONFIG_START);
+    for (size_t i = 0; i < ARRAY_COUNT; i++)
+        if (side_tables[i])
+            owned_files_inherit(files, side_tables[i]->file_name, TABLE_START);
+    return files;
 }
 
 bool run_folder_check(const char *path, const sweep_config *config, GError **error)
 {
     if (!*path || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR)))
         return input_error(error, "\"%s\" is not a folder; name one with -o", path);
-    bool is_run = holds(path, "journal/lock") || manifest_read_state(path) != MANIFEST_ABSENT;
+    g_autoptr(owned_files) files = run_folder_files(path);
     const char *resolved = run_folder_config_name(path, config);
-    if (!check_file(path, RESULTS_NAME, TABLE_START, is_run, error) ||
-        !check_file(path, MANIFEST_NAME, "", is_run, error) ||
-        (resolved && !check_file(path, resolved, CONFIG_START, is_run, error)))
+    if (!owned_files_check(files, RESULTS_NAME, error) || !owned_files_check(files, MANIFEST_NAME, error) ||
+        (resolved && !owned_files_check(files, resolved, error)))
         return false;
     for (size_t i = 0; i < ARRAY_COUNT; i++)
-        if (side_tables[i] && !check_file(path, side_tables[i]->file_name, TABLE_START, is_run, error))
+        if (side_tables[i] && !owned_files_check(files, side_tables[i]->file_name, error))
             return false;
     return true;
 }
@@ -125,7 +129,39 @@ void run_folder_free(run_folder *folder)
     g_free(folder);
 }
 
+bool run_folder_has_results(const run_folder *folder)
+{
+    return holds(folder->path, RESULTS_NAME);
+}
+
 bool run_folder_has_complete_results(const run_folder *folder)
 {
-    return holds(folder->path, RESULTS_NAME) && manifest_read_state(folder->path) != MANIFEST_PARTIAL;
+    return run_folder_has_results(folder) && manifest_read_state(folder->path) != MANIFEST_PARTIAL;
+}
+
+static bool has_lines_of(FILE *table, FILE *published)
+{
+    g_autofree char *wanted = NULL, *line = NULL;
+    size_t wanted_room = 0, line_room = 0;
+    while (getline(&wanted, &wanted_room, published) >= 0) {
+        /* A failed row is tried again, so it may change. */
+        for (bool found = strstr(wanted, ",failed,"); !found; found = g_str_equal(line, wanted))
+            if (getline(&line, &line_room, table) < 0)
+                return false;
+    }
+    return true;
+}
+
+bool run_folder_rows_are_in(const run_folder *folder, const char *draft)
+{
+    g_autofree char *path = g_build_filename(folder->path, RESULTS_NAME, NULL);
+    FILE *published = fopen(path, "re");
+    if (!published)
+        return errno == ENOENT;
+    FILE *table = fopen(draft, "re");
+    bool has_all = table && has_lines_of(table, published);
+    if (table)
+        fclose(table);
+    fclose(published);
+    return has_all;
 }

@@ -1,4 +1,4 @@
-#include "sweep/files.h"
+#include "support/owned_files.h"
 #include "sweep/journal.h"
 
 #include <fcntl.h>

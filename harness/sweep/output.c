@@ -17,7 +17,8 @@ struct sweep_output {
     run_folder *folder;
     journal_writer *journal;
     GMutex recording, publishing;
-    bool interrupted;
+    bool interrupted, has_published;
+    GPtrArray *notices;
     _Atomic gint64 next_checkpoint, deadline;
 };
 
@@ -28,6 +29,7 @@ sweep_output *sweep_output_open(const sweep *run, sweep_budget budget, const cha
                              budget,
                              commit,
                              run_folder_claim(run->folder, run->shard, error),
+.notices = g_ptr_array_new_with_free_func(g_free),
                              .next_checkpoint = g_get_monotonic_time() + CHECKPOINT_MICROSECONDS,
                              .deadline = G_MAXINT64};
     g_mutex_init(&output->recording);
@@ -46,22 +48,36 @@ void sweep_output_free(sweep_output *output)
     g_clear_pointer(&output->folder, run_folder_free);
     g_mutex_clear(&output->recording);
     g_mutex_clear(&output->publishing);
+    g_ptr_array_unref(output->notices);
     g_free(output);
 }
 
-static bool write_results(sweep_output *output, cell_tally cells, GError **error)
+static bool draft_results(sweep_output *output, cell_tally cells, owned_files *files, GError **error)
 {
     const sweep *run = output->run;
     const char *config_name = run_folder_config_name(run->folder, run->plan->config);
     g_autoptr(GString) config = g_string_append(g_string_new(CONFIG_START), run->plan->config->resolved_yaml);
     g_autoptr(GString) manifest = manifest_text(run, output->budget, cells, output->commit);
-    g_autofree char *scratch = run_folder_journals(run->folder);
-    g_autoptr(draft_set) drafts = draft_set_new(run->folder, scratch);
     /* Wherever the process dies, run.json never calls partial results complete. */
-    return (cells.missing == 0 || draft_set_append(drafts, MANIFEST_NAME, manifest, error)) &&
-           (!config_name || draft_set_append(drafts, config_name, config, error)) &&
-           tables_draft(run->plan, run->ledger, drafts, &output->deadline, error) &&
-           draft_set_append(drafts, MANIFEST_NAME, manifest, error) && draft_set_commit(drafts, error);
+    if (cells.missing > 0)
+        owned_files_draft(files, MANIFEST_NAME);
+    return (!config_name || owned_files_append(files, config_name, config->str, config->len, error)) &&
+           tables_draft(run->plan, run->ledger, files, &output->deadline, error) &&
+           owned_files_append(files, MANIFEST_NAME, manifest->str, manifest->len, error);
+}
+
+static bool write_results(sweep_output *output, cell_tally cells, GError **error)
+{
+    g_autoptr(owned_files) files = run_folder_files(output->run->folder);
+    if (!owned_files_begin(files, error) || !draft_results(output, cells, files, error))
+        return false;
+    if (cells.missing > 0 && !output->has_published &&
+        !run_folder_rows_are_in(output->folder, owned_files_draft(files, RESULTS_NAME)))
+        return false;
+    bool committed = owned_files_commit(files, error);
+    g_ptr_array_extend_and_steal(output->notices, owned_files_take_notices(files));
+    output->has_published |= committed;
+    return committed;
 }
 
 /* Call with the lock held. Returns whether it wrote results, so false need not mean an error. */
@@ -129,5 +145,10 @@ bool sweep_output_interrupt(sweep_output *output, double seconds)
 
 bool sweep_output_has_earlier_results(const sweep_output *output)
 {
-    return !output->run->shard.count && run_folder_has_complete_results(output->folder);
+    return !output->run->shard.count && !output->has_published && run_folder_has_results(output->folder);
+}
+
+const GPtrArray *sweep_output_notices(const sweep_output *output)
+{
+    return output->notices;
 }

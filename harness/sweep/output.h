@@ -18,14 +18,17 @@ typedef struct {
 /* Appends journal entries, and only then puts the GArray of finished_pass in the ledger, so that no published row is
  * missing from the journal. Now and then it also writes the rows so far, for a report of a running sweep. */
 bool sweep_output_record(sweep_output *output, const GByteArray *entries, const GArray *finished, GError **error);
-/* Writes the results. A shard writes none, and complete results are never replaced by partial ones. */
+/* Writes the results. A shard writes none. Partial results never replace complete ones, nor partial ones with rows
+ * that they lack. */
 bool sweep_output_finish(sweep_output *output, GError **error);
 /* For a process that is about to exit: writes the finished rows, on the same terms, if that takes under `seconds`.
  * Returns whether it did. Nothing more is written to the results afterwards. */
 bool sweep_output_interrupt(sweep_output *output, double seconds);
 
-/* Whether the folder has complete results that this run has not replaced. */
+/* Whether the folder has results that this run has not replaced. */
 bool sweep_output_has_earlier_results(const sweep_output *output);
+/* Sentences on the files that it moved aside. */
+const GPtrArray *sweep_output_notices(const sweep_output *output);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_output, sweep_output_free)
 

@@ -1,9 +1,13 @@
 #include "sweep/slurm.h"
 
 #include "message.h"
-#include "sweep/files.h"
 
 #include <string.h>
+
+#define SCRIPT_START "#!/bin/sh\n#SBATCH --job-name=rffbench"
+static const struct {
+    const char *file, *log;
+} SCRIPTS[] = {[SLURM_SHARDS] = {"shard.sh", "shard-%j.log"}, [SLURM_ASSEMBLY] = {"assemble.sh", "assemble-%j.log"}};
 
 static void append_word(GString *script, const char *word)
 {
@@ -48,11 +52,7 @@ char *slurm_shard_script(const slurm_sweep *jobs)
     if (!*ranges)
         return NULL;
     GString *script = g_string_new(NULL);
-    g_string_printf(script,
-                    "#!/bin/sh\n"
-                    "#SBATCH --job-name=rffbench\n"
-                    "#SBATCH --array=%s\n",
-                    ranges);
+    g_string_printf(script, SCRIPT_START "\n#SBATCH --array=%s\n", ranges);
     append_run(script, jobs);
     g_string_append_printf(script,
                            " --shard \"$SLURM_ARRAY_TASK_ID/%zu\"\n"
@@ -65,9 +65,7 @@ char *slurm_shard_script(const slurm_sweep *jobs)
 
 char *slurm_assembly_script(const slurm_sweep *jobs)
 {
-    GString *script = g_string_new("#!/bin/sh\n"
-                                   "#SBATCH --job-name=rffbench-assemble\n"
-                                   "#SBATCH --kill-on-invalid-dep=yes\n");
+    GString *script = g_string_new(SCRIPT_START "-assemble\n#SBATCH --kill-on-invalid-dep=yes\n");
     append_run(script, jobs);
     g_string_append(script, "\nstatus=$?\n"
                             "[ \"$status\" -le 1 ] || exit \"$status\"\n"
@@ -87,7 +85,7 @@ static GStrv job_environment(void)
     return environment;
 }
 
-static char *call_sbatch(GStrv arguments, GError **error)
+static bool call_sbatch(GStrv arguments, slurm_job *job, GError **error)
 {
     g_auto(GStrv) environment = job_environment();
     g_autofree char *reply = NULL;
@@ -95,15 +93,22 @@ static char *call_sbatch(GStrv arguments, GError **error)
     if (!g_spawn_sync(NULL, arguments, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &reply, NULL, &status, error) ||
         !g_spawn_check_wait_status(status, error)) {
         g_prefix_error(error, "sbatch did not take the job: ");
-        return NULL;
+        return false;
     }
     /* With --parsable it answers NUMBER or NUMBER;CLUSTER. A site's wrapper may say more before that. */
-    g_autoptr(GRegex) number = g_regex_new("(?:^| )([0-9]+)(?:;.*)?\\s*\\z", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) number = g_regex_new("(?:^| )([0-9]+)(?:;(\\S*).*)?\\s*\\z", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(number, reply, 0, &match))
-        return g_match_info_fetch(match, 1);
-    input_error(error, "sbatch gave no job number, but said \"%s\"", g_strstrip(reply));
-    return NULL;
+    if (!g_regex_match(number, reply, 0, &match))
+        return input_error(error, "sbatch gave no job number, but said \"%s\"", g_strstrip(reply));
+    *job = (slurm_job){g_match_info_fetch(match, 1),
+                       g_match_info_get_match_count(match) > 2 ? g_match_info_fetch(match, 2) : g_strdup("")};
+    return true;
+}
+
+void slurm_job_clear(slurm_job *job)
+{
+    g_clear_pointer(&job->number, g_free);
+    g_clear_pointer(&job->cluster, g_free);
 }
 
 char *slurm_folder(const char *run_path)
@@ -111,33 +116,65 @@ char *slurm_folder(const char *run_path)
     return g_build_filename(run_path, "slurm", NULL);
 }
 
-char *slurm_save(const char *folder, const char *name, const char *text, GError **error)
+bool slurm_save(const char *folder, const char *shard_script, const char *assembly_script, const char *config_name,
+                const char *config_text, GPtrArray *notices, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    bool made = g_mkdir_with_parents(folder, 0777) == 0 || file_write_error(folder, error);
-    return made && g_file_set_contents(path, text, -1, error) ? g_steal_pointer(&path) : NULL;
+    const char *names[] = {SCRIPTS[SLURM_SHARDS].file, SCRIPTS[SLURM_ASSEMBLY].file, config_name};
+    const char *texts[] = {shard_script, assembly_script, config_name ? config_text : NULL};
+    g_autoptr(owned_files) files = owned_files_open(folder, "submit", OWNED_DURABLE);
+    bool has_shards = owned_files_inherit(files, SCRIPTS[SLURM_SHARDS].file, SCRIPT_START);
+    bool has_assembly = owned_files_inherit(files, SCRIPTS[SLURM_ASSEMBLY].file, SCRIPT_START);
+    if (config_name && (has_shards || has_assembly))
+        owned_files_inherit(files, config_name, "");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (texts[i] && !owned_files_check(files, names[i], error))
+            return false;
+    if (!owned_files_begin(files, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (texts[i] && !owned_files_append(files, names[i], texts[i], strlen(texts[i]), error))
+            return false;
+    bool committed = owned_files_commit(files, error);
+    g_ptr_array_extend_and_steal(notices, owned_files_take_notices(files));
+    return committed;
 }
 
-char *slurm_submit(const char *script, const char *folder, const char *name, char *const *options, const char *after,
-                   GError **error)
+/* Adds an option, less any request for quiet, under which sbatch withholds the job's number. It may be abbreviated, or
+ * be a -Q among other letters that take no value. */
+static void add_unless_quiet(GStrvBuilder *builder, const char *option)
 {
-    g_autofree char *file_name = g_strconcat(name, ".sh", NULL), *path = slurm_save(folder, file_name, script, error);
-    if (!path)
-        return NULL;
+    if (g_str_has_prefix(option, "--qu") && g_str_has_prefix("--quiet", option))
+        return;
+    g_autoptr(GString) kept = g_string_new(option);
+    for (size_t i = option[0] == '-' ? strspn(option + 1, "HOQsvW") : 0; i > 0; i--)
+        if (option[i] == 'Q')
+            g_string_erase(kept, (gssize)i, 1);
+    if (!g_str_equal(kept->str, "-"))
+        g_strv_builder_add(builder, kept->str);
+}
 
+bool slurm_submit(slurm_script script, const char *folder, char *const *options, const slurm_job *after, slurm_job *job,
+                  GError **error)
+{
     g_autoptr(GString) log = g_string_new(folder);
     g_string_replace(log, "%", "%%", 0);
-    g_string_append_printf(g_string_prepend(log, "--output="), "/%s-%%j.log", name);
-    g_autofree char *dependency = g_strconcat("--dependency=afterok:", after, NULL);
+    g_string_append_printf(g_string_prepend(log, "--output="), "/%s", SCRIPTS[script].log);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "sbatch", "--parsable", NULL);
     /* Slurm's file name patterns cannot spell a backslash, so such a folder gets Slurm's default instead. */
     if (!strchr(folder, '\\'))
         g_strv_builder_add(builder, log->str);
-    g_strv_builder_addv(builder, (const char **)options);
-    if (after)
-        g_strv_builder_add(builder, dependency);
+    for (char *const *option = options; *option; option++)
+        add_unless_quiet(builder, *option);
+    if (after) {
+        /* Each cluster numbers its own jobs. Of two --clusters options, sbatch heeds the later. */
+        g_autofree char *cluster = g_strconcat("--clusters=", after->cluster, NULL);
+        g_autofree char *dependency = g_strconcat("--dependency=afterok:", after->number, NULL);
+        g_strv_builder_add_many(builder, dependency, *after->cluster ? cluster : NULL, NULL);
+    }
+    g_autofree char *path = g_build_filename(folder, SCRIPTS[script].file, NULL);
     g_strv_builder_add(builder, path);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return call_sbatch(arguments, error);
+    return call_sbatch(arguments, job, error);
 }

@@ -12,7 +12,7 @@ enum { FLUSH_BYTES = 1 << 18 };
 typedef struct {
     const sweep_plan *plan;
     const sweep_ledger *ledger;
-    draft_set *drafts;
+    owned_files *drafts;
     const _Atomic gint64 *deadline;
     column_id columns[COLUMN_COUNT];
     size_t column_count;
@@ -108,6 +108,15 @@ static void append_row(table_writer *writer, uint64_t seed, const cell_record *r
     g_string_append_c(out, '\n');
 }
 
+/* A side table that never has text is drafted all the same, so that an earlier run's goes. */
+static bool move_to_draft(table_writer *writer, const char *name, GString *text, GError **error)
+{
+    owned_files_draft(writer->drafts, name);
+    bool written = text->len == 0 || owned_files_append(writer->drafts, name, text->str, text->len, error);
+    g_string_truncate(text, 0);
+    return written;
+}
+
 static bool flush(table_writer *writer, GError **error)
 {
     if (g_get_monotonic_time() > *writer->deadline) {
@@ -115,9 +124,9 @@ static bool flush(table_writer *writer, GError **error)
         return false;
     }
     for (size_t i = 0; i < ARRAY_COUNT; i++)
-        if (side_tables[i] && !draft_set_append(writer->drafts, side_tables[i]->file_name, writer->sides[i], error))
+        if (side_tables[i] && !move_to_draft(writer, side_tables[i]->file_name, writer->sides[i], error))
             return false;
-    return draft_set_append(writer->drafts, RESULTS_NAME, writer->rows, error);
+    return move_to_draft(writer, RESULTS_NAME, writer->rows, error);
 }
 
 static bool flush_if_long(table_writer *writer, GError **error)
@@ -190,7 +199,7 @@ static bool append_all(table_writer *writer, GError **error)
     return flush(writer, error);
 }
 
-bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, draft_set *drafts, const _Atomic gint64 *deadline,
+bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts, const _Atomic gint64 *deadline,
                   GError **error)
 {
     g_autoptr(GString) rows = g_string_new(NULL);

@@ -2,12 +2,12 @@
 #ifndef SWEEP_TABLES_H
 #define SWEEP_TABLES_H
 
-#include "sweep/drafts.h"
+#include "support/owned_files.h"
 #include "sweep/ledger.h"
 
 /* It gives up with G_IO_ERROR_TIMED_OUT once the monotonic clock passes `*deadline`,
  * which another thread may bring forward. */
-bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, draft_set *drafts, const _Atomic gint64 *deadline,
+bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts, const _Atomic gint64 *deadline,
                   GError **error);
 
 #endif

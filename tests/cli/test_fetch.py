@@ -46,7 +46,7 @@ def server(bench):
 
 def cached(bench):
     root = bench.folder / "cache" / "rffbench"
-    return sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.name != ".lock")
+    return sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.name != ".fetch-files")
 
 
 def test_a_data_set_is_fetched_once_and_then_runs(bench, server):
@@ -108,12 +108,19 @@ def test_training_and_test_files_come_together_or_not_at_all(bench, server):
     assert cached(bench) == ["a9a", "a9a/a9a", "a9a/a9a.t.gz"]
 
 
-def test_a_damaged_copy_and_a_killed_fetch_are_replaced(bench, server):
-    for folder in "airfoil", "airfoil.part":
-        (bench.folder / "cache" / "rffbench" / folder).mkdir(parents=True)
-        (bench.folder / "cache" / "rffbench" / folder / NAME).write_bytes(AIRFOIL[:AIRFOIL.index(b"\n", 900)])
+def test_a_damaged_copy_and_a_killed_fetch_are_replaced_and_your_files_are_kept(bench, server):
+    folder = bench.folder / "cache" / "rffbench" / "airfoil"
+    (folder / ".fetch-drafts").mkdir(parents=True)
+    for name in NAME, f".fetch-drafts/{NAME}", "notes":
+        (folder / name).write_bytes(AIRFOIL[:AIRFOIL.index(b"\n", 900)])
     assert "incomplete" in bench.call("run", bench.config(SWEEP), status=2).stderr
     server.replies[NAME + ".gz"] = reply(gzip.compress(AIRFOIL))
+    bench.call("fetch", "airfoil")
+    assert cached(bench) == ["airfoil", f"airfoil/{NAME}.gz", "airfoil/airfoil_self_noise.edited-1.dat", "airfoil/notes"]
+
+
+def test_a_mirror_may_answer_403_for_an_absent_name(bench, server):
+    server.replies = {NAME: reply(PAGE, 403), NAME + ".gz": reply(gzip.compress(AIRFOIL))}
     bench.call("fetch", "airfoil")
     assert cached(bench) == ["airfoil", f"airfoil/{NAME}.gz"]
 

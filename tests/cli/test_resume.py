@@ -225,7 +225,7 @@ def test_an_interrupt_leaves_complete_results_alone(bench):
     bench.config(ENDLESS)
     with running(bench) as process:
         process.terminate()
-        assert "still that of the last complete run" in process.stderr.read()
+        assert "still that of an earlier run" in process.stderr.read()
     assert files_in(bench.folder / "out") == before
 
 

@@ -15,7 +15,11 @@ import json, os, sys
 queue = os.path.join(os.path.dirname(__file__), "queue")
 with open(queue, "a") as file:
     print(json.dumps({"options": sys.argv[1:-1], "script": open(sys.argv[-1]).read()}), file=file)
-print(f"{len(open(queue).readlines())};cluster")
+# As in Slurm, --quiet withholds the number, and the last --clusters counts. Successive jobs go to different clusters.
+number = len(open(queue).readlines())
+clusters = [option.split("=")[1].split(",") for option in sys.argv if option.startswith("--clusters=")]
+if not {"--quiet", "--qui", "-Q", "-HQ"} & set(sys.argv):
+    print(f"{number};{clusters[-1][number % len(clusters[-1])]}" if clusters else number)
 """
 
 
@@ -108,6 +112,29 @@ def test_a_config_in_the_results_folder_can_be_submitted(bench, cluster):
     shards, assembly = cluster.submit(config, "-o", ".", "--shards", 1)
     assert cluster.run(shards, 0) == 0 and cluster.run(assembly) == 0
     assert config.read_text() == before and cells(bench.folder)["reused"] == 12
+
+
+@pytest.mark.parametrize("quiet, left", [("--quiet", []), ("--qui", []), ("-Q", []), ("-HQ", ["-H"])])
+def test_a_quiet_sbatch_still_gets_both_jobs(bench, cluster, quiet, left):
+    shards, assembly = cluster.submit(bench.config(SWEEP), "-o", "out", "--shards", 2, "--", quiet, "-JQ", "--qos=Q")
+    assert shards["options"][2:] == [*left, "-JQ", "--qos=Q"]
+    assert assembly["options"][2:] == [*left, "-JQ", "--qos=Q", "--dependency=afterok:1"]
+
+
+def test_the_assembly_goes_to_the_cluster_that_took_the_shards(bench, cluster):
+    shards, assembly = cluster.submit(bench.config(SWEEP), "-o", "out", "--shards", 2, "--", "--clusters=a,b")
+    assert shards["options"][2:] == ["--clusters=a,b"]
+    assert assembly["options"][2:] == ["--clusters=a,b", "--dependency=afterok:1", "--clusters=b"]
+
+
+@pytest.mark.parametrize("name", ["shard.sh", "assemble.sh", "sweep.yaml"])
+def test_an_edited_job_file_is_refused_before_the_queue(bench, cluster, name):
+    cluster.submit(bench.config(SWEEP), "-o", "out", "--shards", 2)
+    cluster.queue.unlink()
+    path = bench.folder / "out/slurm" / name
+    path.write_text(path.read_text() + "# mine\n")
+    assert name in bench.call("submit", "sweep.yaml", "-o", "out", "--shards", 3, status=2).stderr
+    assert path.read_text().endswith("# mine\n") and not cluster.queue.exists()
 
 
 def test_a_dry_run_prints_the_scripts_and_submits_nothing(bench, cluster):
