@@ -1,4 +1,5 @@
 #include "catalogue.h"
+#include "input/input.h"
 #include "message.h"
 #include "source.h"
 
@@ -123,10 +124,40 @@ bool catalogue_read(const dataset_spec *spec, size_t memory_limit, dataset *data
                        entry->package ? entry->package : "");
 }
 
+bool catalogue_check_sum(const catalogue_file *file, const char *path, GError **error)
+{
+    if (!file->sha256)
+        return true;
+    g_autoptr(input) in = input_open(path, NULL, NULL, error);
+    if (!in)
+        return false;
+    g_autoptr(GChecksum) whole = g_checksum_new(G_CHECKSUM_SHA256), below_header = g_checksum_new(G_CHECKSUM_SHA256);
+    for (bool in_header = true; !in->at_end || input_size(in); in->start = in->end) {
+        if (!input_need(in, 1, error))
+            return false;
+        g_checksum_update(whole, (const guchar *)in->start, (gssize)input_size(in));
+        if (in_header) {
+            char *line_end = memchr(in->start, '\n', input_size(in));
+            in_header = !line_end;
+            in->start = line_end ? line_end + 1 : in->end;
+        }
+        g_checksum_update(below_header, (const guchar *)in->start, (gssize)input_size(in));
+    }
+    return g_str_equal(g_checksum_get_string(whole), file->sha256) ||
+           g_str_equal(g_checksum_get_string(below_header), file->sha256) ||
+           input_error(error, "%s: its SHA-256 checksum after unpacking is %s, but the published file's is %s", path,
+                       g_checksum_get_string(whole), file->sha256);
+}
+
 bool catalogue_check(const catalogue_entry *entry, const char *folder, GError **error)
 {
     g_autoptr(dataset_spec) spec = dataset_spec_new(entry->listing.name, NULL);
     spec->catalogue_folder = folder;
     g_autoptr(dataset) data = dataset_spec_finish(spec, error) ? dataset_load(spec, SIZE_MAX, error) : NULL;
-    return data != NULL;
+    bool is_sound = data != NULL;
+    for (size_t i = 0; is_sound && i < FILE_COUNT && entry->files[i].name; i++) {
+        g_autofree char *path = catalogue_file_in(&entry->files[i], folder);
+        is_sound = catalogue_check_sum(&entry->files[i], path, error);
+    }
+    return is_sound;
 }

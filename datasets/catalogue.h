@@ -10,6 +10,7 @@
 typedef struct {
     const char *name; /* in a mirror or the cache; NULL for no file */
     const char *url;
+    const char *sha256; /* of the bytes after unpacking; NULL where none is published */
 } catalogue_file;
 
 typedef struct catalogue_entry {
@@ -35,7 +36,9 @@ char **catalogue_file_names(const catalogue_file *file);
 char *catalogue_file_in(const catalogue_file *file, const char *folder);
 /* Whether the folder holds all of the entry's files. */
 bool catalogue_is_in(const catalogue_entry *entry, const char *folder);
-/* Whether they can be read and have the right shape. */
+/* Whether the file at `path` has the checksum, if there is one. A mirror may have added a header line. */
+bool catalogue_check_sum(const catalogue_file *file, const char *path, GError **error);
+/* Whether the entry's files in the folder can be read, and have the right shape and checksums. */
 bool catalogue_check(const catalogue_entry *entry, const char *folder, GError **error);
 /* The entry's own folder in the user's cache. */
 char *catalogue_cache_folder(const catalogue_entry *entry);

@@ -28,7 +28,7 @@ suites = {
   ),
   'datasets': files(
     'datasets/support.c', 'datasets/test_delimited.c', 'datasets/test_formats.c', 'datasets/test_input.c',
-    'datasets/test_properties.c', 'datasets/test_split.c',
+    'datasets/test_catalogue.c', 'datasets/test_properties.c', 'datasets/test_split.c',
   ),
   'harness': files(
     'harness/csv.c', 'harness/extremes.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',

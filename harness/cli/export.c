@@ -19,8 +19,8 @@ typedef struct {
 } feature_source;
 
 #define ROW_NAME "row.json"
-static const char *const ARRAY_NAMES[] = {"x_train.npy", "x_test.npy", "x_eval.npy", "z_train.npy", "z_test.npy",
-                                          "z_eval.npy", "y_train.npy", "y_test.npy", "is_validation.npy"};
+static const char *const ARRAY_NAMES[] = {"x_train.npy", "x_test.npy",  "x_eval.npy", "z_train.npy",      "z_test.npy",
+                                          "z_eval.npy",  "y_train.npy", "y_test.npy", "is_validation.npy"};
 
 static const char *draft_array(owned_files *files, const char *kind, const char *part)
 {
@@ -85,8 +85,10 @@ static bool check_not_input(const sweep_config *config, const char *folder, cons
     g_autofree char *path = g_build_filename(folder, name, NULL);
     for (size_t i = 0; i < config->dataset_count; i++)
         if (dataset_spec_reads(config->datasets[i].spec, path))
-            return input_error(error, "%s: `rffbench export` would overwrite this file, which the config reads; name "
-                               "another folder with -o", path);
+            return input_error(error,
+                               "%s: `rffbench export` would overwrite this file, which the config reads; name "
+                               "another folder with -o",
+                               path);
     return true;
 }
 

@@ -41,8 +41,8 @@ static bool fill_cache(const catalogue_entry *entry, const char *mirror, const c
             owned_files_draft(files, *name);
     }
     bool shows_progress = isatty(STDERR_FILENO);
-    bool is_filled =
-        cache_draft(entry, mirror, drafts, shows_progress ? show_progress : NULL, error) && owned_files_commit(files, error);
+    bool is_filled = cache_draft(entry, mirror, drafts, shows_progress ? show_progress : NULL, error) &&
+                     owned_files_commit(files, error);
     if (shows_progress)
         fputs("\r\033[K", stderr);
     g_autoptr(GPtrArray) notices = owned_files_take_notices(files);

@@ -44,7 +44,9 @@ static bool check_fit(const sweep_row *row, const char *path, GError **error)
         return input_error(error, "cannot write %s: %s", path, g_strerror(errno));
     g_autoptr(owned_files) files = open_model_file(path, name);
     return owned_files_check(files, name, NULL) ||
-           input_error(error, "%s exists and is not a model as `fit` wrote it, so it is left alone; give -o another name", path);
+           input_error(error,
+                       "%s exists and is not a model as `fit` wrote it, so it is left alone; give -o another name",
+                       path);
 }
 
 static void print_outcome(const sweep_row *row, const saved_model *model, double lambda, const char *path)

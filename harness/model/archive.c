@@ -132,7 +132,8 @@ static bool check_envelope(const char *bytes, size_t length, GError **error)
 
 bool model_archive_may_replace(const char *path)
 {
-    g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
     size_t length = file ? g_mapped_file_get_length(file) : 0;
     return file && (length == 0 || check_envelope(g_mapped_file_get_contents(file), length, NULL));
 }

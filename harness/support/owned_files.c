@@ -231,7 +231,8 @@ bool owned_files_check(const owned_files *files, const char *name, GError **erro
         return true;
     g_set_error(error, OWNED_FILES_ERROR, 0,
                 "%s: `rffbench %s` would overwrite this file, %s; move it, or name another folder with -o", path,
-                files->command, state == FILE_EDITED ? "which was edited after it was written" : "which it did not write");
+                files->command,
+                state == FILE_EDITED ? "which was edited after it was written" : "which it did not write");
     return false;
 }
 
@@ -249,8 +250,8 @@ static bool lock_scratch(owned_files *files)
         /* Some network file systems have no locks. */
         bool locked = TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) == 0;
         GStatBuf held, present;
-        if (!locked || (fstat(lock, &held) == 0 && g_stat(files->scratch, &present) == 0 &&
-                        held.st_ino == present.st_ino)) {
+        if (!locked ||
+            (fstat(lock, &held) == 0 && g_stat(files->scratch, &present) == 0 && held.st_ino == present.st_ino)) {
             files->lock = lock;
             return true;
         }
@@ -394,9 +395,9 @@ static bool move_to_earlier(owned_files *files, const char *name, GError **error
 static bool move_aside(owned_files *files, const draft *file, GError **error)
 {
     g_autofree char *path = path_of(files, file->name), *kept = spare_path(path, "edited");
-    g_ptr_array_add(files->notices, g_strdup_printf("%s %s, so it is kept as %s.", path,
-                                                    file->replaces == FILE_EDITED ? "was edited" : "was not rffbench's",
-                                                    kept));
+    g_ptr_array_add(files->notices,
+                    g_strdup_printf("%s %s, so it is kept as %s.", path,
+                                    file->replaces == FILE_EDITED ? "was edited" : "was not rffbench's", kept));
     return move_file(path, kept, error);
 }
 

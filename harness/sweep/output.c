@@ -29,7 +29,7 @@ sweep_output *sweep_output_open(const sweep *run, sweep_budget budget, const cha
                              budget,
                              commit,
                              run_folder_claim(run->folder, run->shard, error),
-.notices = g_ptr_array_new_with_free_func(g_free),
+                             .notices = g_ptr_array_new_with_free_func(g_free),
                              .next_checkpoint = g_get_monotonic_time() + CHECKPOINT_MICROSECONDS,
                              .deadline = G_MAXINT64};
     g_mutex_init(&output->recording);

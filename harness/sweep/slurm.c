@@ -96,7 +96,8 @@ static bool call_sbatch(GStrv arguments, slurm_job *job, GError **error)
         return false;
     }
     /* With --parsable it answers NUMBER or NUMBER;CLUSTER. A site's wrapper may say more before that. */
-    g_autoptr(GRegex) number = g_regex_new("(?:^| )([0-9]+)(?:;(\\S*).*)?\\s*\\z", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) number =
+        g_regex_new("(?:^| )([0-9]+)(?:;(\\S*).*)?\\s*\\z", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(number, reply, 0, &match))
         return input_error(error, "sbatch gave no job number, but said \"%s\"", g_strstrip(reply));

@@ -199,8 +199,8 @@ static bool append_all(table_writer *writer, GError **error)
     return flush(writer, error);
 }
 
-bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts, const _Atomic gint64 *deadline,
-                  GError **error)
+bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts,
+                  const _Atomic gint64 *deadline, GError **error)
 {
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autoptr(GString) prefix = g_string_new(NULL);

@@ -7,7 +7,7 @@
 
 /* It gives up with G_IO_ERROR_TIMED_OUT once the monotonic clock passes `*deadline`,
  * which another thread may bring forward. */
-bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts, const _Atomic gint64 *deadline,
-                  GError **error);
+bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_files *drafts,
+                  const _Atomic gint64 *deadline, GError **error);
 
 #endif
