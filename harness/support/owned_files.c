@@ -385,8 +385,8 @@ static bool move_to_earlier(owned_files *files, const char *name, GError **error
     g_autofree char *kept = exists(usual) ? spare_path(usual, "copy") : g_strdup(usual);
     if (!files->told_of_earlier)
         g_ptr_array_add(files->notices,
-                        g_strdup_printf("Earlier files with no recorded checksum are now in %s. Delete that folder if "
-                                        "you edited none of them.",
+                        g_strdup_printf("Earlier files with no recorded checksum are now in %s. You may delete those "
+                                        "that you did not edit.",
                                         earlier));
     files->told_of_earlier = true;
     return move_file(path, kept, error);
