@@ -20,14 +20,15 @@ void large_classes_note(part_load *load, double target)
 
 static bool code_targets(part_load *load, GError **error)
 {
-    GArray *targets = load->part->targets;
+    GArray *targets = load->part->targets, *rows = load->large_rows;
     for (size_t i = 0, next = 0; i < targets->len; i++) {
         double *target = &g_array_index(targets, double, i);
-        const large_row *row =
-            load->large_rows && next < load->large_rows->len ? &g_array_index(load->large_rows, large_row, next) : NULL;
-        g_autofree char *name = row && row->row == i ? NULL : number_format(*target);
-        *target = (double)(name ? levels_add(&load->target_digits, name) : row->code);
-        next += !name;
+        if (rows && next < rows->len && g_array_index(rows, large_row, next).row == i) {
+            *target = (double)g_array_index(rows, large_row, next++).code;
+        } else {
+            g_autofree char *name = number_format(*target);
+            *target = (double)levels_add(&load->target_digits, name);
+        }
         if (levels_count(&load->target_digits) > MOST_CLASSES)
             return input_error(error, "%s: the target has more classes than the limit of %d; check `target` and `task`",
                                load->target_file->in->name, MOST_CLASSES);

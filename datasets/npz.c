@@ -27,7 +27,7 @@ static const char *find_array(const GPtrArray *names, const char *wanted)
 {
     const char *found = NULL;
     for (size_t i = 0; i < names->len; i++)
-        if (found ? g_str_equal(names->pdata[i], wanted) : g_ascii_strcasecmp(names->pdata[i], wanted) == 0)
+        if (g_strcmp0(found, wanted) != 0 && g_ascii_strcasecmp(names->pdata[i], wanted) == 0)
             found = names->pdata[i];
     return found;
 }
