@@ -2,7 +2,7 @@ harness_sources = files(
   'analysis/compare.c', 'analysis/compare_values.c', 'analysis/contract.c', 'analysis/contract_case.c',
   'analysis/contract_checks.c', 'analysis/csv_scan.c', 'analysis/heavy_tail.c', 'analysis/params.c', 'analysis/results.c',
   'analysis/results_cells.c', 'analysis/selection.c', 'analysis/statistics.c', 'analysis/study.c',
-  'analysis/regime.c', 'analysis/results_order.c',
+  'analysis/regime.c', 'analysis/results_order.c', 'analysis/selection_exact.c',
   'analysis/study_queries.c', 'analysis/study_variants.c', 'analysis/summary.c', 'analysis/target.c',
   'analysis/units.c', 'analysis/verify.c', 'analysis/verify_bias.c', 'analysis/verify_findings.c',
   'analysis/verify_probes.c', 'analysis/verify_statistics.c', 'analysis/verify_trial.c',

@@ -8,7 +8,7 @@
 
 static const key_id SCOPES[] = {KEY_KERNEL_PARAMS, KEY_VARIANT_PARAMS};
 
-/* The rows of one cell on one split. */
+/* The rows of one cell on one split. Without a selected parameter, its validation error is NaN. */
 typedef struct {
     cell_key selected;
     uint64_t split;
@@ -60,7 +60,7 @@ static bool check_names(const run_results *results, const char *const *names, GE
     }
     return results->has_values[COLUMN_RIDGE_VALIDATION_MSE] || results->has_values[COLUMN_RIDGE_VALIDATION_RMSE] ||
            input_error(error, "cannot select without validation errors; run the sweep with the metric "
-                              "ridge_test_error and at least two values of ridge's lambda");
+                              "ridge_test_error and a validation_fraction above 0");
 }
 
 static long double validation_mse(const result_row *row)
@@ -74,8 +74,7 @@ static void add_candidates(const result_cell *cell, const char *const *names, GA
     cell_key selected = cell->key;
     for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
         selected.text[SCOPES[scope]] = selection_params(selected.text[SCOPES[scope]], names);
-    if (cell_key_equal(&selected, &cell->key))
-        return;
+    bool competes = !cell_key_equal(&selected, &cell->key);
     for (size_t i = 0; i < cell->row_count;) {
         candidate entry = {selected, cell->rows[i]->split, &cell->rows[i]};
         long double sum = 0, count = 0;
@@ -84,7 +83,7 @@ static void add_candidates(const result_cell *cell, const char *const *names, GA
             sum += isnan(value) ? 0 : value;
             count += !isnan(value);
         }
-        entry.validation_error = count > 0 ? sum / count : NAN;
+        entry.validation_error = competes && count > 0 ? sum / count : NAN;
         g_array_append_val(candidates, entry);
     }
 }
@@ -157,25 +156,22 @@ run_results *selection_apply(const run_results *results, const char *const *name
 
     g_autoptr(GHashTable) winners = find_winners(candidates, names);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(result_row));
-    g_autofree bool *contested = g_new0(bool, results->row_count);
+    g_autoptr(GHashTable) taken_winners = g_hash_table_new(NULL, NULL);
     g_string_append(choices->csv, SUMMARY_KEY_HEADER "D,split,ridge_validation_mse\n");
+    /* A winner stands where its first rival did, so that variants stay in the config's order. */
     for (guint i = 0; i < candidates->len; i++) {
         const candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
-        for (size_t j = 0; best && j < entry->row_count; j++)
-            contested[entry->rows[j] - results->rows] = true;
-        if (best == entry)
-            take_winner(entry, rows, choices);
-    }
-    for (size_t i = 0; i < results->cell_count; i++) {
-        for (size_t j = 0; j < results->cells[i].row_count; j++) {
-            const result_row *row = results->cells[i].rows[j];
-            g_array_append_vals(rows, row, 1);
-            if (contested[row - results->rows])
+        if (best && g_hash_table_add(taken_winners, (gpointer)best))
+            take_winner(best, rows, choices);
+        for (size_t j = 0; j < entry->row_count; j++) {
+            g_array_append_vals(rows, entry->rows[j], 1);
+            if (best)
                 keep_values(&g_array_index(rows, result_row, rows->len - 1), false);
         }
     }
     gsize count = 0;
     result_row *taken = g_array_steal(rows, &count);
+    choices->exact_left_out = !selection_choose_exact(results, names, taken, count);
     run_results *selected = results_from_rows(taken, count, "results.csv", error);
     if (selected)
         selected->record = json_incref(results->record);

@@ -1,26 +1,18 @@
 #include "analysis/study.h"
 #include "analysis/params.h"
+#include "analysis/regime.h"
+
+#include <math.h>
 
 cell_key study_panel_key(const cell_key *key)
 {
-    cell_key panel = {0};
-    memcpy(panel.text, key->text, KEY_VARIANT * sizeof *key->text);
-    return panel;
-}
-
-/* The key with only the texts from `first` to `last`. */
-static cell_key key_part(const cell_key *key, key_id first, key_id last)
-{
-    cell_key part = {0};
-    for (key_id id = first; id <= last; id++)
-        part.text[id] = key->text[id];
-    return part;
+    return cell_key_part(key, KEY_DATASET, KEY_KERNEL_PARAMS);
 }
 
 /* Keeps, for each data set's or kernel's name, the parameters that all of its panels have in common. */
 static void note_shared_params(study *self, const cell_key *key, key_id name)
 {
-    cell_key owner = key_part(key, name, name);
+    cell_key owner = cell_key_part(key, name, name);
     const char *params = key->text[name + 1], *shared = g_hash_table_lookup(self->shared_params, &owner);
     if (shared == params)
         return;
@@ -32,7 +24,7 @@ static void note_shared_params(study *self, const cell_key *key, key_id name)
 
 static char *telling_label(const study *self, const cell_key *key, key_id name)
 {
-    cell_key owner = key_part(key, name, name);
+    cell_key owner = cell_key_part(key, name, name);
     const char *params = key->text[name + 1];
     for (const char *at = g_hash_table_lookup(self->shared_params, &owner), *parameter, *value;
          at && params_next(&at, &parameter, &value);)
@@ -83,14 +75,14 @@ static study_series *series_for(study *self, study_panel *panel, const result_ce
     if (series)
         return series;
     series = g_new(study_series, 1);
-    *series = (study_series){key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .cells = g_ptr_array_new()};
+    *series = (study_series){cell_key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .panel = panel, .cells = g_ptr_array_new()};
     g_hash_table_insert(self->series_index, &series->key, series);
     g_ptr_array_add(panel->series, series);
 
-    cell_key variant = key_part(&cell->key, KEY_VARIANT, KEY_PRECISION);
+    cell_key variant = cell_key_part(&cell->key, KEY_VARIANT, KEY_PRECISION);
     series->variant = g_hash_table_lookup(self->variant_index, &variant);
     if (!series->variant) {
-        study_variant *added = g_memdup2(&(study_variant){variant}, sizeof *added);
+        study_variant *added = g_memdup2(&(study_variant){variant, .rank = cell->variant_rank}, sizeof *added);
         g_hash_table_insert(self->variant_index, &added->key, added);
         g_ptr_array_add(self->variants, added);
         series->variant = added;
@@ -116,8 +108,38 @@ static int compare_widths(gconstpointer a, gconstpointer b)
     return (first->key.width > second->key.width) - (first->key.width < second->key.width);
 }
 
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    const study_variant *first = *(const study_variant *const *)a, *second = *(const study_variant *const *)b;
+    return (first->rank > second->rank) - (first->rank < second->rank);
+}
+
+/* The mean over splits of a column that is the same in all rows of a split. */
+static double mean_over_splits(const study_panel *panel, column_id column)
+{
+    if (!panel->has_values[column])
+        return NAN;
+    g_autoptr(GHashTable) splits = g_hash_table_new(g_int64_hash, g_int64_equal);
+    double mean = 0;
+    for (guint i = 0; i < panel->series->len; i++) {
+        const GPtrArray *cells = ((const study_series *)panel->series->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            const result_cell *cell = cells->pdata[j];
+            for (size_t k = 0; k < cell->row_count; k++) {
+                const result_row *row = cell->rows[k];
+                if (!isnan(row->values[column]) && g_hash_table_add(splits, (gpointer)&row->split))
+                    mean += (row->values[column] - mean) / g_hash_table_size(splits);
+            }
+        }
+    }
+    return mean;
+}
+
 static void finish_panel(const study *self, study_panel *panel)
 {
+    panel->exact_test_error = mean_over_splits(panel, COLUMN_EXACT_TEST_ERROR);
+    panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, COLUMN_KERNEL_OFF_DIAGONAL),
+                                           mean_over_splits(panel, COLUMN_KERNEL_VARIATION));
     panel->label = study_panel_label(self, &panel->key);
     for (guint i = 0; i < panel->series->len; i++) {
         study_series *series = panel->series->pdata[i];
@@ -141,6 +163,7 @@ study *study_new(const run_results *results, const study_options *options, GErro
     };
     for (size_t i = 0; i < results->cell_count; i++)
         add_cell(self, &results->cells[i]);
+    g_ptr_array_sort(self->variants, compare_ranks);
     if (!study_settle_variants(self, error))
         return NULL;
     for (guint i = 0; i < self->panels->len; i++)

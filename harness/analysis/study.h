@@ -13,22 +13,26 @@ enum { STUDY_STYLES = 12 };
 typedef struct {
     cell_key key; /* variant, parameters and precision alone */
     size_t style; /* below STUDY_STYLES unless the run has more variants */
+    unsigned rank; /* its place in the config */
 } study_variant;
 
 typedef struct {
     cell_key key; /* its width is 0 */
     char *label;  /* the variant, its parameters, and the precision if the run has two */
+    const struct study_panel *panel;
     const study_variant *variant;
     GPtrArray *cells; /* result_cell, by ascending D */
     bool has_values[COLUMN_COUNT];
 } study_series;
 
-typedef struct {
+typedef struct study_panel {
     cell_key key; /* data set and kernel alone */
     char *label;  /* with only those parameters that tell panels apart */
     const result_row *first_row;
     GPtrArray *series;
     bool has_values[COLUMN_COUNT];
+    double exact_test_error;    /* the mean over splits, or NaN */
+    const char *trivial_kernel; /* see analysis/regime.h */
 } study_panel;
 
 typedef struct {
@@ -59,6 +63,15 @@ bool study_settle_variants(study *self, GError **error);
 /* Errors and costs: the columns that are ranked, drawn and set against the baseline. */
 bool column_is_ranked(column_id column);
 
+/* Whether the column is a kernel error and the panel's kernel matrix is trivial. Then nothing is ranked. */
+bool panel_is_trivial(const study_panel *panel, column_id column);
+/* The rounding floor for the cell's precision and kernel, or NaN; and whether its mean is within it. */
+double cell_floor(const result_cell *cell, column_id column);
+bool cell_is_at_floor(const result_cell *cell, column_id column);
+bool series_reaches_floor(const study_series *series, column_id column);
+/* Whether two cells are both within the lower of their floors, where rounding decides their order. */
+bool cells_tie_at_floor(const result_cell *a, const result_cell *b, column_id column);
+
 cell_key study_panel_key(const cell_key *key);
 /* Labels for any key, even one that no cell has. The caller frees them. */
 char *study_panel_label(const study *self, const cell_key *key);
@@ -77,6 +90,7 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
 
 /* To the baseline at the same D; 1 with no spread for the baseline itself. */
 interval study_ratio(const study *self, const result_cell *cell, column_id column);
+/* There is none, and `widths` is 0, if K is trivial or the series reaches the rounding floor. */
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *units);
 
 /* Each D at which any of the series has values, ascending, as uint64_t. `common` gets the largest of those at which

@@ -1,5 +1,6 @@
 /* Questions put to a study once it is arranged. */
 #include "analysis/heavy_tail.h"
+#include "analysis/regime.h"
 #include "analysis/selection.h"
 #include "analysis/study.h"
 
@@ -8,6 +9,45 @@
 bool column_is_ranked(column_id column)
 {
     return column_table[column].kind == KIND_ERROR || column_table[column].kind == KIND_COST;
+}
+
+bool panel_is_trivial(const study_panel *panel, column_id column)
+{
+    return panel->trivial_kernel && column_is_kernel_error(column);
+}
+
+double cell_floor(const result_cell *cell, column_id column)
+{
+    if (!column_is_kernel_error(column))
+        return NAN;
+    return rounding_floor(column, g_str_equal(cell->key.text[KEY_PRECISION], "float32"),
+                          cell_estimate(cell, COLUMN_KERNEL_RMS).mean.value);
+}
+
+static bool is_within(const result_cell *cell, column_id column, double limit)
+{
+    return !isnan(limit) && fabs(cell_estimate(cell, column).mean.value) <= limit;
+}
+
+bool cell_is_at_floor(const result_cell *cell, column_id column)
+{
+    return is_within(cell, column, cell_floor(cell, column));
+}
+
+bool series_reaches_floor(const study_series *series, column_id column)
+{
+    for (guint i = 0; i < series->cells->len; i++)
+        if (cell_is_at_floor(series->cells->pdata[i], column))
+            return true;
+    return false;
+}
+
+bool cells_tie_at_floor(const result_cell *a, const result_cell *b, column_id column)
+{
+    if (!cell_is_at_floor(a, column))
+        return false;
+    double lower = fmin(cell_floor(a, column), cell_floor(b, column));
+    return is_within(a, column, lower) && is_within(b, column, lower);
 }
 
 const study_panel *study_find_panel(const study *self, const cell_key *key)
@@ -59,6 +99,8 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
     if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
         cell_is_heavy_tailed(baseline, column))
         return (interval){NAN, NAN, NAN};
+    if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) || cell_is_at_floor(baseline, column))
+        return (interval){NAN, NAN, NAN};
     contrast pair = cell_contrast(cell, baseline, column);
     interval ratio = contrast_ratio(&pair);
     if (cell == baseline && !isnan(ratio.low))
@@ -68,6 +110,9 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
 
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *units)
 {
+    *widths = *units = 0;
+    if (panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
+        return (interval){NAN, NAN, NAN};
     return cells_slope((const result_cell *const *)series->cells->pdata, series->cells->len, column, widths, units);
 }
 
@@ -106,6 +151,8 @@ GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *commo
 
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width)
 {
+    if (panel_is_trivial(panel, column))
+        return NULL;
     const result_cell *best = NULL;
     double least = INFINITY;
     for (guint i = 0; i < panel->series->len; i++) {
@@ -121,6 +168,8 @@ const result_cell *panel_best(const study *self, const study_panel *panel, colum
 
 contrast_order order_against_best(const result_cell *cell, const result_cell *best, column_id column)
 {
+    if (cells_tie_at_floor(cell, best, column))
+        return ORDER_TIED;
     contrast pair = cell_contrast(cell, best, column);
     contrast_order order = contrast_verdict(&pair);
     /* On the splits that both have, it may even be the lower. */

@@ -32,7 +32,7 @@ GString *summary_of_cells(const study *self)
         const result_cell *cell = &self->results->cells[i];
         summary_append_key(g_string_truncate(key, 0), &cell->key);
         for (column_id column = 0; column < COLUMN_COUNT; column++) {
-            if (!cell_has_values(cell, column))
+            if (column_table[column].kind == KIND_PROBLEM || !cell_has_values(cell, column))
                 continue;
             estimate found = cell_estimate(cell, column);
             interval ratio = study_ratio(self, cell, column);

@@ -11,10 +11,8 @@ static double final_mean(const study_series *series, column_id column)
     return NAN;
 }
 
-double panel_target(const study *self, const study_panel *panel, column_id column)
+static double default_target(const study *self, const study_panel *panel, column_id column)
 {
-    if (self->options.targets[column] > 0)
-        return self->options.targets[column];
     double worst = NAN;
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i], *baseline = study_baseline(self, &series->key, column);
@@ -23,6 +21,24 @@ double panel_target(const study *self, const study_panel *panel, column_id colum
         worst = fmax(worst, final_mean(series, column));
     }
     return worst;
+}
+
+static bool is_under_floor(const study_series *series, column_id column, double target)
+{
+    return fabs(target) <= cell_floor(series->cells->pdata[0], column);
+}
+
+double panel_target(const study *self, const study_panel *panel, column_id column)
+{
+    if (panel_is_trivial(panel, column))
+        return NAN;
+    if (self->options.targets[column] > 0)
+        return self->options.targets[column];
+    double target = default_target(self, panel, column);
+    for (guint i = 0; i < panel->series->len; i++)
+        if (is_under_floor(panel->series->pdata[i], column, target))
+            return NAN;
+    return target;
 }
 
 /* Where the curve falls to the target between points i - 1 and i, on log-log axes, rounded up to a whole D. */
@@ -58,7 +74,7 @@ width_need series_need(const study_series *series, column_id column, double targ
         highs[count] = found.mean.high;
         count += cell_is_estimable(cell, column);
     }
-    if (count == 0)
+    if (count == 0 || isnan(target) || is_under_floor(series, column, target))
         return (width_need){NEED_UNKNOWN, {NAN, NAN, NAN}};
     size_t mean_at = settles_at(means, count, target), low_at = 0;
     while (low_at < count && lows[low_at] > target)

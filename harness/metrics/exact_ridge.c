@@ -74,7 +74,8 @@ static void *prepare(const sweep_stage *stage)
 {
     size_t count = stage->config->ridge.lambda_count;
     g_autofree double *errors = g_new0(double, count);
-    if (count > 1)
+    bool validated = count > 1 || stage->fit_rows < stage->targets.rows;
+    if (validated)
         validate(stage, errors);
     exact_scores *exact = g_new(exact_scores, 1);
     exact->solved = g_new(bool, count);
@@ -83,10 +84,10 @@ static void *prepare(const sweep_stage *stage)
         cblas_dscal((int)exact->scores.cols, stage->target_unit, rfb_matrix_row(exact->scores, i), 1);
     size_t best = count;
     for (size_t i = 0; i < count; i++)
-        if (exact->solved[i] && isfinite(errors[i]) && (best == count || errors[i] < errors[best]))
+        if (exact->solved[i] && (count == 1 || isfinite(errors[i])) && (best == count || errors[i] < errors[best]))
             best = i;
     exact->test_error = best < count ? ridge_test_error(stage, scores_at(stage, exact->scores, best)) : NAN;
-    exact->validation_rmse = best < count && count > 1 ? stage->target_unit * sqrt(errors[best]) : NAN;
+    exact->validation_rmse = best < count && validated ? stage->target_unit * sqrt(errors[best]) : NAN;
     return exact;
 }
 

@@ -41,9 +41,9 @@ const column_info column_table[COLUMN_COUNT] = {
     [COLUMN_MAP_BYTES] = {"map_bytes", "Map size (bytes)", METRIC_TIMING, KIND_COST},
     [COLUMN_RIDGE_VALIDATION_RMSE] = {"ridge_validation_rmse", "Validation RMSE", METRIC_RIDGE_TEST_ERROR, KIND_DETAIL},
     [COLUMN_EXACT_VALIDATION_RMSE] = {"exact_validation_rmse", "Exact validation RMSE", METRIC_EXACT_RIDGE, KIND_DETAIL},
-    [COLUMN_KERNEL_RMS] = {"kernel_rms", "Size of K's entries", METRIC_KERNEL_MSE, KIND_DETAIL},
-    [COLUMN_KERNEL_OFF_DIAGONAL] = {"kernel_off_diagonal", "K's gap to diagonal", METRIC_KERNEL_MSE, KIND_DETAIL},
-    [COLUMN_KERNEL_VARIATION] = {"kernel_variation", "K's gap to constant", METRIC_KERNEL_MSE, KIND_DETAIL},
+    [COLUMN_KERNEL_RMS] = {"kernel_rms", "Size of K's entries", METRIC_KERNEL_MSE, KIND_PROBLEM},
+    [COLUMN_KERNEL_OFF_DIAGONAL] = {"kernel_off_diagonal", "K's gap to diagonal", METRIC_KERNEL_MSE, KIND_PROBLEM},
+    [COLUMN_KERNEL_VARIATION] = {"kernel_variation", "K's gap to constant", METRIC_KERNEL_MSE, KIND_PROBLEM},
 };
 
 bool column_is_written(column_id column, metric_set metrics)

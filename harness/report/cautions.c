@@ -105,6 +105,20 @@ static void add_ridge(GPtrArray *cautions, const study *source)
                                            "choice of test rows. Several splits cover both."));
 }
 
+static void add_trivial_kernels(GPtrArray *cautions, const study *source)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < source->panels->len; i++) {
+        const study_panel *panel = source->panels->pdata[i];
+        if (panel->trivial_kernel)
+            g_ptr_array_add(labels, g_strdup_printf("%s on %s", panel->trivial_kernel, panel->label));
+    }
+    g_autofree char *list = wording_list(labels);
+    if (labels->len)
+        g_ptr_array_add(cautions, g_strdup_printf("K is %s. Kernel errors rank nothing there, since a map that ignores "
+                                                  "its input scores well; try a sigma nearer the median distance.", list));
+}
+
 GPtrArray *cautions_of(const study *source, const run_results *results, const selection_choices *choices)
 {
     GPtrArray *cautions = g_ptr_array_new_with_free_func(g_free);
@@ -112,7 +126,11 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     add_progress(cautions, results, counts);
     add_skips(cautions, results);
     add_repeats(cautions, source);
+    add_trivial_kernels(cautions, source);
     add_ridge(cautions, source);
+    if (choices->exact_left_out)
+        g_ptr_array_add(cautions, g_strdup("The exact kernel is left out, because the results lack the validation errors "
+                                           "that would select its parameters. Run the sweep again to record them."));
     if (choices->at_edge)
         g_ptr_array_add(cautions, g_strdup_printf("The value selected was the least or greatest one tried in %zu of "
                                                   "%zu choices; a wider range may lower ridge errors.",

@@ -33,10 +33,31 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
     return entrants;
 }
 
+/* NULL unless the least mean is at the rounding floor. */
+static char *floor_headline(const GArray *entrants, column_id column)
+{
+    const entrant *best = &g_array_index(entrants, entrant, 0);
+    if (!cell_is_at_floor(best->cell, column))
+        return NULL;
+    const GPtrArray *all = best->series->panel->series;
+    g_autoptr(GPtrArray) tied = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        for (guint j = 0; j < entrants->len; j++) {
+            const entrant *one = &g_array_index(entrants, entrant, j);
+            if (one->series == all->pdata[i] && cells_tie_at_floor(one->cell, best->cell, column))
+                g_ptr_array_add(tied, one->series->label);
+        }
+    g_autofree char *names = wording_list(tied), *limit = number_text(cell_floor(best->cell, column), 2);
+    return g_strdup_printf("%s %s at the rounding floor, under %s.", names, tied->len > 1 ? "tie" : "is", limit);
+}
+
 static char *headline(const GArray *entrants, column_id column)
 {
     if (entrants->len == 0)
         return NULL;
+    char *at_floor = floor_headline(entrants, column);
+    if (at_floor)
+        return at_floor;
     const entrant *best = &g_array_index(entrants, entrant, 0);
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     bool untested = false, equal = true;
@@ -90,8 +111,24 @@ static void add_standing(finding *found, const entrant *one, const result_cell *
         return;
     }
     contrast pair = cell_contrast(one->cell, divisor, column);
-    standing place = {one->series->label, contrast_ratio(&pair), contrast_verdict(&pair), divisor == one->cell};
+    standing place = {one->series->label, contrast_ratio(&pair), contrast_verdict(&pair), divisor == one->cell, cells_tie_at_floor(one->cell, divisor, column), one->series->variant->rank};
+    /* Between precisions, the floor is the very thing that is measured. */
+    bool one_precision = one->cell->key.text[KEY_PRECISION] == divisor->key.text[KEY_PRECISION];
+    if (place.tied_at_floor || (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(divisor, column))))
+        place.ratio = (interval){NAN, NAN, NAN};
     g_array_append_val(found->standings, place);
+}
+
+static int compare_ranks(gconstpointer a, gconstpointer b)
+{
+    unsigned first = ((const standing *)a)->rank, second = ((const standing *)b)->rank;
+    return (first > second) - (first < second);
+}
+
+static void add_caveat(finding *found, column_id column)
+{
+    g_autofree char *caveat = wording_caveat(found->panel, column), *before = found->headline;
+    found->headline = before || *caveat ? g_strchug(g_strconcat(before ? before : "", caveat, NULL)) : NULL;
 }
 
 static char *precision_headline(const GArray *standings)
@@ -123,6 +160,10 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
     *found = (finding){panel, g_strdup_printf("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),
                        NULL, of_precisions ? "Ratio to float64" : "Ratio to the baseline",
                        g_array_new(false, false, sizeof(standing))};
+    if (!of_precisions && panel_is_trivial(panel, column)) {
+        add_caveat(found, column);
+        return found;
+    }
     for (guint i = 0; i < entrants->len && entrants->len > 1; i++) {
         const entrant *one = &g_array_index(entrants, entrant, i);
         add_standing(found, one,
@@ -130,9 +171,12 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
                                    : study_cell(source, study_baseline(source, &one->cell->key, column), width),
                      column);
     }
+    g_array_sort(found->standings, compare_ranks);
     found->headline = of_precisions ? precision_headline(found->standings) : headline(entrants, column);
-    if (!of_precisions)
+    if (!of_precisions) {
         name_heavy_tails(found, source, column, width);
+        add_caveat(found, column);
+    }
     return found;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     const char *label;
     interval ratio;
     contrast_order order;
-    bool is_baseline;
+    bool is_baseline, tied_at_floor;
+    unsigned rank; /* the variant's place in the config */
 } standing;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     char *subject;      /* the metric and D */
     char *headline;     /* which variant is lowest */
     const char *ratios; /* static text: what the standings divide by */
-    GArray *standings;  /* of the lowest few, in ascending order; empty without a baseline */
+    GArray *standings;  /* of the lowest few, in the config's order; empty without a baseline */
     size_t unlisted;
 } finding;
 

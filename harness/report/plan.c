@@ -2,6 +2,8 @@
 #include "analysis/heavy_tail.h"
 #include "report/wording.h"
 
+#include <math.h>
+
 static const struct {
     const char *section;
     bool (*plan)(figure_plan *plan, GError **error);
@@ -21,8 +23,24 @@ bool plan_has_room(figure_plan *plan)
     return room;
 }
 
+/* A style belongs to one variant, so it gives the trace's place in the config. */
+static int compare_traces(gconstpointer a, gconstpointer b, gpointer ranks)
+{
+    const figure_trace *first = *(const figure_trace *const *)a, *second = *(const figure_trace *const *)b;
+    return ((const int *)ranks)[first->style] - ((const int *)ranks)[second->style];
+}
+
+static void order_traces(const study *source, figure *whole)
+{
+    g_autofree int *ranks = g_new0(int, STUDY_STYLES + source->variants->len);
+    for (guint i = 0; i < source->variants->len; i++)
+        ranks[((const study_variant *)source->variants->pdata[i])->style] = (int)i;
+    g_ptr_array_sort_with_data(whole->traces, compare_traces, ranks);
+}
+
 void plan_add(figure_plan *plan, figure *whole)
 {
+    order_traces(plan->study, whole);
     size_t parts = figure_tidy(whole);
     for (size_t i = 0; i < parts; i++)
         if (plan_has_room(plan))
@@ -83,7 +101,7 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
     return self;
 }
 
-void metric_figure_add(figure *self, figure_trace *trace, double x, const result_cell *cell, column_id column)
+void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell, column_id column)
 {
     points_add(trace->points, x, cell_estimate(cell, column).mean);
     if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))
@@ -92,10 +110,9 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const result
         column_id theory = column == COLUMN_KERNEL_MSE ? COLUMN_THEORY_MSE : COLUMN_THEORY_UNIFORM_BOUND;
         points_add_exact(trace->theory, x, cell_estimate(cell, theory).mean.value);
     }
-    if (column != COLUMN_RIDGE_TEST_ERROR || !cell_has_values(cell, COLUMN_EXACT_TEST_ERROR))
+    if (column != COLUMN_RIDGE_TEST_ERROR || isnan(series->panel->exact_test_error))
         return;
-    /* The first trace that has the exact kernel's error supplies it. */
     GArray *exact = (self->guide ? self->guide : figure_add_guide(self, "exact kernel"))->points;
     if (exact->len == 0 || g_array_index(exact, figure_point, exact->len - 1).x < x)
-        points_add_exact(exact, x, cell_estimate(cell, COLUMN_EXACT_TEST_ERROR).mean.value);
+        points_add_exact(exact, x, series->panel->exact_test_error);
 }

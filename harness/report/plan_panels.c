@@ -1,13 +1,21 @@
 /* The figures that one panel's rows give: a metric against D or time, and the spread of the uniform error. */
 #include "analysis/heavy_tail.h"
+#include "analysis/params.h"
 #include "analysis/selection.h"
 #include "report/plan.h"
+#include "report/wording.h"
 
 #include <math.h>
 
 enum { LEAST_FOR_DISTRIBUTION = 5, MOST_STEPS = 100 };
 
-static figure *against_width(const study *source, const study_panel *panel, column_id column)
+static void add_caveat(figure *self, const study_panel *panel, column_id column)
+{
+    g_autofree char *caveat = wording_caveat(panel, column);
+    g_string_append(self->caption, caveat);
+}
+
+static figure *against_width(const study_panel *panel, column_id column)
 {
     uint64_t common = 0;
     g_autoptr(GArray) widths = series_widths(panel->series, column, &common);
@@ -24,11 +32,12 @@ static figure *against_width(const study *source, const study_panel *panel, colu
         for (guint j = 0; j < series->cells->len; j++) {
             const result_cell *cell = series->cells->pdata[j];
             if (cell_has_values(cell, column))
-                metric_figure_add(self, trace, one_width ? 0 : (double)cell->key.width, cell, column);
+                metric_figure_add(self, trace, one_width ? 0 : (double)cell->key.width, series, cell, column);
         }
     }
-    if (self->guide && source->options.selected)
-        g_string_append(self->caption, " The exact kernel has the parameters selected for the first variant.");
+    if (self->guide && strstr(panel->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED))
+        g_string_append(self->caption, " The exact kernel's parameters were selected by its own validation error.");
+    add_caveat(self, panel, column);
     return self;
 }
 
@@ -38,7 +47,7 @@ bool plan_against_width(figure_plan *plan, GError **error G_GNUC_UNUSED)
         const study_panel *panel = plan->study->panels->pdata[i];
         for (column_id column = 0; column < COLUMN_COUNT; column++)
             if (column_is_ranked(column) && panel->has_values[column] && plan_has_room(plan))
-                plan_add(plan, against_width(plan->study, panel, column));
+                plan_add(plan, against_width(panel, column));
     }
     return true;
 }
@@ -88,6 +97,7 @@ static figure *against_time(const study_panel *panel, column_id column)
                            cell_estimate(series->cells->pdata[j], column).mean);
     }
     add_pareto_front(self);
+    add_caveat(self, panel, column);
     return self;
 }
 
@@ -96,7 +106,7 @@ bool plan_against_time(figure_plan *plan, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < plan->study->panels->len; i++) {
         const study_panel *panel = plan->study->panels->pdata[i];
         for (column_id column = 0; column < COLUMN_COUNT && panel->has_values[COLUMN_FIT_SECONDS]; column++)
-            if (column_table[column].kind == KIND_ERROR && panel->has_values[column] && plan_has_room(plan))
+            if (column_table[column].kind == KIND_ERROR && panel->has_values[column] && !panel_is_trivial(panel, column) && plan_has_room(plan))
                 plan_add(plan, against_time(panel, column));
     }
     return true;
@@ -130,6 +140,7 @@ static figure *distribution(const study *source, const study_panel *panel)
     self->x.scale = SCALE_LOG;
     g_string_printf(self->caption, "The survival function of the uniform error on %s, over %s.", title,
                     source->several_splits ? "all seeds and splits" : "seeds");
+    add_caveat(self, panel, COLUMN_UNIFORM_ERROR);
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         const result_cell *cell = study_cell(source, series, width);

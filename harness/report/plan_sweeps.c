@@ -25,7 +25,7 @@ static void add_points(figure *self, const study *source, const sweep *group, co
 {
     g_autoptr(GHashTable) traces = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, NULL);
     const char *first_value = NULL;
-    bool crowded = false, varies = false;
+    bool crowded = false, varies = false, trivial = false;
     for (guint i = 0; i < group->series->len; i++) {
         const study_series *series = group->series->pdata[i];
         const result_cell *cell = study_cell(source, series, width);
@@ -42,12 +42,15 @@ static void add_points(figure *self, const study *source, const sweep *group, co
         first_value = first_value ? first_value : value;
         varies |= value != first_value;
         double x = place(self, value);
+        trivial |= panel_is_trivial(series->panel, column);
         crowded |= isnan(x);
-        metric_figure_add(self, trace, x, cell, column);
+        metric_figure_add(self, trace, x, series, cell, column);
     }
     /* Where D is a multiple of a swept d, the values may have no D in common. */
     if (!varies)
         g_ptr_array_set_size(self->traces, 0);
+    if (trivial)
+        g_string_append(self->caption, " Where K is nearly the identity or nearly constant, these errors rank nothing.");
     if (crowded)
         g_string_append_printf(self->caption, " Only the first %d values are shown.", MOST_CATEGORIES);
 }
@@ -70,7 +73,7 @@ static void add_companions(figure *self, const study *source, const sweep *group
             continue;
         figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
         for (guint j = 0; j < places->len; j++)
-            metric_figure_add(self, trace, g_array_index(places, figure_point, j).x, study_cell(source, series, width),
+            metric_figure_add(self, trace, g_array_index(places, figure_point, j).x, series, study_cell(source, series, width),
                               column);
     }
     if (self->traces->len > before)

@@ -53,6 +53,8 @@ static table_layout lay_out(const study *source, const study_panel *panel, colum
         layout.with_exponent |=
             layout.best[i] && number_wants_exponent(cell_estimate(layout.best[i], column).mean.value);
     }
+    if (panel_is_trivial(panel, column))
+        return layout;
     for (guint i = 0; i < panel->series->len && !layout.baseline; i++)
         layout.baseline = study_baseline(source, &((const study_series *)panel->series->pdata[i])->key, column);
     layout.has_slope = widths->len > 1;
@@ -108,6 +110,16 @@ static void add_row(text_table *table, const table_layout *layout, const study_s
         table_add(table, need_text(series_need(series, layout->column, layout->target)), false);
 }
 
+static void explain_floor(GString *caption, const table_layout *layout)
+{
+    for (guint i = 0; i < layout->panel->series->len; i++) {
+        if (series_reaches_floor(layout->panel->series->pdata[i], layout->column)) {
+            g_string_append(caption, " Errors at the rounding floor tie, and give no ratio or slope.");
+            return;
+        }
+    }
+}
+
 static text_table *headed_table(const table_layout *layout, const char *title)
 {
     g_autoptr(GPtrArray) headings = g_ptr_array_new_null_terminated(0, g_free, true);
@@ -125,8 +137,12 @@ static text_table *headed_table(const table_layout *layout, const char *title)
     table->derived_from = 1 + layout->width_count;
 
     g_autofree char *means = wording_means(layout->panel->series, layout->column);
-    g_string_printf(table->caption,
-                    "Entries are %s. Bold marks the lowest, and the next lowest while they tie with it.", means);
+    g_autofree char *caveat = wording_caveat(layout->panel, layout->column);
+    g_string_printf(table->caption, "Entries are %s.%s", means, caveat);
+    if (panel_is_trivial(layout->panel, layout->column))
+        return table;
+    g_string_append(table->caption, " Bold marks the lowest, and the next lowest while they tie with it.");
+    explain_floor(table->caption, layout);
     if (layout->has_heavy_tail)
         g_string_append(table->caption, " An entry with (?) is not ranked: " HEAVY_TAIL_REASON ".");
     if (layout->baseline) {

@@ -1,4 +1,5 @@
 #include "report/wording.h"
+#include "analysis/params.h"
 
 const char *wording_metric(const study_panel *panel, column_id column)
 {
@@ -32,6 +33,22 @@ char *wording_means(const GPtrArray *series, column_id column)
     g_autofree char *units = wording_count(most, by_split ? "split" : "seed");
     return fewest == most ? g_strdup_printf("means with 95%% intervals over %s", units)
                           : g_strdup_printf("means with 95%% intervals over %zu to %s", fewest, units);
+}
+
+static bool sigma_is_tuned(const study_panel *panel)
+{
+    static const char *const settings[] = {"sigma", "sigma_factor", "gamma", "neighbour", "column_sigmas", NULL};
+    for (const char *at = panel->key.text[KEY_KERNEL_PARAMS], *key, *value; params_next(&at, &key, &value);)
+        if (g_strv_contains(settings, key) && g_str_equal(value, PARAMS_SELECTED))
+            return true;
+    return false;
+}
+
+char *wording_caveat(const study_panel *panel, column_id column)
+{
+    if (panel_is_trivial(panel, column))
+        return g_strdup_printf(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
+    return g_strdup(column == COLUMN_RIDGE_TEST_ERROR && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
 }
 
 char *wording_count(size_t count, const char *noun)

@@ -8,6 +8,9 @@
 const char *wording_metric(const study_panel *panel, column_id column);
 /* What the means of these series, and their intervals, are taken over. The caller frees it. */
 char *wording_means(const GPtrArray *series, column_id column);
+/* What limits any reading of the column on this panel: a trivial K, or a sigma that was not tuned. Each sentence has a
+ * space before it, so the text is empty if there is nothing to say. The caller frees it. */
+char *wording_caveat(const study_panel *panel, column_id column);
 /* "1 seed" or "1,200 seeds". The caller frees it. */
 char *wording_count(size_t count, const char *noun);
 /* "a, b and c", or the first few and how many more. The caller frees it. */
