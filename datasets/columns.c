@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LONGEST_FAULTS = 4000 };
+
 /* The columns as a spec counts them: in LIBSVM, only the features. */
 typedef struct {
     const reader *file;
@@ -124,42 +126,62 @@ static bool drop_known_target(const dataset_spec *spec, const numbering *columns
     return true;
 }
 
-static bool apply_lists(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+static bool drop_listed_targets(const dataset_spec *spec, const numbering *columns, column_layout *layout,
+                                GError **error)
 {
-    const reader *file = columns->file;
-    size_t column = 0;
-    for (char **text = spec->values[KEY_CATEGORICAL]; text && *text; text++) {
-        if (layout->is_sparse || file->format->is_binary)
-            return reader_error(file, NO_COLUMN, error, "`categorical` applies to delimited text and ARFF; remove it");
-        if (!find_column(columns, KEY_CATEGORICAL, *text, &column, error))
+    for (char **text = spec->listed_targets; text && *text && !layout->is_sparse; text++) {
+        size_t column = layout->target;
+        if (!g_str_equal(*text, "none") && !find_column(columns, KEY_TARGET, *text, &column, error))
             return false;
-        layout->columns[column].kind = COLUMN_TEXT;
-        layout->columns[column].is_declared = true;
-    }
-    for (char **text = spec->values[KEY_DROP]; text && *text; text++) {
-        if (!find_column(columns, KEY_DROP, *text, &column, error))
-            return false;
-        column += layout->is_sparse;
-        if (column == layout->target)
-            return reader_error(file, column, error, "this is the target, and `drop` lists it too; change one");
-        layout->columns[column].kind = COLUMN_UNUSED;
+        if (column != layout->target)
+            layout->columns[column].kind = COLUMN_UNUSED;
     }
     return true;
 }
 
+static bool apply_entry(const dataset_spec *spec, const numbering *columns, spec_key key, const char *text,
+                        column_layout *layout, GError **error)
+{
+    size_t place = 0;
+    if (!find_column(columns, key, text, &place, error))
+        return false;
+    place += layout->is_sparse;
+    layout_column *column = &layout->columns[place];
+    if (key == KEY_CATEGORICAL) {
+        column->kind = column->kind == COLUMN_UNUSED ? COLUMN_UNUSED : COLUMN_TEXT;
+        column->is_declared = true;
+    } else if (key == KEY_KEEP) {
+        column->is_kept = true;
+        if (!layout_is_feature(layout, place))
+            return reader_error(columns->file, NO_COLUMN, error,
+                                "`keep` lists \"%s\", which is a target or under `drop`; change one", text);
+    } else if (place != layout->target) {
+        column->kind = COLUMN_UNUSED;
+    } else if (!spec->listed_targets) {
+        return reader_error(columns->file, place, error, "this is the target, and `drop` lists it too; change one");
+    }
+    return true;
+}
+
+/* Reports every wrong entry, on a line of its own. */
+static bool apply_lists(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+{
+    const reader *file = columns->file;
+    if (spec->values[KEY_CATEGORICAL] && (layout->is_sparse || file->format->is_binary))
+        return reader_error(file, NO_COLUMN, error, "`categorical` applies to delimited text and ARFF; remove it");
+    g_autoptr(GString) faults = g_string_new(NULL);
+    for (spec_key key = KEY_DROP; key <= KEY_CATEGORICAL; key++) {
+        for (char **text = spec->values[key]; text && *text && faults->len < LONGEST_FAULTS; text++) {
+            g_autoptr(GError) fault = NULL;
+            if (!apply_entry(spec, columns, key, *text, layout, &fault))
+                g_string_append_printf(faults, "%s%s", faults->len ? "\n" : "", fault->message);
+        }
+    }
+    return !faults->len || input_error(error, "%s", faults->str);
+}
+
 static bool check_features(const reader *file, const column_layout *layout, GError **error)
 {
-    /* Each trip through pandas or readr can add one more index, and gives the earlier one such a name. */
-    for (size_t j = 0; j < layout->count && layout->columns[j].name; j++) {
-        const char *name = layout->columns[j].name;
-        if (*name && !g_str_has_prefix(name, "Unnamed: 0") && !g_str_equal(name, "...1"))
-            break;
-        if (layout_is_feature(layout, j))
-            return reader_error(file, j, error,
-                                "the column has no name, like the row index that pandas and R write; %s, or name it if "
-                                "it is a feature",
-                                j ? "list it under `drop`" : "set `drop: first`");
-    }
     for (size_t j = 0; j < layout->count; j++)
         if (layout_is_feature(layout, j))
             return true;
@@ -183,7 +205,12 @@ bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column
         return false;
     if (layout->target == NO_COLUMN && !drop_known_target(spec, &columns, layout, error))
         return false;
-    return apply_lists(spec, &columns, layout, error) && check_features(file, layout, error);
+    return drop_listed_targets(spec, &columns, layout, error) && apply_lists(spec, &columns, layout, error) && check_features(file, layout, error);
+}
+
+char *columns_title(const column_layout *layout, const reader *file, size_t column)
+{
+    return layout->is_sparse ? g_strdup_printf("feature %zu", column) : reader_column_title(file, column);
 }
 
 GPtrArray *columns_expected_names(const dataset_spec *spec)

@@ -8,6 +8,8 @@
 /* Applies `target`, `drop` and `categorical` to the file's columns, and gives the layout, without its levels. A LIBSVM
  * file must have been read, since its width is known only then; `width` is then the layout's. */
 bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column_layout *layout, GError **error);
+/* A column of the training file, counted as `drop` counts it. */
+char *columns_title(const column_layout *layout, const reader *file, size_t column);
 /* The names that the spec expects in a header. Ends with NULL, and refers to the spec's strings. */
 GPtrArray *columns_expected_names(const dataset_spec *spec);
 /* What the spec says of the format, separator, decimal mark and header. */

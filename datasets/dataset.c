@@ -90,12 +90,17 @@ dataset *dataset_load(const dataset_spec *spec, size_t memory_limit, GError **er
     dataset_source *source = data->source = g_new0(dataset_source, 1);
     source->name = g_strdup(spec->name);
     source->notes = g_string_new(NULL);
+    source->questions = g_string_new(NULL);
     source->fills_missing = spec_is(spec, KEY_MISSING, "mean");
     for (scaling_rule rule = 0; scaling_names[rule]; rule++)
         if (spec_is(spec, KEY_SCALING, scaling_names[rule]))
             source->scaling = rule;
     if (!fill_source(spec, memory_limit, data, error))
         return NULL;
+    if (source->questions->len) {
+        input_error(error, "%s", source->questions->str);
+        return NULL;
+    }
     data->dim = layout_dim(&source->layout);
     data->scaling = scaling_names[source->scaling];
     if (!count_rows(spec, data, error) || !check_memory(data, memory_limit, error))
@@ -117,6 +122,7 @@ void dataset_free(dataset *data)
     }
     layout_clear(&source->layout);
     g_string_free(source->notes, true);
+    g_string_free(source->questions, true);
     g_free(source->name);
     g_free(source);
     g_free(data->target);

@@ -22,6 +22,8 @@ const dataset_key *dataset_key_at(size_t index);
 /* Errors from the spec give cause and cure; the caller adds the position. */
 dataset_spec *dataset_spec_new(const char *name, const char *config_folder);
 bool dataset_spec_set(dataset_spec *spec, const char *key, const char *const *values, size_t count, GError **error);
+/* For a `target` that sweeps: all of its values, ending with NULL. None of those columns becomes a feature. */
+void dataset_spec_list_targets(dataset_spec *spec, const char *const *targets);
 /* Checks the keys together, and applies the catalogue's entry where there is no path or generator. */
 bool dataset_spec_finish(dataset_spec *spec, GError **error);
 /* False where the test rows are given, so that there is one split. */
@@ -69,6 +71,8 @@ typedef struct {
     struct split_storage *storage; /* private */
 } data_split;
 
+/* Refuses a split whose training rows hold one class, without making it. */
+bool data_split_check(const dataset *data, uint64_t id, GError **error);
 /* A pure function of its arguments; threads may call it at once. `data` must outlive the split. */
 data_split *data_split_new(const dataset *data, uint64_t id, size_t eval_points, GError **error);
 /* The same split, made while the data set gives up its rows, so that they are never held twice. It must be the last. */

@@ -15,6 +15,7 @@ typedef struct {
     char *name; /* NULL without one */
     column_kind kind;
     bool is_declared; /* known to hold labels, so that none of them is suspect */
+    bool is_kept;     /* a feature even if it numbers the rows */
     char **levels;    /* of a text column: one feature each, in this order */
 } layout_column;
 

@@ -1,26 +1,21 @@
 #include "loading.h"
 
-enum { LEAST_NUMBERED = 10 };
-
-/* In a sorted file, such a feature gives the target away. */
-static void note_row_numbers(const part_load *load, const column_layout *layout, GString *notes)
+void load_ask(const part_load *load, dataset_source *source, const char *format, ...)
 {
-    const row_table *table = &load->part->table;
-    if (!layout_is_feature(layout, 0) || layout->columns[0].kind != COLUMN_NUMBER || table->rows < LEAST_NUMBERED)
-        return;
-    double first = raw_row_get(row_table_get(table, 0), 0);
-    for (size_t i = 1; i < table->rows; i++)
-        if (raw_row_get(row_table_get(table, i), 0) != first + (double)i)
-            return;
-    g_autofree char *title = reader_column_title(load->file, 0);
-    g_string_append_printf(notes, "; %s numbers the rows and is used as a feature, unless you set `drop: first`",
-                           title);
+    g_string_append_printf(source->questions, "%s%s: ", source->questions->len ? "\n" : "", load->file->in->name);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(source->questions, format, arguments);
+    va_end(arguments);
 }
 
 void load_conclude(part_load *loads, size_t count, dataset *data)
 {
     const column_layout *layout = &data->source->layout;
-    note_row_numbers(loads, layout, data->source->notes);
+    if (!loads->spec->entry) {
+        load_identifiers(loads, data->source);
+        load_scaling(loads, data);
+    }
     g_autoptr(GByteArray) digests = g_byte_array_new();
     size_t dropped = 0, filled = 0;
     for (part_load *load = loads; load < loads + count; load++) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_AMBIGUOUS = 100 };
+enum { FEW_VALUES = 100, LEAST_ROWS_PER_CLASS = 3 };
 
 /* The distinct values among targets, rising, up to one more than there may be classes. */
 typedef struct {
@@ -54,24 +54,32 @@ static char *label_of(const part_load *load, double value)
     return levels_of(load) ? g_strdup(levels_name(levels_of(load), (size_t)value)) : number_format(value);
 }
 
+/* Prices and ages in days are whole too, but many classes either recur or leave few numbers out. */
+static bool may_be_classes(const value_set *set, size_t rows)
+{
+    if (set->count <= 2 || set->count > MOST_CLASSES)
+        return false;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->values[i] != floor(set->values[i]))
+            return false;
+    double span = set->values[set->count - 1] - set->values[0] + 1;
+    return set->count <= FEW_VALUES || rows >= LEAST_ROWS_PER_CLASS * set->count || (double)set->count >= 0.75 * span;
+}
+
 static bool choose_task(const part_load *load, const value_set *set, dataset *data, GError **error)
 {
     const char *name = load->target_file->in->name;
-    bool are_whole = true;
-    for (size_t i = 0; i < set->count; i++)
-        are_whole &= set->values[i] == floor(set->values[i]);
     if (load->spec->values[KEY_TASK])
         data->task = spec_is(load->spec, KEY_TASK, "regression") ? TASK_REGRESSION : TASK_CLASSIFICATION;
     else if (levels_of(load) || set->count == 2)
         data->task = TASK_CLASSIFICATION;
-    else if (are_whole && set->count > 2 && set->count <= MOST_AMBIGUOUS)
-        return input_error(
-            error,
-            "%s: the target (%s) has %zu different whole numbers, which may be classes or quantities; set "
-            "`task: classification` or `task: regression`",
-            name, data->target, set->count);
     else
         data->task = TASK_REGRESSION;
+    if (!load->spec->values[KEY_TASK] && data->task == TASK_REGRESSION && may_be_classes(set, load->part->targets->len))
+        load_ask(load, data->source,
+                 "the target (%s) has %zu different whole numbers, which may be classes or quantities; set `task: "
+                 "classification` or `task: regression`",
+                 data->target, set->count);
     if (data->task == TASK_CLASSIFICATION && set->count == 1)
         return input_error(error,
                            "%s: the target (%s) has one class, so every prediction would be right; check `target` and "

@@ -40,7 +40,12 @@ bool large_classes_settle(part_load *loads, size_t count, GError **error);
 bool load_levels(part_load *loads, size_t count, dataset_source *source, GError **error);
 /* Settles the task and the classes, and turns labels into class indices. */
 bool load_targets(part_load *loads, size_t count, dataset *data, GError **error);
-/* Gives the parts their plans, and the data set its digest and its last notes. */
+/* These two look at the training file's rows, before the part has its plan. */
+void load_identifiers(const part_load *load, dataset_source *source);
+void load_scaling(const part_load *load, dataset *data);
+/* Adds a question about the file. Loading goes on, so that the user meets all of them at once. */
+G_GNUC_PRINTF(3, 4) void load_ask(const part_load *load, dataset_source *source, const char *format, ...);
+/* Asks what is left to ask, gives the parts their plans, and the data set its digest and last notes. */
 void load_conclude(part_load *loads, size_t count, dataset *data);
 
 /* Sorts by value if all are numbers, and otherwise by bytes: neither a format nor an order of rows changes it. */

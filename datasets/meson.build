@@ -3,7 +3,7 @@ datasets_sources = files(
   'download.c', 'files.c', 'gather.c', 'generator_table.c', 'generators.c', 'large_classes.c', 'layout.c',
   'npz.c', 'load_conclude.c',
   'load_levels.c', 'load_targets.c', 'match.c', 'message.c', 'number.c', 'part_load.c', 'row_stream.c', 'row_table.c',
-  'scaling.c', 'spec.c', 'spec_rules.c', 'split.c',
+  'flattening.c', 'load_identifiers.c', 'load_scaling.c', 'scaling.c', 'spec.c', 'spec_rules.c', 'split.c',
   'formats/arff.c', 'formats/binary.c', 'formats/cell.c', 'formats/delimited.c', 'formats/foreign.c',
   'formats/header.c',
   'formats/hidden_header.c', 'formats/idx.c', 'formats/kinds.c', 'formats/levels.c', 'formats/libsvm.c',

@@ -20,6 +20,7 @@ typedef struct dataset_source {
     column_layout layout;
     char *name;
     GString *notes; /* for the summary; each starts with "; " */
+    GString *questions; /* what the user must settle before the rows can be used; a line for each */
     scaling_rule scaling;
     bool fills_missing, in_sample;
     double noise_deviation;

@@ -49,6 +49,7 @@ static const struct {
     [KEY_HEADER] = {{"header", "whether a row names the columns; found from the content"}, CHOICES("true", "false")},
     [KEY_TARGET] = {{"target", "a column's name or number, first, last or none"}},
     [KEY_DROP] = {{"drop", "columns to leave out", .is_list = true}},
+    [KEY_KEEP] = {{"keep", "columns that look like row numbers but are meant as features", .is_list = true}},
     [KEY_CATEGORICAL] = {{"categorical", "columns whose values are labels, whatever they look like", .is_list = true}},
     [KEY_MISSING] = {{"missing", "drop such rows, or use the training mean"}, CHOICES("drop", "mean")},
     [KEY_TASK] = {{"task", "regression or classification"}, CHOICES("regression", "classification")},
@@ -104,6 +105,7 @@ void dataset_spec_free(dataset_spec *spec)
         return;
     for (size_t key = 0; key < KEY_COUNT; key++)
         g_strfreev(spec->values[key]);
+    g_strfreev(spec->listed_targets);
     g_free(spec->name);
     g_free(spec->folder);
     g_free(spec);
@@ -197,11 +199,19 @@ bool dataset_spec_set(dataset_spec *spec, const char *key, const char *const *va
     return true;
 }
 
+void dataset_spec_list_targets(dataset_spec *spec, const char *const *targets)
+{
+    g_strfreev(spec->listed_targets);
+    spec->listed_targets = g_strdupv((char **)targets);
+}
+
 char *dataset_spec_fingerprint(const dataset_spec *spec)
 {
     GString *text = g_string_new(NULL);
     for (size_t key = FILE_COUNT; key < KEY_COUNT; key++)
         for (char **value = spec->values[key]; value && *value; value++)
             g_string_append_printf(text, "%s=%zu:%s;", keys[key].key.name, strlen(*value), *value);
+    for (char **target = spec->listed_targets; target && *target; target++)
+        g_string_append_printf(text, "listed target=%zu:%s;", strlen(*target), *target);
     return g_string_free(text, false);
 }

@@ -19,6 +19,7 @@ typedef enum {
     KEY_HEADER,
     KEY_TARGET,
     KEY_DROP,
+    KEY_KEEP,
     KEY_CATEGORICAL,
     KEY_MISSING,
     KEY_TASK,
@@ -44,6 +45,7 @@ enum { FILE_COUNT = KEY_TEST_LABELS_PATH + 1 };
 struct dataset_spec {
     char *name, *folder;
     char **values[KEY_COUNT]; /* NULL where a key is not given */
+    char **listed_targets;    /* all of a swept `target`, or NULL */
     double numbers[KEY_COUNT];
     const struct generator *generator;
     const struct catalogue_entry *entry;

@@ -1,3 +1,4 @@
+#include "formats/levels.h"
 #include "gather.h"
 #include "message.h"
 #include "source.h"
@@ -36,14 +37,57 @@ static const double *targets_of(const source_part *part)
     return part->targets ? &g_array_index(part->targets, double, 0) : NULL;
 }
 
+static size_t rows_cut_for_testing(const dataset *data)
+{
+    return data->source->parts[PART_TEST].table.rows || data->source->in_sample ? 0 : data->test_rows;
+}
+
 /* The test rows are drawn first, so that max_train leaves them alone and a smaller one gives a prefix. */
+static size_t *draw_order(const dataset *data, uint64_t id)
+{
+    size_t rows = data->source->parts[PART_MAIN].table.rows;
+    return sample_rows(rows, rows_cut_for_testing(data) + data->train_rows, id, "split");
+}
+
+static bool check_classes(const dataset *data, uint64_t id, const double *classes, const size_t *rows, GError **error)
+{
+    double first = classes[rows ? rows[0] : 0];
+    for (size_t i = 1; i < data->train_rows; i++)
+        if (classes[rows ? rows[i] : i] != first)
+            return true;
+    g_autofree char *shown = text_shown(data->class_names[(size_t)first]);
+    return input_error(error,
+                       "%s: all %zu training rows of split %" G_GUINT64_FORMAT " have one class, \"%s\", so there is "
+                       "nothing to learn; raise `max_train`, lower `test_fraction`, or add rows of the other classes",
+                       data->source->name, data->train_rows, id, shown);
+}
+
+/* Whether some class has enough rows to fill the training part. */
+static bool may_have_one_class(const dataset *data)
+{
+    const GArray *classes = data->source->parts[PART_MAIN].targets;
+    g_autofree size_t *counts = g_new0(size_t, data->class_count);
+    for (size_t i = 0; i < classes->len; i++)
+        if (++counts[(size_t)g_array_index(classes, double, i)] == data->train_rows)
+            return true;
+    return false;
+}
+
+bool data_split_check(const dataset *data, uint64_t id, GError **error)
+{
+    if (data->task != TASK_CLASSIFICATION || !may_have_one_class(data))
+        return true;
+    g_autofree size_t *order = draw_order(data, id);
+    return check_classes(data, id, targets_of(&data->source->parts[PART_MAIN]), order + rows_cut_for_testing(data),
+                         error);
+}
+
 static bool gather(data_split *split, size_t eval_rows, bool is_last)
 {
     const dataset *data = split->data;
     source_part *whole = &data->source->parts[PART_MAIN], *given = &data->source->parts[PART_TEST];
     split_storage *storage = split->storage;
-    size_t cut = given->table.rows || split->eval_in_sample ? 0 : data->test_rows;
-    g_autofree size_t *order = sample_rows(whole->table.rows, cut + data->train_rows, split->id, "split");
+    g_autofree size_t *order = draw_order(data, split->id);
     /* In sample the test rows are the training rows, whose order must stay. */
     g_autofree size_t *test_order = given->table.rows ? NULL : g_memdup2(order, data->test_rows * sizeof *order);
     if (test_order)
@@ -62,7 +106,7 @@ static bool gather(data_split *split, size_t eval_rows, bool is_last)
     if (is_last)
         row_table_release(&given->table, given->table.rows);
 
-    const size_t *train = order + cut;
+    const size_t *train = order + rows_cut_for_testing(data);
     storage->y_train = gather_values(targets_of(whole), train, data->train_rows);
     storage->truth = gather_values(whole->truth, train, data->train_rows);
     storage->x_train = is_last ? gather_last_rows(whole, train, data->train_rows, data->dim)
@@ -109,6 +153,8 @@ static data_split *make_split(const dataset *data, uint64_t id, size_t eval_poin
         input_error(error, "%s: there is no memory for a split; lower `max_train`", data->source->name);
         return NULL;
     }
+    if (data->task == TASK_CLASSIFICATION && !check_classes(data, id, storage->y_train, NULL, error))
+        return NULL;
     if (!scale(data, storage, eval_rows)) {
         input_error(error, "%s: scaling overflows on values near 1e308; look for a placeholder in the data",
                     data->source->name);

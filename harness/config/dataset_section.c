@@ -108,6 +108,21 @@ static bool read_key(combination *given, const dataset_key *key, dataset_spec *s
     return true;
 }
 
+static bool list_targets(const combination *given, dataset_spec *spec, GError **error)
+{
+    config_node *list = node_get(given->entry, "target");
+    if (!list || node_length(list) < 2)
+        return true;
+    g_autofree const char **targets = g_new0(const char *, node_length(list) + 1);
+    for (size_t i = 0; i < node_length(list); i++) {
+        if (!value_check_scalar(node_item(list, i), "target", error))
+            return false;
+        targets[i] = node_item(list, i)->text;
+    }
+    dataset_spec_list_targets(spec, targets);
+    return true;
+}
+
 static bool check_keys(const combination *given, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(1, NULL, true);
@@ -115,6 +130,10 @@ static bool check_keys(const combination *given, GError **error)
     for (size_t i = 0; dataset_key_at(i); i++)
         g_ptr_array_add(keys, (void *)dataset_key_at(i)->name);
     g_ptr_array_add(keys, "splits");
+    /* Its likeness to a generator's `weight` would mislead. */
+    const config_node *weights = node_get(given->values, "weights");
+    if (weights)
+        return error_at_position(error, weights->at, "unknown key \"weights\" for a data set; rows have no weights");
     return value_check_keys(given->values, "a data set", (const char *const *)keys->pdata, error);
 }
 
@@ -162,6 +181,8 @@ static bool read_dataset(combination *given, void *out, GError **error)
     for (size_t i = 0; dataset_key_at(i); i++)
         if (!read_key(given, dataset_key_at(i), choice->spec, error))
             return false;
+    if (!list_targets(given, choice->spec, error))
+        return false;
     g_autoptr(GError) cause = NULL;
     if (!dataset_spec_finish(choice->spec, &cause))
         return error_at_position(error, given->entry->at, "%s", cause->message);

@@ -34,6 +34,9 @@ static bool read_gamma(combination *given, const config_node *node, kernel_choic
         return error_at_position(error, node->at, "gamma is for the Gaussian kernel; give %s a sigma", given->name);
     if (node_get(given->values, "sigma"))
         return error_at_position(error, node->at, "give sigma or gamma = 1/(2 sigma^2), not both");
+    if (node->kind == NODE_SCALAR && (g_str_equal(node->text, "scale") || g_str_equal(node->text, "auto")))
+        return error_at_position(error, node->at,
+                                 "gamma takes a positive number; for a bandwidth from the data, write sigma: median");
     double gamma;
     if (!value_positive(node, "gamma", &gamma, error))
         return false;

@@ -84,9 +84,9 @@ Test(delimited, ambiguous_files_name_the_line_the_column_and_the_cure)
         {"a,y\n1,2\n3\n5,6\n", "data:3:*1 cell*2 columns"},
         {"a,y\n1,2\n3,4,5\n5,6\n", "data:3:*3 cells*quote"},
         {"a,y\n1,2\n\"3,4\n5,6\n", "data:3:*never closed"},
-        {",a,y\n0,1.5,2\n1,3,4\n", "data:1: column 1*pandas*drop: first"},
-        {"\"a\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 4\n", "data:1: column 1*drop: first"},
-        {"Unnamed: 0,a,y\n0,1.5,2\n1,3,4\n", "data:1: column 1*drop: first"},
+        {",a,y\n0,1.5,2\n1,3,4\n", "data: column 1*pandas*drop: first"},
+        {"\"a\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 4\n", "data: column 1*drop: first"},
+        {"Unnamed: 0,a,y\n0,1.5,2\n1,3,4\n", "data: column 1*drop: first"},
         {"0,1,2\n1.5,2,3\n4,5,6.5\n", "data:1*pandas*header"},
         {",0,1\n0,7,2\n1,3,4\n", "data:1*pandas*header"},
         {"400,410,420,430,440\n3,1,4,1,5\n9,2,6,5,3\n", "data:1*header"},
@@ -142,9 +142,7 @@ Test(delimited, long_tables_that_mislead)
     expect_refusal(labelled->str, "target=last", "data:1*header");
     expect_refusal(spectra->str, "target=last", "data:1*header");
     expect_refusal(named->str, "target=none", "column 1 (who)*drop");
-    write_text("data", numbered->str);
-    g_autoptr(dataset) data = load("path=data target=none");
-    cr_expect(strstr(data->summary, "column 1 (id) numbers the rows"));
+    expect_refusal(numbered->str, "target=none", "column 1 (id) numbers the rows");
     expect_refusal(g_string_append(numbered, "7,late\n")->str, "target=none", "data:2002: column 2 (x)");
 }
 

@@ -36,8 +36,8 @@ static void expect_overall_shares(rfb_view x, size_t first, size_t count)
 Test(split, every_subset_of_a_sorted_file_is_a_uniform_sample)
 {
     write_sorted();
-    g_autoptr(dataset) cut = load("path=data target=class scaling=none max_train=2000");
-    g_autoptr(dataset) given = load("path=data test_path=data target=class scaling=none");
+    g_autoptr(dataset) cut = load("path=data target=class keep=row scaling=none max_train=2000");
+    g_autoptr(dataset) given = load("path=data test_path=data target=class keep=row scaling=none");
     for (uint64_t id = 0; id < 4; id++) {
         g_autoptr(data_split) split = split_of(id % 2 ? cut : given, id, 500);
         expect_overall_shares(split->x_test, 0, split->x_test.rows);
@@ -50,7 +50,7 @@ Test(split, every_subset_of_a_sorted_file_is_a_uniform_sample)
 Test(split, each_row_is_used_once_with_its_target)
 {
     write_sorted();
-    g_autoptr(dataset) data = load("path=data target=class scaling=none test_fraction=0.25");
+    g_autoptr(dataset) data = load("path=data target=class keep=row scaling=none test_fraction=0.25");
     g_autoptr(data_split) split = split_of(data, 3, 100), again = split_of(data, 3, 100),
                           other = split_of(data, 4, 100);
     cr_assert(split->x_train.rows == 7500 && split->x_test.rows == 2500);
@@ -71,8 +71,8 @@ Test(split, scaling_is_fitted_on_training_rows)
 {
     write_sorted();
     write_text("test", "row,constant,far,class\n19998,7,1000000002.5,1\n");
-    g_autoptr(dataset) standard = load("path=data test_path=test target=class");
-    g_autoptr(dataset) minmax = load("path=data test_path=test target=class scaling=minmax");
+    g_autoptr(dataset) standard = load("path=data test_path=test target=class keep=row");
+    g_autoptr(dataset) minmax = load("path=data test_path=test target=class keep=row scaling=minmax");
     g_autoptr(data_split) first = split_of(standard, 0, 1), second = split_of(minmax, 0, 1);
     const double standard_row[] = {(19998 - 4999.5) / sqrt((1e8 - 1) / 12), 0, 3}, minmax_row[] = {2, 0, 2};
     for (size_t j = 0; j < 3; j++) {
@@ -98,7 +98,7 @@ Test(split, a_large_table_is_scaled_throughout)
 Test(split, in_sample)
 {
     write_sorted();
-    g_autoptr(dataset) data = load("path=data target=class test_fraction=0");
+    g_autoptr(dataset) data = load("path=data target=class keep=row test_fraction=0");
     g_autoptr(data_split) split = split_of(data, 0, 10);
     cr_expect(split->eval_in_sample && split->x_train.rows == ROWS && are_equal(split->x_train, split->x_test));
 }
