@@ -193,6 +193,7 @@ static bool check_features(const reader *file, const column_layout *layout, GErr
 bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column_layout *layout, GError **error)
 {
     *layout = layout_new(width);
+    layout->missing_values = g_strdupv(spec->values[KEY_MISSING_VALUES]);
     layout->is_sparse = reader_is_sparse(file);
     for (size_t j = 0; j < width && !layout->is_sparse; j++) {
         const reader_column *column = &file->columns[j];
@@ -227,6 +228,7 @@ reader_options spec_reader_options(const dataset_spec *spec, size_t memory_limit
 {
     reader_options options = {spec_text(spec, KEY_FORMAT), spec_character(spec, KEY_SEPARATOR),
                               spec_character(spec, KEY_DECIMAL), .memory_limit = memory_limit};
+    options.missing_values = spec->values[KEY_MISSING_VALUES];
     if (spec->values[KEY_HEADER])
         options.header = spec_is(spec, KEY_HEADER, "true") ? HEADER_PRESENT : HEADER_ABSENT;
     return options;

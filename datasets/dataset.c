@@ -23,6 +23,11 @@ bool source_too_large(const char *what, double needed, size_t memory_limit, GErr
                        what, is_known ? "at least" : "more than", need, limit);
 }
 
+void source_ask(dataset_source *source, const char *question)
+{
+    g_string_append_printf(source->questions, "%s%s", source->questions->len ? "\n" : "", question);
+}
+
 static bool fill_source(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error)
 {
     if (spec->generator)
@@ -95,8 +100,9 @@ dataset *dataset_load(const dataset_spec *spec, size_t memory_limit, GError **er
     for (scaling_rule rule = 0; scaling_names[rule]; rule++)
         if (spec_is(spec, KEY_SCALING, scaling_names[rule]))
             source->scaling = rule;
-    if (!fill_source(spec, memory_limit, data, error))
-        return NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!fill_source(spec, memory_limit, data, &cause))
+        source_ask(source, cause->message);
     if (source->questions->len) {
         input_error(error, "%s", source->questions->str);
         return NULL;

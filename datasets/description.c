@@ -24,6 +24,8 @@ static GVariant *describe_entries(const column_layout *layout)
         if (layout->columns[j].is_declared)
             g_variant_builder_add(&declared, "t", (guint64)j);
     g_variant_dict_insert(&entries, "declared", "at", &declared);
+    if (layout->missing_values)
+        g_variant_dict_insert(&entries, "missing_values", "^as", layout->missing_values);
     const text_dialect *dialect = &layout->dialect;
     if (dialect->separator)
         g_variant_dict_insert(&entries, "dialect", "(yyb)", dialect->separator, dialect->decimal_mark,
@@ -103,6 +105,7 @@ static bool read_entries(GVariant *entries, column_layout *layout)
             return false;
         layout->columns[column].is_declared = true;
     }
+    g_variant_lookup(entries, "missing_values", "^as", &layout->missing_values);
     text_dialect *dialect = &layout->dialect;
     gboolean has_no_header = false;
     if (!g_variant_lookup(entries, "dialect", "(yyb)", &dialect->separator, &dialect->decimal_mark, &has_no_header))

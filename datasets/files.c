@@ -49,6 +49,7 @@ static bool open_part(part_load *load, size_t part, const char *const paths[FILE
         return true;
     options = (reader_options){.decimal_mark = options.decimal_mark,
                                .header = options.header,
+                               .missing_values = options.missing_values,
                                .memory_limit = load->memory_limit,
                                .holds_labels = true,
  .member = arrays.labels};
@@ -178,7 +179,8 @@ bool source_read_files(const dataset_spec *spec, const char *const paths[FILE_CO
         return false;
     if (reader_is_sparse(self.parts->file) && !match_sparse_columns(&self, source, error))
         return false;
-    if (!load_levels(self.parts, self.count, source, error) || !load_targets(self.parts, self.count, data, error))
+    load_levels(self.parts, self.count, source);
+    if (!load_targets(self.parts, self.count, data, error))
         return false;
     load_conclude(self.parts, self.count, data);
     return true;

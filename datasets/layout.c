@@ -26,6 +26,7 @@ void layout_clear(column_layout *layout)
         g_strfreev(layout->columns[i].levels);
     }
     g_free(layout->columns);
+    g_strfreev(layout->missing_values);
     *layout = (column_layout){0};
 }
 

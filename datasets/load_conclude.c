@@ -2,11 +2,12 @@
 
 void load_ask(const part_load *load, dataset_source *source, const char *format, ...)
 {
-    g_string_append_printf(source->questions, "%s%s: ", source->questions->len ? "\n" : "", load->file->in->name);
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(source->questions, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_autofree char *question = g_strjoin(": ", load->file->in->name, text, NULL);
+    source_ask(source, question);
 }
 
 void load_conclude(part_load *loads, size_t count, dataset *data)

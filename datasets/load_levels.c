@@ -95,25 +95,31 @@ static bool check_levels(const part_load *loads, size_t count, const level_set *
     return true;
 }
 
-static bool code_column(part_load *loads, size_t count, column_layout *layout, size_t column, GError **error)
+/* False if the column raises a question, and is left out for now. */
+static bool code_column(part_load *loads, size_t count, dataset_source *source, size_t column)
 {
+    column_layout *layout = &source->layout;
     g_auto(level_set) all = {0};
     g_auto(level_set) sorted = {0};
     for (part_load *load = loads; load < loads + count; load++)
         add_used_levels(load, load->sources[column].position, &all);
-    if (!check_levels(loads, count, &all, column, layout->columns[column].is_declared, error))
+    g_autoptr(GError) fault = NULL;
+    if (!check_levels(loads, count, &all, column, layout->columns[column].is_declared, &fault)) {
+        source_ask(source, fault->message);
+        layout->columns[column].kind = COLUMN_UNUSED;
         return false;
+    }
     g_assert(all.names);
     sort_labels(all.names);
     layout->columns[column].levels = g_strdupv((char **)all.names->pdata);
     for (char **name = layout->columns[column].levels; *name; name++)
         levels_add(&sorted, *name);
     for (part_load *load = loads; load < loads + count; load++) {
-        column_source *source = &load->sources[column];
-        const level_set *levels = &load->file->columns[source->position].levels;
-        source->ranks = g_new(size_t, levels_count(levels) + 1);
+        column_source *cells = &load->sources[column];
+        const level_set *levels = &load->file->columns[cells->position].levels;
+        cells->ranks = g_new(size_t, levels_count(levels) + 1);
         for (size_t code = 0; code < levels_count(levels); code++)
-            source->ranks[code] = levels_find(&sorted, levels_name(levels, code));
+            cells->ranks[code] = levels_find(&sorted, levels_name(levels, code));
     }
     return true;
 }
@@ -129,9 +135,22 @@ static void forgive_final_periods(const level_set *training, level_set *test)
     }
 }
 
-bool load_levels(part_load *loads, size_t count, dataset_source *source, GError **error)
+/* Asks about the faults that reading set aside, and leaves their columns out of the later checks. */
+static void ask_about_faults(const part_load *load, dataset_source *source)
+{
+    const reader *file = load->file;
+    for (size_t i = 0; i < file->faults->len; i++)
+        source_ask(source, file->faults->pdata[i]);
+    for (size_t j = 0; file->faults->len && j < source->layout.count; j++)
+        if (layout_is_feature(&source->layout, j) && file->columns[load->sources[j].position].kind == COLUMN_UNUSED)
+            source->layout.columns[j].kind = COLUMN_UNUSED;
+}
+
+void load_levels(part_load *loads, size_t count, dataset_source *source)
 {
     column_layout *layout = &source->layout;
+    for (const part_load *load = loads; load < loads + count; load++)
+        ask_about_faults(load, source);
     const part_load *test = &loads[count - 1];
     if (test != loads && loads->target_file && loads->target_file->columns && test->target_file->columns)
         forgive_final_periods(&loads->target_file->columns[loads->target_position].levels,
@@ -140,16 +159,15 @@ bool load_levels(part_load *loads, size_t count, dataset_source *source, GError 
     for (size_t j = 0; j < layout->count; j++) {
         if (!layout_is_feature(layout, j) || layout->columns[j].kind != COLUMN_TEXT)
             continue;
-        if (!code_column(loads, count, layout, j, error))
-            return false;
+        if (!code_column(loads, count, source, j))
+            continue;
         coded++;
         features += g_strv_length(layout->columns[j].levels);
         last = j;
     }
     if (!coded)
-        return true;
+        return;
     g_autofree char *title =
         coded == 1 ? reader_column_title(loads[0].file, last) : g_strdup_printf("%zu text columns", coded);
     g_string_append_printf(source->notes, "; %s one-hot coded as %zu", title, features);
-    return true;
 }

@@ -37,13 +37,13 @@ void large_classes_note(part_load *load, double target);
 bool large_classes_settle(part_load *loads, size_t count, GError **error);
 
 /* Gives the layout's text features their levels, from the rows of all parts, and the sources their ranks. */
-bool load_levels(part_load *loads, size_t count, dataset_source *source, GError **error);
+void load_levels(part_load *loads, size_t count, dataset_source *source);
 /* Settles the task and the classes, and turns labels into class indices. */
 bool load_targets(part_load *loads, size_t count, dataset *data, GError **error);
 /* These two look at the training file's rows, before the part has its plan. */
 void load_identifiers(const part_load *load, dataset_source *source);
 void load_scaling(const part_load *load, dataset *data);
-/* Adds a question about the file. Loading goes on, so that the user meets all of them at once. */
+/* source_ask, about the part's file. */
 G_GNUC_PRINTF(3, 4) void load_ask(const part_load *load, dataset_source *source, const char *format, ...);
 /* Asks what is left to ask, gives the parts their plans, and the data set its digest and last notes. */
 void load_conclude(part_load *loads, size_t count, dataset *data);

@@ -21,11 +21,20 @@ static GHashTable *index_names(reader *file, char *(*key_of)(const char *))
     return index;
 }
 
+static bool refuse_unlabelled(const reader *file, GError **error)
+{
+    return reader_error(file, NO_COLUMN, error,
+                        "the file seems to lack the target, which test rows need; to predict for such rows, leave out "
+                        "`test_path` and use `rffbench fit` and `rffbench predict`");
+}
+
 static bool match_names(const column_layout *layout, reader *file, bool needs_target, column_source *sources,
                         GError **error)
 {
     g_autoptr(GHashTable) exact = index_names(file, text_normal), folded = index_names(file, text_folded);
     g_autofree bool *taken = g_new0(bool, file->width);
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
+    bool lacks_target = false;
     for (size_t j = 0; j < layout->count; j++) {
         const char *name = layout->columns[j].name;
         if (!layout_is_feature(layout, j) && !(j == layout->target && needs_target))
@@ -33,14 +42,21 @@ static bool match_names(const column_layout *layout, reader *file, bool needs_ta
         g_autofree char *key = text_folded(name), *shown = text_shown(name);
         const reader_column *found = g_hash_table_lookup(exact, name);
         found = found ? found : g_hash_table_lookup(folded, key);
-        if (!found || taken[found - file->columns])
-            return reader_error(file, NO_COLUMN, error,
-                                "exactly one column must be named \"%s\", as in the training data; check the header",
-                                shown);
+        if (!found || taken[found - file->columns]) {
+            lacks_target |= j == layout->target && !g_hash_table_contains(folded, key);
+            g_ptr_array_add(lacking, g_strdup_printf("\"%s\"", shown));
+            continue;
+        }
         sources[j].position = (size_t)(found - file->columns);
         taken[sources[j].position] = true;
     }
-    return true;
+    if (lacks_target && lacking->len == 1 && file->width < layout->count)
+        return refuse_unlabelled(file, error);
+    g_autofree char *names = join_some(lacking);
+    return !lacking->len ||
+           reader_error(file, NO_COLUMN, error,
+                        "exactly one column must be named %s%s, as in the training data; check the header",
+                        lacking->len > 1 ? "each of " : "", names);
 }
 
 /* Without names, the file has every column, or all but the target, or only the features. */
@@ -50,6 +66,8 @@ static bool match_places(const column_layout *layout, reader *file, bool needs_t
     size_t features = layout_feature_columns(layout);
     size_t inputs = layout->count - (layout->is_sparse || layout->target != NO_COLUMN);
     bool has_all = file->width == layout->count && !layout->is_sparse, has_inputs = file->width == inputs;
+    if (needs_target && has_inputs && !has_all)
+        return refuse_unlabelled(file, error);
     if (!has_all && (needs_target || (!has_inputs && file->width != features)))
         return reader_error(file, NO_COLUMN, error, "there are %zu columns (%s), but the training data has %zu%s",
                             file->width, file->notes->str, needs_target ? layout->count : inputs,

@@ -7,7 +7,7 @@ datasets_sources = files(
   'formats/arff.c', 'formats/binary.c', 'formats/cell.c', 'formats/delimited.c', 'formats/foreign.c',
   'formats/header.c',
   'formats/hidden_header.c', 'formats/idx.c', 'formats/kinds.c', 'formats/levels.c', 'formats/libsvm.c',
-  'formats/npy.c', 'formats/reader.c', 'formats/record.c', 'formats/survey.c',
+  'formats/missing_values.c', 'formats/npy.c', 'formats/reader.c', 'formats/record.c', 'formats/survey.c',
   'input/archive.c', 'input/bzip2.c', 'input/gzip.c', 'input/input.c', 'input/lines.c', 'input/utf16.c',
 )
 datasets_deps = [

@@ -24,6 +24,7 @@ static reader *open_file(const column_layout *layout, const char *path, const da
     options.names = (const char *const *)names->pdata;
     options.names_needed = names->len;
     options.known = layout;
+    options.missing_values = layout->missing_values;
     g_autofree char *member = NULL;
     if (!npz_choose_rows(spec, path, &member, error))
         return NULL;

@@ -31,6 +31,9 @@ typedef struct dataset_source {
 bool source_read_files(const dataset_spec *spec, const char *const paths[FILE_COUNT], GBytes *bundled,
                        size_t memory_limit, dataset *data, GError **error);
 
+/* Adds a line to the questions. Loading goes on, so that the user meets all of them at once. */
+void source_ask(dataset_source *source, const char *question);
+
 /* Says that `what` needs `needed` bytes or more, which is past the limit, and returns false. */
 bool source_too_large(const char *what, double needed, size_t memory_limit, GError **error);
 

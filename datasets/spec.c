@@ -51,6 +51,7 @@ static const struct {
     [KEY_DROP] = {{"drop", "columns to leave out", .is_list = true}},
     [KEY_KEEP] = {{"keep", "columns that look like row numbers but are meant as features", .is_list = true}},
     [KEY_CATEGORICAL] = {{"categorical", "columns whose values are labels, whatever they look like", .is_list = true}},
+    [KEY_MISSING_VALUES] = {{"missing_values", "further numbers or words that count as missing", .is_list = true}},
     [KEY_MISSING] = {{"missing", "drop such rows, or use the training mean"}, CHOICES("drop", "mean")},
     [KEY_TASK] = {{"task", "regression or classification"}, CHOICES("regression", "classification")},
     [KEY_TEST_FRACTION] = {{"test_fraction", "the share of rows kept for testing (0.2)"}, &FRACTION},

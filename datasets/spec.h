@@ -21,6 +21,7 @@ typedef enum {
     KEY_DROP,
     KEY_KEEP,
     KEY_CATEGORICAL,
+    KEY_MISSING_VALUES,
     KEY_MISSING,
     KEY_TASK,
     KEY_TEST_FRACTION,

@@ -8,16 +8,42 @@
 
 enum { LONGEST_LABEL = 1000 };
 
-bool reader_take_missing(reader *self, size_t column, const char *text, GError **error)
+/* Sets a feature's fault aside if the caller collects them, and otherwise makes it the error. Takes it over. */
+static bool defer(reader *self, size_t column, GError *fault, GError **error)
+{
+    if (!self->faults || self->faults->len >= MOST_FAULTS || self->columns[column].is_target) {
+        g_propagate_error(error, fault);
+        return false;
+    }
+    self->first_faulty_row = self->faults->len ? self->first_faulty_row : self->rows;
+    g_ptr_array_add(self->faults, g_strdup(fault->message));
+    g_error_free(fault);
+    return true;
+}
+
+static void refuse_missing(reader *self, size_t column, const char *text, GError **error)
 {
     const reader_column *entry = &self->columns[column];
     const char *cure = entry->missing_cure;
-    bool may_be_label = entry->kind == COLUMN_TEXT && !entry->levels.is_closed && !g_str_equal(text, "?");
-    if (cure && *text)
-        return reader_error(self, column, error, "\"%s\" marks a missing value; %s%s", text, cure,
+    bool may_be_label = entry->kind == COLUMN_TEXT && !entry->levels.is_closed && !g_str_equal(text, "?") && !reader_lists_as_missing(self, text);
+    if (*text)
+        reader_error(self, column, error, "\"%s\" marks a missing value; %s%s", text, cure,
                             may_be_label ? "; if it is a label, list the column under `categorical`" : "");
-    if (cure)
-        return reader_error(self, column, error, "the cell is empty; %s", cure);
+    else
+        reader_error(self, column, error, "the cell is empty; %s", cure);
+}
+
+bool reader_take_missing(reader *self, size_t column, const char *text, GError **error)
+{
+    if (self->columns[column].missing_cure) {
+        GError *fault = NULL;
+        refuse_missing(self, column, text, &fault);
+        if (!defer(self, column, fault, error))
+            return false;
+        /* One key cures all features. */
+        for (reader_column *other = self->columns; other < self->columns + self->width; other++)
+            other->missing_cure = other->is_target ? other->missing_cure : NULL;
+    }
     self->cells[column] = NAN;
     self->has_missing = true;
     return true;
@@ -90,6 +116,8 @@ static bool check_new_level(reader *self, size_t column, size_t code, GError **e
 static bool take_level(reader *self, size_t column, const char *text, size_t length, GError **error)
 {
     reader_column *entry = &self->columns[column];
+    if (self->options.missing_values && reader_lists_as_missing(self, text))
+        return reader_take_missing(self, column, text, error);
     size_t code = levels_find(&entry->levels, text);
     if (code == NO_LEVEL) {
         if (entry->is_declared ? !*text || g_str_equal(text, "?") : text_is_missing(text))
@@ -130,7 +158,7 @@ void reader_keep_digits(reader *self, const char *text)
         self->large_target = g_strdup_printf("%s%.*s", *text == '-' ? "-" : "", (int)count, digits);
 }
 
-bool reader_take_cell(reader *self, size_t column, const char *text, size_t length, GError **error)
+static bool take_cell(reader *self, size_t column, const char *text, size_t length, GError **error)
 {
     column_kind kind = self->columns[column].kind;
     if (kind == COLUMN_TEXT)
@@ -143,7 +171,16 @@ bool reader_take_cell(reader *self, size_t column, const char *text, size_t leng
         return true;
     }
     /* Elsewhere these words are ordinary labels. */
-    bool is_missing = text_is_missing(text) || g_strv_contains((const char *[]){"None", "missing", NULL}, text);
+    bool is_missing = text_is_missing(text) || reader_lists_as_missing(self, text) || g_strv_contains((const char *[]){"None", "missing", NULL}, text);
     return is_missing ? reader_take_missing(self, column, text, error)
                       : refuse_number(self, column, text, length, error);
+}
+
+bool reader_take_cell(reader *self, size_t column, const char *text, size_t length, GError **error)
+{
+    GError *fault = NULL;
+    if (take_cell(self, column, text, length, &fault))
+        return true;
+    self->columns[column].kind = COLUMN_UNUSED;
+    return defer(self, column, fault, error);
 }

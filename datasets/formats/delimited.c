@@ -55,6 +55,7 @@ static bool delimited_open(reader *self, GBytes *sample, GError **error)
         survey_free(first);
         first = survey_new(sample, ',');
     }
+    survey_mark_missing(first, self);
     self->options.separator = first->separator;
     delimited_state *state = self->state = g_new0(delimited_state, 1);
     record_init(&state->cells, self->in, first->separator);

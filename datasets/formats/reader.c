@@ -5,6 +5,9 @@
 
 enum { FIRST_BYTES = 512 };
 
+/* Bounds the reading that only looks for more faults. */
+enum { MOST_ROWS_PAST_FAULT = 100000 };
+
 /* The first to recognise a file reads it. */
 static const file_format *const formats[] = {&npy_format, &idx_format, &arff_format, &libsvm_format, &delimited_format};
 
@@ -26,6 +29,10 @@ static bool open_format(reader *self, GError **error)
             return false;
         if (suits(formats[i], self->options.format, self->in, sample)) {
             self->format = formats[i];
+            if (self->options.missing_values && reader_is_sparse(self))
+                return input_error(error, "%s: a LIBSVM file cannot have `missing_values`; save it as CSV",
+                                   self->in->name);
+            reader_find_codes(self);
             return formats[i]->open(self, sample, error);
         }
     }
@@ -46,6 +53,16 @@ reader *reader_open(const char *path, GBytes *bytes, const reader_options *optio
     return g_steal_pointer(&self);
 }
 
+/* Puts the faults that were set aside before the error, if there is one. */
+static void report_faults(const reader *self, GError **error)
+{
+    g_autofree char *lines = g_strjoinv("\n", (char **)self->faults->pdata);
+    if (error && *error)
+        g_prefix_error(error, "%s\n", lines);
+    else
+        input_error(error, "%s", lines);
+}
+
 read_result reader_next(reader *self, raw_row *row, GError **error)
 {
     self->has_missing = false;
@@ -53,6 +70,13 @@ read_result reader_next(reader *self, raw_row *row, GError **error)
     g_clear_pointer(&self->large_target, g_free);
     self->rows++;
     read_result result = self->format->next(self, row, error);
+    if (result == READ_OK && self->codes && !reader_take_codes(self, row, error))
+        result = READ_FAILED;
+    if (self->first_faulty_row && (result == READ_FAILED || self->faults->len >= MOST_FAULTS ||
+                                   self->rows - self->first_faulty_row > MOST_ROWS_PAST_FAULT)) {
+        report_faults(self, error);
+        result = READ_FAILED;
+    }
     self->rows -= result != READ_OK;
     if (result == READ_FAILED)
         input_blame_damage(self->in, error);
@@ -72,6 +96,8 @@ void reader_free(reader *self)
     input_free(self->in);
     g_string_free(self->notes, true);
     g_free(self->columns);
+    g_clear_pointer(&self->codes, g_array_unref);
+    g_clear_pointer(&self->faults, g_ptr_array_unref);
     g_free(self->cells);
     g_free(self->large_target);
     g_free(self);

@@ -6,7 +6,7 @@
 #include "input/input.h"
 #include "layout.h"
 
-enum { MOST_LEVELS = 100, MOST_CLASSES = 1000, MOST_DECLARED_LEVELS = 10000 };
+enum { MOST_LEVELS = 100, MOST_CLASSES = 1000, MOST_DECLARED_LEVELS = 10000, MOST_FAULTS = 20 };
 
 typedef enum { HEADER_UNKNOWN, HEADER_PRESENT, HEADER_ABSENT } header_rule;
 
@@ -21,6 +21,7 @@ typedef struct {
     size_t memory_limit;
     bool holds_labels; /* so spaces among words separate nothing */
     const char *member; /* as for input_open */
+    char *const *missing_values; /* as the key gives them, or NULL */
 } reader_options;
 
 /* Before the first row, the caller may change a column's kind, its levels and the fields after them. */
@@ -70,6 +71,11 @@ struct reader {
     size_t zero_index_line; /* LIBSVM: the first line with index 0, or 0 */
     bool needs_labels;      /* LIBSVM: a line without one is an error */
 
+    GArray *codes;          /* the numbers among `missing_values`, or NULL */
+    /* If the caller sets this, a feature's bad cell adds its message here, and reading goes on without the column. */
+    GPtrArray *faults;
+    size_t first_faulty_row;
+
     double *cells;
     void *state;
 };
@@ -105,6 +111,11 @@ static inline bool is_large(double value)
 void reader_keep_digits(reader *self, const char *text);
 /* For formats: takes a cell that is missing, and that reads `text`. */
 bool reader_take_missing(reader *self, size_t column, const char *text, GError **error);
+
+/* `missing_values`: finds its numbers once the format is known, tells its texts, and takes its numbers out of a row. */
+void reader_find_codes(reader *self);
+bool reader_lists_as_missing(const reader *self, const char *text);
+bool reader_take_codes(reader *self, raw_row *row, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
 

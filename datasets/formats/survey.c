@@ -144,6 +144,18 @@ size_t survey_first_row_for(const survey *self, const column_layout *known)
     return self->count;
 }
 
+void survey_mark_missing(survey *self, const reader *file)
+{
+    for (survey_row *row = self->rows; file->options.missing_values && row < self->rows + self->count; row++) {
+        for (char **cell = row->cells; cell < row->cells + row->count; cell++) {
+            if (survey_is_number(*cell) || text_is_missing(*cell) || !reader_lists_as_missing(file, *cell))
+                continue;
+            *cell = g_string_chunk_insert_const(self->texts, "NA");
+            row->words--;
+        }
+    }
+}
+
 void survey_free(survey *self)
 {
     if (!self)

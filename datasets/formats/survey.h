@@ -21,6 +21,8 @@ typedef struct {
 
 /* Splits the sample with the separator given, or else with the one that finds the most numbers. */
 survey *survey_new(GBytes *sample, char separator);
+/* Makes the words that `missing_values` lists read as any other missing cell. */
+void survey_mark_missing(survey *self, const reader *file);
 void survey_free(survey *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(survey, survey_free)
 

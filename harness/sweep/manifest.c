@@ -48,6 +48,7 @@ static json_t *dataset_list(const sweep_plan *plan)
         set_text(object, "name", data->choice->name);
         set_text(object, "params", data->choice->params);
         set_text(object, "sha256", data->digest);
+        set_text(object, "scaling", data->scaling);
         set_text(object, "summary", data->summary);
         json_array_append_new(list, object);
     }

@@ -135,6 +135,7 @@ static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
         .target = g_strdup(data->target ? data->target : ""),
         .digest = g_strdup(data->digest),
         .summary = g_strdup(data->summary),
+        .scaling = data->scaling,
         .dim = data->dim,
         .train_rows = data->train_rows,
         .test_rows = data->test_rows,
@@ -155,6 +156,10 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     const dataset *data = stage_pool_load(plan->pool, index, error);
     if (!data)
         return false;
+    const dataset_choice *choice = &plan->config->datasets[index];
+    for (size_t i = 0; i < choice->split_count; i++)
+        if (!data_split_check(data, choice->splits[i], error))
+            return false;
     add_dataset(plan, index, data);
     const planned_dataset *added = &plan->datasets[index];
     if (options.on_dataset)

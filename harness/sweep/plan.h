@@ -14,6 +14,7 @@ typedef struct {
     const dataset_choice *choice;
     dataset_task task;
     char *target, *digest, *summary;
+    const char *scaling;
     size_t dim, train_rows, test_rows;
     width_grid widths;
     size_t first_row, first_stage;
