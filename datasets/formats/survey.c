@@ -147,10 +147,10 @@ size_t survey_first_row_for(const survey *self, const column_layout *known)
 void survey_mark_missing(survey *self, const reader *file)
 {
     for (survey_row *row = self->rows; file->options.missing_values && row < self->rows + self->count; row++) {
-        for (char **cell = row->cells; cell < row->cells + row->count; cell++) {
-            if (survey_is_number(*cell) || text_is_missing(*cell) || !reader_lists_as_missing(file, *cell))
+        for (char **text = row->cells; text < row->cells + row->count; text++) {
+            if (survey_is_number(*text) || text_is_missing(*text) || !reader_lists_as_missing(file, *text))
                 continue;
-            *cell = g_string_chunk_insert_const(self->texts, "NA");
+            *text = g_string_chunk_insert_const(self->texts, "NA");
             row->words--;
         }
     }

@@ -77,7 +77,7 @@ def test_robust_scaling_is_not_moved_by_spikes(bench):
     frame = table().assign(rare=np.arange(ROWS) % 10 == 0, constant=3).astype(float)
     frame.loc[:2, "a"] = [5e5, 6e5, 7e5]
     bench.run(config(bench, frame, scaling="robust", test_fraction=0))
-    bench.call("export", "out", "-o", "arrays")
+    bench.call("export", "out", "--where", "seed=0", "-o", "arrays")
     low, median, high = np.quantile(frame.a, [0.25, 0.5, 0.75])
     x = np.sort(np.load(bench.folder / "arrays/x_train.npy"), axis=0)
     np.testing.assert_allclose(x[:, 0], np.sort((frame.a - median) / (high - low) * 1.3489795003921634))
@@ -125,7 +125,7 @@ def test_missing_values_equal_empty_cells_in_a_run_and_in_predict(bench, code):
     predictions = []
     for name, frame, keys in ("blank", blank, {}), ("coded", coded, {"missing_values": code}):
         bench.run(config(bench, frame, missing="mean", scaling="robust", **keys), out=name)
-        bench.call("fit", name, "-o", f"{name}.model")
+        bench.call("fit", name, "--where", "seed=0", "-o", f"{name}.model")
         predictions.append(bench.call("predict", f"{name}.model", "t.csv").stdout)
     assert predictions[0] == predictions[1] and len(predictions[0].splitlines()) == ROWS + 1
 
