@@ -6,8 +6,9 @@
 
 enum { LEAST_CELLS = 20, LEAST_TAIL = 2, CELLS_PER_TAIL_CELL = 200, LEAST_REPEATS = 3 };
 
-/* Limits on the deviation over the central 99% range. Real columns stay below 0.5, heavy-tailed ones too. */
-static const double MOST_WITH_SPIKES = 2, MOST_WITH_CODE = 1;
+/* In units of the central 99% range: the largest deviation, which real heavy tails keep below 0.5; the largest beside a
+ * repeated value; and how far out that value must then be, so that a design's top level is not taken for a code. */
+static const double MOST_DEVIATION = 2, MOST_WITH_CODE = 1, LEAST_CODE_DISTANCE = 5;
 
 column_moments column_moments_new(size_t count, const double *first_row)
 {
@@ -93,12 +94,15 @@ bool column_is_flattened(const column_moments *moments, size_t column, double *s
         return false;
 
     /* However often the farther end occurs, it stays out of the central range. */
-    bool is_high = gsl_stats_select(sample, 1, inner, inner / 2) < low / 2 + high / 2;
+    double median = gsl_stats_select(sample, 1, inner, inner / 2);
+    bool is_high = median < low / 2 + high / 2;
     size_t repeats = is_high ? highs : lows, rest = inner;
     *wild = (wild_cells){is_high ? high : low, repeats >= LEAST_REPEATS};
     if (wild->value == 0 && 2 * repeats > count)
         return false;
     while (rest < inner + (is_high ? lows : highs))
         sample[rest++] = is_high ? low : high;
-    return deviation > (wild->repeats ? MOST_WITH_CODE : MOST_WITH_SPIKES) * central_range(sample, rest);
+    double range = central_range(sample, rest);
+    bool is_code = wild->repeats && fabs(wild->value - median) > LEAST_CODE_DISTANCE * range;
+    return deviation > (is_code ? MOST_WITH_CODE : MOST_DEVIATION) * range;
 }

@@ -11,7 +11,7 @@ def test_the_resolved_config_reruns_from_elsewhere_to_the_same_bytes(bench):
     project = bench.folder / "my: project"
     for part in "a", "b":
         (project / "data" / part).mkdir(parents=True)
-        table = "".join(f"{i},{i * i % 7},{(i * ord(part)) % 11 / 4}\n" for i in range(40))
+        table = "".join(f"{i / 2},{i * i % 7},{(i * ord(part)) % 11 / 4}\n" for i in range(40))
         (project / "data" / part / "t.csv").write_text("u,v,y\n" + table)
     (project / "configs").mkdir()
     (bench.folder / "link").symlink_to(project / "configs")

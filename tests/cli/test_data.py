@@ -77,5 +77,5 @@ def test_a_bad_file_stops_the_run_before_any_work(bench):
     FRAME.to_csv(bench.folder / "t.csv")
     config = bench.config({**SWEEP, "datasets": ["diabetes", {"path": "t.csv", "target": "y"}]})
     message = bench.call("run", config, "-o", "out", status=2).stderr
-    assert "t.csv:1: column 1" in message and "drop: first" in message
+    assert "t.csv: column 1" in message and "drop: first" in message
     assert not (bench.folder / "out" / "results.csv").exists()

@@ -142,7 +142,7 @@ def test_arff_takes_blanks_for_commas(bench):
 @pytest.mark.parametrize("keys", [{}, {"categorical": "last"}])
 def test_the_form_of_uci_s_adult_pair(bench, keys):
     def rows(count, end):
-        return "".join(f"{20 + 7 * i % 31}, {['Private', 'State-gov', '?'][i % 3]}, {['11th', '7th-8th'][i % 2]}, "
+        return "".join(f"{20 + 7 * i % 11}, {['Private', 'State-gov', '?'][i % 3]}, {['11th', '7th-8th'][i % 2]}, "
                        f"{['<=50K', '>50K'][i % 4 == 0]}{end}\n" for i in range(count)) + "\n"
 
     write(bench, "test", "|1x3 Cross validator\n" + rows(9, "."))

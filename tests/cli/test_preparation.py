@@ -51,6 +51,7 @@ def test_ordinary_columns_raise_no_question(bench):
     rng, rows = np.random.default_rng(1), 3000
     frame = table(rows).assign(
         bytes=rng.choice(10**9, rows, replace=False), income=rng.lognormal(0, 1.5, rows), grade=rng.integers(1, 6, rows),
+        design=rng.choice([110.25, 122.5, 147, 220.5, 220.5, 220.5], rows),
         flag=rng.random(rows) < 0.002, pixel=rng.integers(1, 256, rows) * (rng.random(rows) < 0.008),
         word=rng.uniform(0.22, 0.24, rows) * (rng.random(rows) < 0.1), huge=rng.normal(size=rows) * 1e200)
     assert "scaling: standard" in said(bench, frame)
@@ -76,8 +77,8 @@ def test_a_spike_is_found_among_more_rows_than_the_sample_has(bench):
 def test_robust_scaling_is_not_moved_by_spikes(bench):
     frame = table().assign(rare=np.arange(ROWS) % 10 == 0, constant=3).astype(float)
     frame.loc[:2, "a"] = [5e5, 6e5, 7e5]
-    bench.run(config(bench, frame, scaling="robust", test_fraction=0))
-    bench.call("export", "out", "--where", "seed=0", "-o", "arrays")
+    bench.config(config(bench, frame, scaling="robust", test_fraction=0))
+    bench.call("export", "sweep.yaml", "--where", "seed=0", "-o", "arrays")
     low, median, high = np.quantile(frame.a, [0.25, 0.5, 0.75])
     x = np.sort(np.load(bench.folder / "arrays/x_train.npy"), axis=0)
     np.testing.assert_allclose(x[:, 0], np.sort((frame.a - median) / (high - low) * 1.3489795003921634))
@@ -124,8 +125,8 @@ def test_missing_values_equal_empty_cells_in_a_run_and_in_predict(bench, code):
     assert error(bench, coded, missing="drop", missing_values=[code]) == error(bench, blank, missing="drop")
     predictions = []
     for name, frame, keys in ("blank", blank, {}), ("coded", coded, {"missing_values": code}):
-        bench.run(config(bench, frame, missing="mean", scaling="robust", **keys), out=name)
-        bench.call("fit", name, "--where", "seed=0", "-o", f"{name}.model")
+        bench.config(config(bench, frame, missing="mean", scaling="robust", **keys))
+        bench.call("fit", "sweep.yaml", "--where", "seed=0", "-o", f"{name}.model")
         predictions.append(bench.call("predict", f"{name}.model", "t.csv").stdout)
     assert predictions[0] == predictions[1] and len(predictions[0].splitlines()) == ROWS + 1
 
