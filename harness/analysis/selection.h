@@ -7,7 +7,7 @@
 typedef struct {
     GString *csv; /* the text of selected.csv */
     size_t count;
-    size_t at_edge; /* choices of the least or greatest number tried */
+    size_t at_edge;      /* choices of the least or greatest number tried */
     bool exact_left_out; /* the results lack the validation errors that choose the exact kernel's parameters */
 } selection_choices;
 

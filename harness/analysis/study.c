@@ -75,7 +75,8 @@ static study_series *series_for(study *self, study_panel *panel, const result_ce
     if (series)
         return series;
     series = g_new(study_series, 1);
-    *series = (study_series){cell_key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .panel = panel, .cells = g_ptr_array_new()};
+    *series = (study_series){cell_key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .panel = panel,
+                             .cells = g_ptr_array_new()};
     g_hash_table_insert(self->series_index, &series->key, series);
     g_ptr_array_add(panel->series, series);
 

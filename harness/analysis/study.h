@@ -11,8 +11,8 @@
 enum { STUDY_STYLES = 12 };
 
 typedef struct {
-    cell_key key; /* variant, parameters and precision alone */
-    size_t style; /* below STUDY_STYLES unless the run has more variants */
+    cell_key key;  /* variant, parameters and precision alone */
+    size_t style;  /* below STUDY_STYLES unless the run has more variants */
     unsigned rank; /* its place in the config */
 } study_variant;
 

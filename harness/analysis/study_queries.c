@@ -99,7 +99,8 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
     if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
         cell_is_heavy_tailed(baseline, column))
         return (interval){NAN, NAN, NAN};
-    if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) || cell_is_at_floor(baseline, column))
+    if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) ||
+        cell_is_at_floor(baseline, column))
         return (interval){NAN, NAN, NAN};
     contrast pair = cell_contrast(cell, baseline, column);
     interval ratio = contrast_ratio(&pair);

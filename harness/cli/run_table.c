@@ -130,7 +130,8 @@ static void print_remarks(const planned_stage *stage, const GArray *lines, const
             at_floor |= is_at_floor(stage, line, columns[j]);
         if (!judged && line->counts[COLUMN_KERNEL_OFF_DIAGONAL]) {
             judged = true;
-            trivial = trivial_kernel(line_mean(line, COLUMN_KERNEL_OFF_DIAGONAL), line_mean(line, COLUMN_KERNEL_VARIATION));
+            trivial =
+                trivial_kernel(line_mean(line, COLUMN_KERNEL_OFF_DIAGONAL), line_mean(line, COLUMN_KERNEL_VARIATION));
         }
     }
     if (at_floor)

@@ -13,7 +13,7 @@ enum { MAX_ROWS = 10000, BLOCK_ROWS = 512 };
 typedef struct {
     owned_matrix scores;
     bool *solved;
-    double test_error;     /* NaN if no lambda could be solved */
+    double test_error;      /* NaN if no lambda could be solved */
     double validation_rmse; /* NaN too without validation rows */
 } exact_scores;
 

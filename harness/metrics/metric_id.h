@@ -79,7 +79,7 @@ typedef enum {
     KIND_REFERENCE, /* what theory or the exact kernel gives */
     KIND_DETAIL,
     KIND_PROBLEM, /* describes the data and kernel, so it is not summarised by cell */
-    KIND_FLAG /* written as true or false */
+    KIND_FLAG     /* written as true or false */
 } column_kind;
 
 typedef struct {

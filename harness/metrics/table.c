@@ -1,13 +1,14 @@
 #include "metrics/metric.h"
 
 extern const metric_method kernel_error_method, ridge_method, theory_method, spectral_error_method,
-    spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method, kernel_shape_method;
+    spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method,
+    kernel_shape_method;
 extern const side_table profile_table, gram_table;
 
 static const metric_method *const methods[METRIC_METHOD_COUNT] = {
-    &kernel_shape_method, &kernel_error_method,   &ridge_method,       &theory_method, &spectral_error_method,
-    &spectral_delta_method, &exact_ridge_method, &risk_method,   &mmd_method,
-    &profile_method,        &gram_method,        &timing_method,
+    &kernel_shape_method,   &kernel_error_method, &ridge_method, &theory_method, &spectral_error_method,
+    &spectral_delta_method, &exact_ridge_method,  &risk_method,  &mmd_method,    &profile_method,
+    &gram_method,           &timing_method,
 };
 
 const side_table *const side_tables[ARRAY_COUNT] = {[ARRAY_PROFILE] = &profile_table, [ARRAY_GRAM] = &gram_table};

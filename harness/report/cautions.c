@@ -116,7 +116,8 @@ static void add_trivial_kernels(GPtrArray *cautions, const study *source)
     g_autofree char *list = wording_list(labels);
     if (labels->len)
         g_ptr_array_add(cautions, g_strdup_printf("K is %s. Kernel errors rank nothing there, since a map that ignores "
-                                                  "its input scores well; try a sigma nearer the median distance.", list));
+                                                  "its input scores well; try a sigma nearer the median distance.",
+                                                  list));
 }
 
 GPtrArray *cautions_of(const study *source, const run_results *results, const selection_choices *choices)
@@ -129,8 +130,9 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     add_trivial_kernels(cautions, source);
     add_ridge(cautions, source);
     if (choices->exact_left_out)
-        g_ptr_array_add(cautions, g_strdup("The exact kernel is left out, because the results lack the validation errors "
-                                           "that would select its parameters. Run the sweep again to record them."));
+        g_ptr_array_add(cautions,
+                        g_strdup("The exact kernel is left out, because the results lack the validation errors "
+                                 "that would select its parameters. Run the sweep again to record them."));
     if (choices->at_edge)
         g_ptr_array_add(cautions, g_strdup_printf("The value selected was the least or greatest one tried in %zu of "
                                                   "%zu choices; a wider range may lower ridge errors.",

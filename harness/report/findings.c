@@ -111,10 +111,16 @@ static void add_standing(finding *found, const entrant *one, const result_cell *
         return;
     }
     contrast pair = cell_contrast(one->cell, divisor, column);
-    standing place = {one->series->label, contrast_ratio(&pair), contrast_verdict(&pair), divisor == one->cell, cells_tie_at_floor(one->cell, divisor, column), one->series->variant->rank};
+    standing place = {one->series->label,
+                      contrast_ratio(&pair),
+                      contrast_verdict(&pair),
+                      divisor == one->cell,
+                      cells_tie_at_floor(one->cell, divisor, column),
+                      one->series->variant->rank};
     /* Between precisions, the floor is the very thing that is measured. */
     bool one_precision = one->cell->key.text[KEY_PRECISION] == divisor->key.text[KEY_PRECISION];
-    if (place.tied_at_floor || (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(divisor, column))))
+    if (place.tied_at_floor ||
+        (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(divisor, column))))
         place.ratio = (interval){NAN, NAN, NAN};
     g_array_append_val(found->standings, place);
 }

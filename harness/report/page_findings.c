@@ -15,7 +15,7 @@ static void append_standings(GString *out, const finding *found)
     for (guint i = 0; i < found->standings->len; i++) {
         const standing *place = &g_array_index(found->standings, standing, i);
         const char *verdict = place->is_baseline                                ? "baseline"
- : place->tied_at_floor ? "tied"
+                              : place->tied_at_floor                            ? "tied"
                               : place->ratio.low == 1 && place->ratio.high == 1 ? "equal"
                                                                                 : verdicts[place->order];
         g_autofree char *ratio =

@@ -101,7 +101,8 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
     return self;
 }
 
-void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell, column_id column)
+void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
+                       column_id column)
 {
     points_add(trace->points, x, cell_estimate(cell, column).mean);
     if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))

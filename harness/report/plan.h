@@ -35,6 +35,7 @@ bool plan_kernels(figure_plan *plan, GError **error);
 figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, column_id column, figure_form form,
                           char *name, const char *title, const char *against);
 /* Adds the cell's mean at x, with its theory and the exact kernel's error where it has them. */
-void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell, column_id column);
+void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
+                       column_id column);
 
 #endif

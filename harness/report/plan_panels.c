@@ -60,7 +60,8 @@ static double cell_seconds(const result_cell *cell, column_id column)
     return fit + 1e-9 * cell_estimate(cell, COLUMN_TRANSFORM_NS_PER_ROW).mean.value * cell->rows[0]->n_train;
 }
 
-static void add_pareto_front(figure *self)
+/* Once the front is down to `rounding`, it falls no further. */
+static void add_pareto_front(figure *self, double rounding)
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(figure_point));
     for (guint i = 0; i < self->traces->len; i++) {
@@ -72,9 +73,10 @@ static void add_pareto_front(figure *self)
     double least = INFINITY;
     for (guint i = 0; i < points->len; i++) {
         const figure_point *point = &g_array_index(points, figure_point, i);
-        if (point->y.value < least || i + 1 == points->len) {
+        bool improves = point->y.value < least && !(fabs(least) <= rounding);
+        if (improves || i + 1 == points->len) {
             points_add_exact(front, point->x, least);
-            least = fmin(least, point->y.value);
+            least = improves ? point->y.value : least;
             points_add_exact(front, point->x, least);
         }
     }
@@ -87,16 +89,19 @@ static figure *against_time(const study_panel *panel, column_id column)
         g_strdup_printf("%s vs time %s", column_table[column].name, panel->label), panel->label,
         selection_covers(column) ? "Time to fit the map and ridge (s)" : "Time to fit and map the training rows (s)");
     self->x.scale = SCALE_LOG;
-    g_string_append(self->caption, " Each marker is one D. No mean lies below and to the left of the Pareto front.");
+    g_string_append(self->caption,
+                    " Each marker is one D. No mean lies below and to the left of the Pareto front, rounding aside.");
+    double rounding = NAN;
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
+        rounding = fmin(rounding, cell_floor(series->cells->pdata[0], column));
         for (guint j = 0; j < series->cells->len; j++)
             if (cell_is_estimable(series->cells->pdata[j], column))
                 points_add(trace->points, cell_seconds(series->cells->pdata[j], column),
                            cell_estimate(series->cells->pdata[j], column).mean);
     }
-    add_pareto_front(self);
+    add_pareto_front(self, rounding);
     add_caveat(self, panel, column);
     return self;
 }
@@ -106,7 +111,8 @@ bool plan_against_time(figure_plan *plan, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < plan->study->panels->len; i++) {
         const study_panel *panel = plan->study->panels->pdata[i];
         for (column_id column = 0; column < COLUMN_COUNT && panel->has_values[COLUMN_FIT_SECONDS]; column++)
-            if (column_table[column].kind == KIND_ERROR && panel->has_values[column] && !panel_is_trivial(panel, column) && plan_has_room(plan))
+            if (column_table[column].kind == KIND_ERROR && panel->has_values[column] &&
+                !panel_is_trivial(panel, column) && plan_has_room(plan))
                 plan_add(plan, against_time(panel, column));
     }
     return true;

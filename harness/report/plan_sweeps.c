@@ -50,7 +50,8 @@ static void add_points(figure *self, const study *source, const sweep *group, co
     if (!varies)
         g_ptr_array_set_size(self->traces, 0);
     if (trivial)
-        g_string_append(self->caption, " Where K is nearly the identity or nearly constant, these errors rank nothing.");
+        g_string_append(self->caption,
+                        " Where K is nearly the identity or nearly constant, these errors rank nothing.");
     if (crowded)
         g_string_append_printf(self->caption, " Only the first %d values are shown.", MOST_CATEGORIES);
 }
@@ -73,8 +74,8 @@ static void add_companions(figure *self, const study *source, const sweep *group
             continue;
         figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
         for (guint j = 0; j < places->len; j++)
-            metric_figure_add(self, trace, g_array_index(places, figure_point, j).x, series, study_cell(source, series, width),
-                              column);
+            metric_figure_add(self, trace, g_array_index(places, figure_point, j).x, series,
+                              study_cell(source, series, width), column);
     }
     if (self->traces->len > before)
         g_string_append(self->caption, " A variant without the parameter is repeated at each value.");

@@ -77,7 +77,7 @@ def test_the_shape_of_the_kernel_matrix_is_recorded(bench):
 def test_test_errors_say_when_sigma_was_not_tuned(bench):
     out = write_run(bench.folder / "out", [row for row in bandwidth_rows(["orf"]) if row["kernel_params"][-1] == "1"])
     findings = bench.call("report", out).stdout.splitlines()[1:3]
-    assert ["Sigma was not tuned." in line for line in findings] == ["Ridge" in line for line in findings] == [False, True]
+    assert [("Ridge" in line, "Sigma was not tuned." in line) for line in findings] == [(False, False), (True, True)]
     assert "Sigma was not tuned." in only(out, "tables/ridge*.tex").read_text()
 
 
@@ -127,6 +127,15 @@ def test_errors_at_the_rounding_floor_tie(bench, precision):
     assert all(entry.startswith("**") for row in table_rows(only(out, "tables/kernel_mse*.md")) for entry in row[1:3])
 
 
+def test_the_pareto_front_ends_at_the_rounding_floor(bench):
+    out = write_run(bench.folder / "out", [
+        {"variant": f"v{time}", "fit_seconds": time, "transform_ns_per_row": 0, "kernel_mse": error}
+        for time, error in [(1, 1e-3), (2, 1e-22), (3, 1e-23)]])
+    bench.call("report", out)
+    front = data_blocks(only(out, "figures/kernel_mse-vs-time*.dat"))["Pareto front"]
+    assert {point[1] for point in front} == {1e-3, 1e-22}
+
+
 @pytest.mark.parametrize("precision, kernel_rms, at_floor", [
     ("float32", 1, True), ("float64", 1, False), ("float32", 1e-4, False), ("float64", 1e4, True)])
 def test_the_floor_follows_the_precision_and_the_size_of_the_kernel(bench, precision, kernel_rms, at_floor):
@@ -134,7 +143,8 @@ def test_the_floor_follows_the_precision_and_the_size_of_the_kernel(bench, preci
     for row in rows:
         row["kernel_mse"] *= 1e-10
     out = write_run(bench.folder / "out", rows)
-    assert ("tie at the rounding floor" if at_floor else "orf is lowest") in bench.call("report", out, "--limit", 0).stdout
+    printed = bench.call("report", out, "--limit", 0).stdout
+    assert ("tie at the rounding floor" if at_floor else "orf is lowest") in printed
     assert len(read_rows(out / "slopes.csv")) == len(read_rows(out / "targets.csv")) == (0 if at_floor else 2)
 
 
