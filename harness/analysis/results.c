@@ -54,7 +54,7 @@ static bool read_values(const csv_row *row, result_row *result, GError **error)
         bool is_flag = column_table[i].kind == KIND_FLAG;
         if (!(is_flag ? csv_row_flag : csv_row_number)(row, FIELD_VALUES + i, &result->values[i], error))
             return false;
-        if (result->status != CELL_OK)
+        if (result->status == CELL_SKIPPED)
             result->values[i] = NAN;
     }
     return true;

@@ -45,7 +45,7 @@ typedef struct {
     const char *reason, *task, *target; /* interned, and empty where absent */
     double sigma, n_train, n_test, n_eval, dim;
     bool eval_in_sample;
-    double values[COLUMN_COUNT]; /* NaN where absent, and unless the row is ok; a flag is 0 or 1 */
+    double values[COLUMN_COUNT]; /* NaN where absent, as for a metric that failed; a flag is 0 or 1 */
 } result_row;
 
 typedef struct {

@@ -37,9 +37,18 @@ static double mean_of(const double *values, size_t count)
     return count ? gsl_stats_mean(values, 1, count) : NAN;
 }
 
-static double variance_of(const double *values, size_t count, double mean)
+/* GSL's functions return a double, which cannot hold the square of an RMSE on very large or small targets. */
+static long double covariance_of(const double *a, const double *b, size_t count, long double mean_a, long double mean_b)
 {
-    return count > 1 ? gsl_stats_variance_m(values, 1, count, mean) : NAN;
+    long double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (a[i] - mean_a) * (b[i] - mean_b);
+    return count > 1 ? sum / (count - 1) : NAN;
+}
+
+static long double variance_of(const double *values, size_t count, double mean)
+{
+    return covariance_of(values, values, count, mean, mean);
 }
 
 /* Cox's interval for a lognormal mean, with Student's t (Olsson, 2005), around the plain mean. Errors are nearer to a
@@ -79,7 +88,7 @@ estimate estimate_of(const double *values, size_t count, value_range range)
 {
     if (count == 0)
         return (estimate){0, NO_INTERVAL, NAN, NAN};
-    double mean = mean_of(values, count), sd = sqrt(variance_of(values, count, mean));
+    double mean = mean_of(values, count), sd = (double)sqrtl(variance_of(values, count, mean));
     g_autofree double *shuffled = g_memdup2(values, count * sizeof *values);
     return (estimate){count, mean_interval(values, count, mean, sd, range), sd, gsl_stats_median(shuffled, 1, count)};
 }
@@ -97,21 +106,21 @@ contrast contrast_paired(const double *a, const double *b, size_t count)
     contrast pair = contrast_independent(a, count, b, count);
     pair.paired = true;
     if (count > 1)
-        pair.covariance = gsl_stats_covariance_m(a, 1, b, 1, count, pair.mean_a, pair.mean_b) / (double)count;
+        pair.covariance = covariance_of(a, b, count, pair.mean_a, pair.mean_b) / (double)count;
     return pair;
 }
 
 double contrast_standard_error(const contrast *pair, double factor, double *degrees)
 {
-    double a = pair->variance_a, b = factor * factor * pair->variance_b;
+    long double a = pair->variance_a, b = factor * (factor * pair->variance_b);
     double free_a = (double)pair->count_a - 1, free_b = (double)pair->count_b - 1;
     *degrees = fmin(free_a, free_b);
     if (!pair->paired && a + b > 0) {
-        double share = a / (a + b);
+        double share = (double)(a / (a + b));
         *degrees = fmax(*degrees, 1 / (share * share / free_a + (1 - share) * (1 - share) / free_b));
     }
-    double variance = a + b - 2 * factor * pair->covariance;
-    return variance < 0 ? 0 : sqrt(variance);
+    long double variance = a + b - 2 * factor * pair->covariance;
+    return variance < 0 ? 0 : (double)sqrtl(variance);
 }
 
 interval contrast_difference(const contrast *pair)
@@ -177,6 +186,6 @@ interval log_log_slope(const double *x, size_t x_count, const double *values, si
         }
         slopes[unit] = slope_of_sums(log_x, sums, x_count);
     }
-    double n = (double)units, spread = sqrt(variance_of(slopes, units, mean_of(slopes, units)));
+    double n = (double)units, spread = (double)sqrtl(variance_of(slopes, units, mean_of(slopes, units)));
     return student_interval(slope, spread * (n - 1) / sqrt(n), n - 1);
 }

@@ -28,7 +28,7 @@ estimate estimate_of(const double *values, size_t count, value_range range);
 typedef struct {
     double mean_a, mean_b;
     /* The variances of the two means, and their covariance: 0 unless paired. */
-    double variance_a, variance_b, covariance;
+    long double variance_a, variance_b, covariance;
     size_t count_a, count_b;
     bool paired;
 } contrast;

@@ -6,7 +6,9 @@
 enum { MOST_SETTING_TICKS = 10, SLANTED_LABEL_WIDTH = 14 };
 /* Values within this factor of each other read better on a linear axis. */
 static const double LEAST_LOG_RATIO = 4;
-static const double PADDING = 0.05, SMALLEST_POSITIVE = 1e-150;
+static const double PADDING = 0.05, SMALLEST_POSITIVE = 1e-250;
+/* The ratio of a logarithmic axis's ends must not overflow. */
+static const double WIDEST_RATIO = 1e200;
 
 typedef struct {
     double least, least_positive, greatest;
@@ -20,6 +22,7 @@ static void extend(extent *range, double value)
     range->greatest = fmax(range->greatest, value);
     if (value > SMALLEST_POSITIVE)
         range->least_positive = fmin(range->least_positive, value);
+    range->least_positive = fmax(range->least_positive, range->greatest / WIDEST_RATIO);
 }
 
 static GArray *all_points(const figure *self)

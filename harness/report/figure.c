@@ -4,7 +4,7 @@
 
 enum { MOST_POINTS = 250 };
 /* Leaves room to pad an axis without overflow. */
-static const double LARGEST_VALUE = 1e150;
+static const double LARGEST_VALUE = 1e250;
 
 static figure_trace *trace_new(const char *label, size_t style)
 {

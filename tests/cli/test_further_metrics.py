@@ -70,6 +70,17 @@ def test_each_metric_stands_or_fails_alone(bench):
         assert float(row["fit_seconds"]) > 0
 
 
+def test_report_and_compare_use_the_valid_values_of_a_failed_row(bench):
+    bench.run({**SINGULAR, "metrics": "kernel_mse"}, out="alone")
+    bench.run({**SINGULAR, "metrics": ["kernel_mse", "spectral_delta"]}, status=1)
+    for out in "alone", "out":
+        bench.call("report", out)
+    assert read_rows(bench.folder / "out/summary.csv") == read_rows(bench.folder / "alone/summary.csv") != []
+    bench.call("compare", "out", "out")
+    bench.run({**SINGULAR, "metrics": "spectral_delta"}, out="less", status=1)
+    assert "newly failed" in bench.call("compare", "out", "less", status=1).stdout
+
+
 def test_risk(bench):
     config = {"datasets": [{"generator": "wiggly", "n": 60}], "kernels": {"name": "gaussian", "sigma": 0.05},
               "variants": ["rff-offset"], "D": [20, 60, 150], "metrics": "risk", "spectral_lambda": 1e-4}

@@ -204,7 +204,7 @@ def test_extreme_errors_are_drawn_and_summarised(bench, value):
 def test_an_unfinished_run_with_skips_and_failures_says_so(bench):
     rows = noisy_rows()[:-11]
     rows += grid(variant=["sorf"], D=[64, 512], status=["skipped"], reason=["needs a radial kernel"])
-    rows[0].update(status="failed", reason="the plugin crashed")
+    rows[0].update(status="failed", reason="the plugin crashed", kernel_mse="", uniform_error="")
     rows[1].update(ridge_test_error=1, ridge_lambda=1e-12, ridge_lambda_at_edge="true")
     out = write_run(bench.folder / "out", rows)
     (out / "run.json").write_text(json.dumps({"complete": False, "cells": {"total": 96}, "cpu": "Abacus"}))

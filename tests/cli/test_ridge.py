@@ -86,7 +86,8 @@ def test_errors_follow_the_scale_of_the_targets(bench, scale, offset):
     plain, scaled = noisy_run(bench, lambda y: y, "plain"), noisy_run(bench, lambda y: y * scale + offset, "scaled")
     for before, after in zip(plain, scaled, strict=True):
         assert before["ridge_lambda"] == after["ridge_lambda"]
-        for column in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "prediction_gap"):
+        for column in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "exact_validation_rmse",
+                       "prediction_gap"):
             assert float(after[column]) / scale == pytest.approx(float(before[column]), rel=1e-3)
         if 1e-150 < scale < 1e150:
             assert float(after["ridge_validation_mse"]) / float(after["ridge_validation_rmse"]) ** 2 == pytest.approx(1)
@@ -95,14 +96,20 @@ def test_errors_follow_the_scale_of_the_targets(bench, scale, offset):
 
 
 @pytest.mark.parametrize("scale", [1e-170, 1e160])
-def test_selection_does_not_depend_on_the_scale(bench, scale):
-    chosen = []
+def test_report_and_compare_do_not_depend_on_the_scale(bench, scale):
+    found = []
     for out, factor in ("plain", 1), ("scaled", scale):
-        noisy_run(bench, lambda y, factor=factor: y * factor, out, precision="float64",
+        noisy_run(bench, lambda y, factor=factor: y * factor, out, precision="float64", seeds=4,
                   kernels={"name": "gaussian", "sigma_factor": [0.01, 1, 100]}, report={"select": "sigma_factor"})
         bench.call("report", out)
-        chosen.append([row["kernel_params"] for row in read_rows(bench.folder / out / "selected.csv")])
-    assert chosen[0] == chosen[1] == ["sigma=median;sigma_factor=1"] * 4
+        bench.call("compare", out, out)
+        chosen = {row["kernel_params"] for row in read_rows(bench.folder / out / "selected.csv")}
+        assert chosen == {"sigma=median;sigma_factor=1"}
+        summary = [row for row in read_rows(bench.folder / out / "summary.csv") if row["metric"].endswith("test_error")]
+        found.append(([float(row[column]) / factor for row in summary for column in ("mean", "sd")],
+                      sorted(path.name for path in (bench.folder / out / "figures").iterdir())))
+    assert found[0][0] and found[1][0] == pytest.approx(found[0][0], rel=1e-6, abs=1e-12)
+    assert found[1][1] == found[0][1]
 
 
 def test_a_wild_test_target_gives_its_own_share_of_the_error(bench):
