@@ -9,16 +9,19 @@ enum { FEW_UNITS = 5, ENOUGH_FOR_SKEW = 100 };
 static const double SKEWED_SPREAD = 0.6;
 
 typedef struct {
-    size_t ok, failed, in_sample;
+    size_t measured, failed, in_sample;
 } row_counts;
 
 static row_counts count_rows(const run_results *results)
 {
     row_counts counts = {0};
     for (size_t i = 0; i < results->row_count; i++) {
-        counts.ok += results->rows[i].status == CELL_OK;
+        bool measured = results->rows[i].status == CELL_OK;
+        for (column_id column = 0; column < COLUMN_COUNT; column++)
+            measured |= !isnan(results->rows[i].values[column]);
+        counts.measured += measured;
         counts.failed += results->rows[i].status == CELL_FAILED;
-        counts.in_sample += results->rows[i].status == CELL_OK && results->rows[i].eval_in_sample;
+        counts.in_sample += measured && results->rows[i].eval_in_sample;
     }
     return counts;
 }
@@ -32,12 +35,13 @@ static void add_progress(GPtrArray *cautions, const run_results *results, row_co
                         g_strdup_printf("This run is unfinished: it has %zu of %s. Run it again to complete it.",
                                         results->row_count, total ? planned : "its cells"));
     }
-    if (counts.ok == 0)
+    if (counts.measured == 0)
         g_ptr_array_add(cautions, g_strdup("No cell has results."));
     if (counts.failed) {
         g_autofree char *cells = wording_count(counts.failed, "cell");
-        g_ptr_array_add(cautions,
-                        g_strdup_printf("%s failed. Means leave them out, which may flatter a variant.", cells));
+        g_ptr_array_add(
+            cautions,
+            g_strdup_printf("%s failed. Means leave out the metrics that failed, which may flatter a variant.", cells));
     }
 }
 
@@ -141,7 +145,7 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
         g_ptr_array_add(
             cautions,
             g_strdup("Some errors were measured on training rows, which favours variants that learn from the data."));
-    if (counts.ok && !source->baseline)
+    if (counts.measured && !source->baseline)
         g_ptr_array_add(
             cautions,
             g_strdup_printf(
