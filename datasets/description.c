@@ -49,7 +49,8 @@ char *data_split_describe(const data_split *split)
                       (guint64)layout->index_base,
                       g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, fills, fills ? data->dim : 0, sizeof(double)),
                       data->target, data->class_names ? (const char *const *)data->class_names : none);
-    g_autoptr(GVariant) whole = g_variant_ref_sink(g_variant_new("(@" TYPE "@a{sv})", basics, describe_entries(layout)));
+    g_autoptr(GVariant) whole =
+        g_variant_ref_sink(g_variant_new("(@" TYPE "@a{sv})", basics, describe_entries(layout)));
     return g_string_free(g_variant_print_string(whole, g_string_new(VERSION), false), false);
 }
 

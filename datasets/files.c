@@ -52,13 +52,14 @@ static bool open_part(part_load *load, size_t part, const char *const paths[FILE
                                .missing_values = options.missing_values,
                                .memory_limit = load->memory_limit,
                                .holds_labels = true,
- .member = arrays.labels};
+                               .member = arrays.labels};
     /* One column needs no separator, and this one leaves decimal commas alone. */
     options.separator = load->file->options.decimal_mark == ',' ? ';' : 0;
     if (!(load->labels = reader_open(labels_path, NULL, &options, error)))
         return false;
     if (!load->labels->columns || load->labels->width != 1)
-        return input_error(error, "%s: %s of labels must have one column", labels_path, arrays.labels ? "the array" : "a file");
+        return input_error(error, "%s: %s of labels must have one column", labels_path,
+                           arrays.labels ? "the array" : "a file");
     load->labels->columns->is_target = true;
     if (arrays.labels)
         g_string_append_printf(load->file->notes, ", with the targets in %s", arrays.labels);
@@ -112,7 +113,8 @@ static bool prepare(loading *self, GError **error)
         return input_error(error, "%s: only one of the training and test files is LIBSVM; use one format for both",
                            self->parts[PART_TEST].file->in->name);
     if (!train->labels != !self->parts[self->count - 1].labels)
-        return input_error(error, "%s: only one of the training and test files has an array of targets; save them alike",
+        return input_error(error,
+                           "%s: only one of the training and test files has an array of targets; save them alike",
                            self->parts[PART_TEST].file->in->name);
     if (!is_sparse && !match_columns(self, train->file->width, 1, error))
         return false;

@@ -28,9 +28,9 @@ typedef struct {
 typedef struct {
     layout_column *columns;
     size_t count;
-    size_t target;     /* or NO_COLUMN */
-    bool is_sparse;    /* from LIBSVM: column 0 is the label */
-    size_t index_base; /* the LIBSVM index of the first feature */
+    size_t target;         /* or NO_COLUMN */
+    bool is_sparse;        /* from LIBSVM: column 0 is the label */
+    size_t index_base;     /* the LIBSVM index of the first feature */
     char **missing_values; /* as the key gives them, or NULL */
     text_dialect dialect;
     bool merges_numbers; /* the labels 1.0 and 1 are one, as in the models of version 0.1.0 */

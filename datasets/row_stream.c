@@ -93,9 +93,10 @@ static bool check_first_row(const column_layout *layout, const reader *file, GEr
         strange += file->columns[j].kind != COLUMN_UNUSED && isnan(file->cells[j]);
     if (strange < layout_feature_columns(layout))
         return true;
-    return reader_error(file, NO_COLUMN, error,
-                        "the model knows none of this line's labels, so it may not be a row; remove it, or set `header` to true or "
-                        "false");
+    return reader_error(
+        file, NO_COLUMN, error,
+        "the model knows none of this line's labels, so it may not be a row; remove it, or set `header` to true or "
+        "false");
 }
 
 bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError **error)

@@ -25,10 +25,11 @@ static void refuse_missing(reader *self, size_t column, const char *text, GError
 {
     const reader_column *entry = &self->columns[column];
     const char *cure = entry->missing_cure;
-    bool may_be_label = entry->kind == COLUMN_TEXT && !entry->levels.is_closed && !g_str_equal(text, "?") && !reader_lists_as_missing(self, text);
+    bool may_be_label = entry->kind == COLUMN_TEXT && !entry->levels.is_closed && !g_str_equal(text, "?") &&
+                        !reader_lists_as_missing(self, text);
     if (*text)
         reader_error(self, column, error, "\"%s\" marks a missing value; %s%s", text, cure,
-                            may_be_label ? "; if it is a label, list the column under `categorical`" : "");
+                     may_be_label ? "; if it is a label, list the column under `categorical`" : "");
     else
         reader_error(self, column, error, "the cell is empty; %s", cure);
 }
@@ -171,7 +172,8 @@ static bool take_cell(reader *self, size_t column, const char *text, size_t leng
         return true;
     }
     /* Elsewhere these words are ordinary labels. */
-    bool is_missing = text_is_missing(text) || reader_lists_as_missing(self, text) || g_strv_contains((const char *[]){"None", "missing", NULL}, text);
+    bool is_missing = text_is_missing(text) || reader_lists_as_missing(self, text) ||
+                      g_strv_contains((const char *[]){"None", "missing", NULL}, text);
     return is_missing ? reader_take_missing(self, column, text, error)
                       : refuse_number(self, column, text, length, error);
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     record cells;
-    GString *header; /* its line, or NULL if there is none or a row of data could equal it */
+    GString *header;                      /* its line, or NULL if there is none or a row of data could equal it */
     size_t totals, total_row, total_line; /* rows that start with "Total", and the last of them */
 } delimited_state;
 
@@ -39,11 +39,15 @@ static bool refuse_empty(reader *self, record *cells, GError **error)
 /* Splits the sample as a model's training file was split, if that gives the model's columns; or else NULL. */
 static survey *survey_as_known(GBytes *sample, const column_layout *known)
 {
-    if (!known || !known->dialect.separator)
+    /* Blanks would swallow the empty cells of a file with tabs. */
+    if (!known || !known->dialect.separator || known->dialect.separator == ' ')
         return NULL;
     g_autoptr(survey) first = survey_new(sample, known->dialect.separator);
-    bool fits = first->width <= known->count && first->width >= layout_feature_columns(known) &&
-                survey_first_row_for(first, known) < first->count;
+    size_t row = survey_first_row_for(first, known), most_words = 0;
+    for (size_t j = 0; j < known->count; j++)
+        most_words += known->columns[j].kind != COLUMN_NUMBER;
+    bool fits = first->width <= known->count && first->width >= layout_feature_columns(known) && row < first->count &&
+                first->rows[row].words <= most_words;
     return fits ? g_steal_pointer(&first) : NULL;
 }
 
@@ -71,8 +75,8 @@ static bool delimited_open(reader *self, GBytes *sample, GError **error)
         return false;
     if (self->options.decimal_mark == ',')
         g_string_append(self->notes, ", decimal commas");
-    const survey_row *header = self->has_names ? &first->rows[first_row - 1] : NULL;
-    if (header && (header->words || (self->width > 1 && survey_has_fractions_below(first, header))))
+    const survey_row *header = first->rows + first_row - self->has_names;
+    if (self->has_names && (header->words || (self->width > 1 && survey_has_fractions_below(first, header))))
         state->header = g_string_new(NULL);
     return skip_to_line(self, first->rows[first_row].line, error);
 }

@@ -95,9 +95,11 @@ static const char *take_label(reader *self, const char *at, GError **error)
     }
     self->cells[0] = NAN;
     if (is_pair(at))
-        return self->needs_labels
-                   ? refuse_word(self, at, "has no label before it; add one, set `target: none`, or use `rffbench fit` and `rffbench predict` for unlabelled rows", error)
-                   : at;
+        return self->needs_labels ? refuse_word(self, at,
+                                                "has no label before it; add one, set `target: none`, or use `rffbench "
+                                                "fit` and `rffbench predict` for unlabelled rows",
+                                                error)
+                                  : at;
     if (is_label_list(at))
         return self->needs_labels ? refuse_word(self, at,
                                                 "lists several labels, where a row can have one target; keep one, or "

@@ -19,8 +19,8 @@ typedef struct {
     size_t names_needed;
     const column_layout *known; /* of the model that the rows are for, or NULL */
     size_t memory_limit;
-    bool holds_labels; /* so spaces among words separate nothing */
-    const char *member; /* as for input_open */
+    bool holds_labels;           /* so spaces among words separate nothing */
+    const char *member;          /* as for input_open */
     char *const *missing_values; /* as the key gives them, or NULL */
 } reader_options;
 
@@ -31,7 +31,7 @@ typedef struct {
     level_set levels;
     bool is_declared;
     bool is_target;
-    bool allows_unknown; /* a label outside closed levels gets the code after theirs */
+    bool allows_unknown;      /* a label outside closed levels gets the code after theirs */
     const char *missing_cure; /* ends the error for a missing cell; NULL lets it through as NaN */
 } reader_column;
 
@@ -71,7 +71,7 @@ struct reader {
     size_t zero_index_line; /* LIBSVM: the first line with index 0, or 0 */
     bool needs_labels;      /* LIBSVM: a line without one is an error */
 
-    GArray *codes;          /* the numbers among `missing_values`, or NULL */
+    GArray *codes; /* the numbers among `missing_values`, or NULL */
     /* If the caller sets this, a feature's bad cell adds its message here, and reading goes on without the column. */
     GPtrArray *faults;
     size_t first_faulty_row;

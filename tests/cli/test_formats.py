@@ -248,6 +248,13 @@ def test_predict_knows_how_the_training_file_was_written(bench):
     assert predict(bench, "1,500\t2\t3\n") == predict(bench, "1.5,2,3\n")
 
 
+def test_predict_does_not_force_the_training_file_s_separator(bench):
+    fit(bench, "".join(line.split(",", 1)[1] for line in LINES), target=2)
+    assert predict(bench, "1,5;2,5\n") == predict(bench, "1.5,2.5\n")
+    fit(bench, "".join(LINES).replace(",", " "), target="last")
+    assert "empty" in bench.call("predict", "model", input="1.5\t\t2\t3\n0.5\t1\t2\t3\n", status=2).stderr
+
+
 def test_predict_takes_no_row_of_words_for_a_header(bench):
     rows = "".join(f"{'ab'[i % 2]},{'uvw'[i % 3]},{y}\n" for i, y in enumerate(Y))
     fit(bench, "p,q,y\n" + rows, target="y")
