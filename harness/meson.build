@@ -1,5 +1,5 @@
 harness_sources = files(
-  'analysis/compare.c', 'analysis/compare_values.c', 'analysis/contract.c', 'analysis/contract_case.c',
+  'analysis/compare.c', 'analysis/compare_datasets.c', 'analysis/compare_values.c', 'analysis/contract.c', 'analysis/contract_case.c',
   'analysis/contract_checks.c', 'analysis/csv_scan.c', 'analysis/heavy_tail.c', 'analysis/params.c', 'analysis/results.c',
   'analysis/results_cells.c', 'analysis/selection.c', 'analysis/statistics.c', 'analysis/study.c',
   'analysis/regime.c', 'analysis/results_order.c', 'analysis/selection_exact.c',

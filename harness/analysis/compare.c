@@ -1,5 +1,6 @@
 /* Matches cells, and finds the reasons besides their values why two runs do not agree. */
 #include "analysis/compare.h"
+#include "analysis/params.h"
 #include "message.h"
 
 #include <math.h>
@@ -108,8 +109,9 @@ static const char *other_setting(const result_row *a, const result_row *b)
     return differ(a->sigma, b->sigma) ? "sigma" : NULL;
 }
 
-/* A run may use other seeds throughout, but a cell may not lack a split, nor a seed that its run has. */
-static void check_rows(comparison *self, cell_pair cells, GHashTable *seeds_after)
+/* A run may use other seeds throughout, but a cell may not lack a split, nor a seed that its run has. False if
+ * the two measured different things, so that their values must not be judged. */
+static bool check_rows(comparison *self, cell_pair cells, GHashTable *seeds_after)
 {
     for (size_t i = 0, j = 0; i < cells.before->row_count; i++) {
         const result_row *old = cells.before->rows[i];
@@ -122,39 +124,21 @@ static void check_rows(comparison *self, cell_pair cells, GHashTable *seeds_afte
             (g_hash_table_contains(seeds_after, &old->seed) && !result_cell_find(cells.after, old->split, old->seed))) {
             comparison_note(self, cells.before, "missing split %" G_GUINT64_FORMAT ", seed %" G_GUINT64_FORMAT,
                             old->split, old->seed);
-            return;
+            return true;
         }
         if (other_setting(old, same_split)) {
             comparison_note(self, cells.before, "the data differ (%s changed)", other_setting(old, same_split));
-            return;
+            return false;
         }
     }
+    return true;
 }
 
-static char *dataset_identity(const json_t *entry)
-{
-    const char *name = json_string_value(json_object_get(entry, "name")),
-               *params = json_string_value(json_object_get(entry, "params"));
-    return g_strdup_printf(params && *params ? "%s(%s)" : "%s%s", name ? name : "", params ? params : "");
-}
-
-static void check_records(comparison *self, const run_results *before, const run_results *after)
+static void check_finished(comparison *self, const run_results *before, const run_results *after)
 {
     if ((before && results_are_unfinished(before)) || results_are_unfinished(after))
         comparison_note(self, NULL, "the %s run is not complete, so cells are missing; run it again to finish it",
                         results_are_unfinished(after) ? "new" : "old");
-    g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    size_t index;
-    json_t *entry;
-    json_array_foreach(json_object_get(before ? before->record : NULL, "datasets"), index, entry)
-        g_hash_table_insert(digests, dataset_identity(entry), json_object_get(entry, "sha256"));
-    json_array_foreach(json_object_get(after->record, "datasets"), index, entry)
-    {
-        g_autofree char *identity = dataset_identity(entry);
-        const json_t *digest = g_hash_table_lookup(digests, identity);
-        if (digest && !json_equal(digest, json_object_get(entry, "sha256")))
-            comparison_note(self, NULL, "the data differ: %s has another hash in run.json", identity);
-    }
 }
 
 comparison *comparison_of_runs(const run_results *before, const run_results *after)
@@ -163,18 +147,27 @@ comparison *comparison_of_runs(const run_results *before, const run_results *aft
     g_autoptr(GHashTable) seeds_after = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < after->row_count; i++)
         g_hash_table_add(seeds_after, &after->rows[i].seed);
-    check_records(self, before, after);
+    check_finished(self, before, after);
+    g_autoptr(GHashTable) datasets = compare_datasets(self, before, after), olds = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < before->cell_count; i++) {
-        cell_pair cells = {&before->cells[i], results_find(after, &before->cells[i].key)};
+        cell_key key = before->cells[i].key;
+        g_autofree char *label = params_label(key.text[KEY_DATASET], key.text[KEY_DATASET_PARAMS]);
+        if (g_hash_table_contains(datasets, label) &&
+            !(key.text[KEY_DATASET_PARAMS] = g_hash_table_lookup(datasets, label)))
+            continue;
+        cell_pair cells = {&before->cells[i], results_find(after, &key)};
         if (cells.after) {
-            check_rows(self, cells, seeds_after);
-            g_array_append_val(self->pairs, cells);
+            g_hash_table_insert(olds, (void *)cells.after, (void *)cells.before);
+            if (check_rows(self, cells, seeds_after))
+                g_array_append_val(self->pairs, cells);
         } else if (has_status(cells.before, CELL_OK) || has_status(cells.before, CELL_FAILED)) {
             comparison_note(self, cells.before, "missing from the new run");
         }
     }
-    for (size_t i = 0; i < after->cell_count; i++)
-        check_statuses(self, results_find(before, &after->cells[i].key), &after->cells[i]);
+    for (const result_cell *cell = after->cells; cell < after->cells + after->cell_count; cell++) {
+        const result_cell *old = g_hash_table_lookup(olds, cell);
+        check_statuses(self, old ? old : results_find(before, &cell->key), cell);
+    }
     return self;
 }
 
@@ -228,7 +221,7 @@ comparison *comparison_of_variants(const run_results *run, const char *before, c
         return NULL;
     comparison *self = comparison_new();
     self->within_run = true;
-    check_records(self, NULL, run);
+    check_finished(self, NULL, run);
     for (size_t i = 0; i < run->cell_count; i++) {
         cell_key own = with_variant(run->cells[i].key, first), other = with_variant(own, second);
         cell_pair cells = {&run->cells[i], results_find(run, &other)};

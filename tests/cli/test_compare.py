@@ -115,6 +115,23 @@ def test_the_run_record_is_checked(bench, base, change, words):
     assert words in bench.call("compare", base, "new", status=1).stdout
 
 
+def test_data_prepared_differently_is_not_judged_until_a_key_restores_it(bench):
+    def run(out, **keys):
+        bench.run({"datasets": {"name": "digits", "max_train": 50, **keys}, "variants": "orf", "D": 8, "seeds": 2,
+                   "eval_points": 20}, out=out)
+
+    for out, keys in {"old": {"scaling": "standard"}, "restored": {"scaling": "standard"}, "new": {},
+                      "other": {"drop": 2}}.items():
+        run(out, **keys)
+    # As version 0.1.0 wrote it, where standard was the default and went unrecorded.
+    for path in bench.folder / "old/run.json", bench.folder / "old/results.csv":
+        path.write_text(re.sub(r';scaling=standard|"scaling": "standard",', "", path.read_text()))
+    said = bench.call("compare", "old", "new", status=1).stdout
+    assert "`scaling: standard` in the old run and `scaling: shared` in the new" in said and "verdict" not in said
+    assert "prepared differently: the new run has digits (drop=2" in bench.call("compare", "new", "other", status=1).stdout
+    assert "PASS" in bench.call("compare", "old", "restored", "--exact").stdout
+
+
 @pytest.mark.parametrize("factor, status", [(1, 0), (1.3, 1)])
 def test_between_runs_many_seeds_make_up_for_few_splits(bench, base, factor, status):
     def splitter(factor):
