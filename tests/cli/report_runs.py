@@ -1,7 +1,9 @@
-"""Run folders written by hand, so that the report's inputs are known exactly."""
+"""Run folders written by hand, so that the report's inputs are known exactly, and readers of its output."""
 
 import csv
+import html
 import itertools
+import re
 
 import numpy as np
 
@@ -62,3 +64,17 @@ def write_full_run(folder, variants, **axes):
         {**cell, "x": x, "y": y, "exact": np.exp(-(x - y) ** 2 / 2), "approximate": np.cos(w * (x - y)).mean()}
         for cell in cells for w in [rng.normal(size=32)] for x in points for y in points])
     return folder
+
+
+def page_text(out):
+    return html.unescape(re.sub("<[^>]*>", "", (out / "report.html").read_text().split("</style>")[1]))
+
+
+def only(folder, pattern):
+    (path,) = folder.glob(pattern)
+    return path
+
+
+def data_blocks(path):
+    return {block.splitlines()[0][2:]: [[float(word) for word in line.split()] for line in block.splitlines()[2:]]
+            for block in path.read_text().split("\n\n\n")}

@@ -9,26 +9,12 @@ from xml.etree import ElementTree
 
 import pytest
 from conftest import ROOT, read_rows
-from report_runs import KEY, grid, noisy_rows, write_full_run, write_run, write_table
-
-
-def page_text(out):
-    return html.unescape(re.sub("<[^>]*>", "", (out / "report.html").read_text().split("</style>")[1]))
+from report_runs import KEY, data_blocks, grid, noisy_rows, only, page_text, write_full_run, write_run, write_table
 
 
 def svg_texts(path):
     return ["".join(node.itertext()).strip().replace("\u2060", "")
             for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
-
-
-def only(folder, pattern):
-    (path,) = folder.glob(pattern)
-    return path
-
-
-def data_blocks(path):
-    return {block.splitlines()[0][2:]: [[float(word) for word in line.split()] for line in block.splitlines()[2:]]
-            for block in path.read_text().split("\n\n\n")}
 
 
 def files_of(out):

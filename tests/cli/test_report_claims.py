@@ -6,8 +6,7 @@ import re
 import numpy as np
 import pytest
 from conftest import read_rows
-from report_runs import grid, noisy_rows, write_run
-from test_report import data_blocks, only, page_text
+from report_runs import data_blocks, grid, noisy_rows, only, page_text, write_run
 
 
 def table_rows(path):
