@@ -4,9 +4,12 @@
 #include "cli/watcher.h"
 #include "message.h"
 #include "plugins/sampler.h"
+#include "support/owned_files.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
 extern const command verify_command;
 
@@ -127,12 +130,35 @@ static int conclude(const GArray *findings, const char *name)
     return failed ? STATUS_FAILED : STATUS_OK;
 }
 
-/* In place, since the path may be a device. NULL writes nothing. */
+/* Each report has a record of its own, since checks that share a folder may run at the same time. A file in
+ * the way is moved and not refused, lest CI read an earlier pass from it. */
+static bool replace_junit(const char *path, const char *text, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return input_error(error, "--junit %s: there is no folder %s", path, folder);
+    g_autoptr(owned_files) files = owned_files_open(folder, name, 0);
+    owned_files_inherit(files, name, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size == 0)
+        owned_files_claim(files, name);
+    bool written = owned_files_begin(files, error) && owned_files_append(files, name, text, strlen(text), error) &&
+                   owned_files_commit(files, error);
+    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
+    command_print_notices(notices);
+    return written;
+}
+
+/* A device or a pipe is written in place. NULL writes nothing. */
 static bool write_junit(const char *path, const char *text, GError **error)
 {
     if (!path)
         return true;
-    FILE *file = fopen(path, "w");
+    bool is_stream = g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+                     (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    if (!is_stream)
+        return replace_junit(path, text, error);
+    FILE *file = fopen(path, "a");
     bool written = file && fputs(text, file) >= 0;
     return (file && fclose(file) == 0 && written) || input_error(error, "--junit %s: %s", path, g_strerror(errno));
 }

@@ -185,3 +185,12 @@ def test_fit_replaces_only_a_model_as_it_was_written(bench):
     edited = append(folder / "model")
     bench.call("fit", config, "--row", 1, "-o", folder / "model", status=2)
     assert (folder / "link").is_symlink() and (folder / "model").read_bytes() == edited
+
+
+def test_verify_replaces_only_its_own_report(bench):
+    (bench.folder / "report.xml").write_text("mine")
+    for _ in range(2):
+        bench.call("verify", "rff-paired", "--kernel", "gaussian", "--junit", "report.xml")
+        assert sorted(path.name for path in bench.folder.glob("*.xml")) == ["report.edited-1.xml", "report.xml"]
+    assert (bench.folder / "report.edited-1.xml").read_text() == "mine"
+    assert "<testsuite" in (bench.folder / "report.xml").read_text()
