@@ -206,7 +206,8 @@ bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column
         return false;
     if (layout->target == NO_COLUMN && !drop_known_target(spec, &columns, layout, error))
         return false;
-    return drop_listed_targets(spec, &columns, layout, error) && apply_lists(spec, &columns, layout, error) && check_features(file, layout, error);
+    return drop_listed_targets(spec, &columns, layout, error) && apply_lists(spec, &columns, layout, error) &&
+           check_features(file, layout, error);
 }
 
 char *columns_title(const column_layout *layout, const reader *file, size_t column)

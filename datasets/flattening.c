@@ -12,7 +12,7 @@ static const double MOST_DEVIATION = 2, MOST_WITH_CODE = 1, LEAST_CODE_DISTANCE 
 
 column_moments column_moments_new(size_t count, const double *first_row)
 {
-    double *all = g_new0(double, 6 * count);
+    double *all = g_new0(double, 6 * count + 1);
     column_moments self = {count, all, all + count, all + 2 * count, all + 3 * count, all + 4 * count, all + 5 * count};
     for (size_t j = 0; j < count; j++) {
         self.low[j] = INFINITY;

@@ -96,9 +96,10 @@ static void ask_about_features(const part_load *load, dataset_source *source, co
     if (!titles->len)
         return;
     g_autofree char *columns = join_some(titles), *values = codes->len ? join_some(codes) : g_strdup("...");
-    g_autofree char *cure = g_strdup_printf("`missing_values: [%s]` with `missing: drop` or `mean` if such values stand "
-                                            "for missing ones, ",
-                                            values);
+    g_autofree char *cure =
+        g_strdup_printf("`missing_values: [%s]` with `missing: drop` or `mean` if such values stand "
+                        "for missing ones, ",
+                        values);
     load_ask(load, source,
              "%s, so far from the column's other values that standard scaling would flatten them; set %s`scaling: "
              "robust` to scale by the ordinary values, or `scaling: standard` to insist",

@@ -19,12 +19,26 @@ bool input_error(GError **error, const char *format, ...)
 static const struct {
     const char *theirs, *ours;
 } other_names[] = {
-    {"rbf", "gaussian"}, {"squared_exponential", "gaussian"}, {"poly", "polynomial"},
-    {"rbf", "rff-offset"}, {"RBFSampler", "rff-offset"},
-    {"rmse", "ridge_test_error"}, {"accuracy", "ridge_test_error"}, {"rmse", "ridge"}, {"accuracy", "ridge"},
-    {"mse", "kernel_mse"}, {"n_components", "D"}, {"random_state", "seeds"}, {"alpha", "lambda"},
-    {"bandwidth", "sigma"}, {"lengthscale", "sigma"}, {"length_scale", "sigma"},
-    {"test_size", "test_fraction"}, {"na_values", "missing_values"}, {"sep", "separator"}, {"delimiter", "separator"},
+    {"rbf", "gaussian"},
+    {"squared_exponential", "gaussian"},
+    {"poly", "polynomial"},
+    {"rbf", "rff-offset"},
+    {"RBFSampler", "rff-offset"},
+    {"rmse", "ridge_test_error"},
+    {"accuracy", "ridge_test_error"},
+    {"rmse", "ridge"},
+    {"accuracy", "ridge"},
+    {"mse", "kernel_mse"},
+    {"n_components", "D"},
+    {"random_state", "seeds"},
+    {"alpha", "lambda"},
+    {"bandwidth", "sigma"},
+    {"lengthscale", "sigma"},
+    {"length_scale", "sigma"},
+    {"test_size", "test_fraction"},
+    {"na_values", "missing_values"},
+    {"sep", "separator"},
+    {"delimiter", "separator"},
 };
 
 static bool are_alike(char a, char b)

@@ -77,7 +77,7 @@ static void refuse_all_dropped(part_load *load, size_t *gaps)
                     "mean`",
                     file->in->name, load->dropped_rows, columns);
     else
-        input_error(&load->error, "%s: every label is missing", load->labels->in->name);
+        input_error(&load->error, "%s: every label is missing", (load->labels ? load->labels : file)->in->name);
 }
 
 void part_load_run(part_load *load)

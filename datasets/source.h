@@ -19,7 +19,7 @@ typedef struct dataset_source {
     source_part parts[PART_COUNT]; /* the second has no rows unless the test rows are given */
     column_layout layout;
     char *name;
-    GString *notes; /* for the summary; each starts with "; " */
+    GString *notes;     /* for the summary; each starts with "; " */
     GString *questions; /* what the user must settle before the rows can be used; a line for each */
     scaling_rule scaling;
     bool fills_missing, in_sample;

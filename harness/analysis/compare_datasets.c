@@ -15,7 +15,8 @@ static char *label_of(const json_t *entry)
     return params_label(text_of(entry, "name"), text_of(entry, "params"));
 }
 
-/* Version 0.1.0 recorded none. Its default was standard, or a generator's own, which the hash covers; that gives NULL. */
+/* Version 0.1.0 recorded none. Its default was standard, or a generator's own, which the hash covers; that gives NULL.
+ */
 static const char *scaling_of(const json_t *entry)
 {
     const char *given = params_value(text_of(entry, "params"), "scaling");
@@ -47,8 +48,8 @@ static char *difference(const json_t *old, const json_t *new)
     if (!has_same_keys)
         return g_strdup_printf("was prepared differently: the new run has %s", new_label);
     if (before && after && g_ascii_strcasecmp(before, after) != 0)
-        return g_strdup_printf("was prepared differently: with `scaling: %s` in the old run and `scaling: %s` in the new",
-                               before, after);
+        return g_strdup_printf(
+            "was prepared differently: with `scaling: %s` in the old run and `scaling: %s` in the new", before, after);
     if (!g_str_equal(text_of(old, "sha256"), text_of(new, "sha256")))
         return g_strdup("has another hash in run.json");
     if (!g_str_equal(old_shape, new_shape))
@@ -84,7 +85,8 @@ static const json_t *find_successor(const json_t *old, GHashTable *old_index, co
 
 GHashTable *compare_datasets(comparison *self, const run_results *before, const run_results *after)
 {
-    const json_t *olds = json_object_get(before->record, "datasets"), *news = json_object_get(after->record, "datasets");
+    const json_t *olds = json_object_get(before->record, "datasets"),
+                 *news = json_object_get(after->record, "datasets");
     g_autoptr(GHashTable) old_index = index_by_label(olds), new_index = index_by_label(news);
     GHashTable *matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < json_array_size(olds); i++) {

@@ -26,7 +26,7 @@ def workloads(rig: Rig) -> Iterator[tuple[str, dict]]:
 
     usual = arff(8192, 21)
     line = {"name": "line", "generator": "grid", "n": 1000, "d": 1, "low": -3, "high": 3}
-    images = {"name": "fashion-mnist", "task": "classification", "max_train": 20000}
+    images = {"name": "fashion-mnist", "task": "classification", "max_train": 20000, "scaling": "standard"}
     unit_sigma = [{"name": "gaussian", "sigma": 1}]
     yield "sweep: 8192 x 21, 5 variants, D = 128 to 2048", workload(
         usual, ["rff-offset", "rff-paired", "orf", "qmc", "nystrom"], [128, 256, 512, 1024, 2048], 2)

@@ -128,7 +128,7 @@ def test_data_prepared_differently_is_not_judged_until_a_key_restores_it(bench):
         path.write_text(re.sub(r';scaling=standard|"scaling": "standard",', "", path.read_text()))
     said = bench.call("compare", "old", "new", status=1).stdout
     assert "`scaling: standard` in the old run and `scaling: shared` in the new" in said and "verdict" not in said
-    assert "prepared differently: the new run has digits (drop=2" in bench.call("compare", "new", "other", status=1).stdout
+    assert "the new run has digits (drop=2" in bench.call("compare", "new", "other", status=1).stdout
     assert "PASS" in bench.call("compare", "old", "restored", "--exact").stdout
 
 

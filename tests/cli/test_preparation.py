@@ -50,8 +50,8 @@ def test_row_numbers_in_any_order_and_with_gaps_need_drop_or_keep(bench, ids):
 def test_ordinary_columns_raise_no_question(bench):
     rng, rows = np.random.default_rng(1), 3000
     frame = table(rows).assign(
-        bytes=rng.choice(10**9, rows, replace=False), income=rng.lognormal(0, 1.5, rows), grade=rng.integers(1, 6, rows),
-        design=rng.choice([110.25, 122.5, 147, 220.5, 220.5, 220.5], rows),
+        bytes=rng.choice(10**9, rows, replace=False), income=rng.lognormal(0, 1.5, rows),
+        grade=rng.integers(1, 6, rows), design=rng.choice([110.25, 122.5, 147, 220.5, 220.5, 220.5], rows),
         flag=rng.random(rows) < 0.002, pixel=rng.integers(1, 256, rows) * (rng.random(rows) < 0.008),
         word=rng.uniform(0.22, 0.24, rows) * (rng.random(rows) < 0.1), huge=rng.normal(size=rows) * 1e200)
     assert "scaling: standard" in said(bench, frame)
