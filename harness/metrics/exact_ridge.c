@@ -74,7 +74,7 @@ static void *prepare(const sweep_stage *stage)
 {
     size_t count = stage->config->ridge.lambda_count;
     g_autofree double *errors = g_new0(double, count);
-    bool validated = count > 1 || stage->fit_rows < stage->targets.rows;
+    bool validated = stage->fit_rows < stage->targets.rows;
     if (validated)
         validate(stage, errors);
     exact_scores *exact = g_new(exact_scores, 1);
