@@ -10,6 +10,7 @@ typedef struct {
     struct archive *archive;
     input *under;
     GError *failure; /* of the layer under */
+    size_t supplied, last_block;
 } archive_state;
 
 static la_ssize_t supply(G_GNUC_UNUSED struct archive *archive, void *opaque, const void **bytes)
@@ -20,6 +21,8 @@ static la_ssize_t supply(G_GNUC_UNUSED struct archive *archive, void *opaque, co
     size_t size = input_size(state->under);
     *bytes = state->under->start;
     state->under->start += size;
+    state->supplied += size;
+    state->last_block = size;
     return (la_ssize_t)size;
 }
 
@@ -111,6 +114,27 @@ static bool zstd_open(input *in, GError **error)
     return filter_open(in, ARCHIVE_FILTER_ZSTD, error);
 }
 
+/* The digest covers a zip's directory too. libarchive stops there, and would miss a second zip joined to the first. */
+static bool read_rest(input *in, GError **error)
+{
+    enum { ZIP_FILE_MARK = 0x504b0304 };
+    archive_state *state = in->state;
+    input *under = in->under;
+    under->start -= MIN(state->last_block, state->supplied - (size_t)archive_filter_bytes(state->archive, -1));
+    for (uint32_t recent = 0;;) {
+        for (; input_size(under); under->start++) {
+            recent = recent << 8 | (unsigned char)*under->start;
+            if (recent == ZIP_FILE_MARK)
+                return input_error(error, "%s: several archives are joined here; unpack each and join their contents",
+                                   in->name);
+        }
+        if (under->at_end)
+            return true;
+        if (!input_need(under, 1, error))
+            return false;
+    }
+}
+
 static ssize_t archive_read(input *in, char *to, size_t size, GError **error)
 {
     archive_state *state = in->state;
@@ -121,12 +145,7 @@ static ssize_t archive_read(input *in, char *to, size_t size, GError **error)
     read_result result = next_file(in, &name, error);
     if (result == READ_OK)
         input_error(error, "%s: the archive holds more than one file; unpack it and name the one to read", in->name);
-    /* The digest covers a zip's directory too. */
-    while (result == READ_END && !in->under->at_end) {
-        in->under->start = in->under->end;
-        result = input_need(in->under, 1, error) ? READ_END : READ_FAILED;
-    }
-    return result == READ_END ? 0 : -1;
+    return result == READ_END && read_rest(in, error) ? 0 : -1;
 }
 
 static void archive_close(void *opaque)

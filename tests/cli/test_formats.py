@@ -79,6 +79,15 @@ def test_a_later_stream_is_read_whole_or_the_file_is_refused(bench, compress):
         assert "damaged or cut short" in refusal(bench, first + rest, target="last")
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_joined_zip_files_are_refused(bench, method):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        archive.writestr("t.csv", "".join(LINES))
+    expect_table(load(bench, file.getvalue(), target="last"))
+    assert "several archives are joined" in refusal(bench, file.getvalue() * 2, target="last")
+
+
 def test_padding_and_skippable_frames_are_not_damage(bench):
     text = "".join(LINES).encode()
     for content in gzip.compress(text) + bytes(700), bz2.compress(text) + bytes(9), b"P*M\x18\4\0\0\0abcd" + zstd(text):
