@@ -80,29 +80,39 @@ static double central_range(double *values, size_t count)
     return gsl_stats_select(values, 1, count, count - 1 - tail_of(others)) - low;
 }
 
+/* Surveys have several codes, such as 97, 98 and 99, which hide each other; so repeated ends are taken off in turn. */
 bool column_is_flattened(const column_moments *moments, size_t column, double *sample, size_t count, wild_cells *wild)
 {
     double low = moments->low[column], high = moments->high[column], deviation = deviation_of(moments, column);
-    size_t inner = 0, lows = 0, highs = 0;
-    for (size_t i = 0; i < count; i++) {
-        lows += sample[i] == low;
-        highs += sample[i] == high;
-        if (sample[i] > low && sample[i] < high)
-            sample[inner++] = sample[i];
-    }
-    if (inner < LEAST_CELLS || is_spread_out(sample, inner, deviation))
-        return false;
+    for (wild->count = 0; wild->count < MOST_CODES;) {
+        size_t inner = 0, lows = 0, highs = 0;
+        for (size_t i = 0; i < count; i++) {
+            lows += sample[i] == low;
+            highs += sample[i] == high;
+            if (sample[i] > low && sample[i] < high)
+                sample[inner++] = sample[i];
+        }
+        if (inner < LEAST_CELLS || (MAX(lows, highs) < LEAST_REPEATS && is_spread_out(sample, inner, deviation)))
+            return false;
 
-    /* However often the farther end occurs, it stays out of the central range. */
-    double median = gsl_stats_select(sample, 1, inner, inner / 2);
-    bool is_high = median < low / 2 + high / 2;
-    size_t repeats = is_high ? highs : lows, rest = inner;
-    *wild = (wild_cells){is_high ? high : low, repeats >= LEAST_REPEATS};
-    if (wild->value == 0 && 2 * repeats > count)
-        return false;
-    while (rest < inner + (is_high ? lows : highs))
-        sample[rest++] = is_high ? low : high;
-    double range = central_range(sample, rest);
-    bool is_code = wild->repeats && fabs(wild->value - median) > LEAST_CODE_DISTANCE * range;
-    return deviation > (is_code ? MOST_WITH_CODE : MOST_DEVIATION) * range;
+        /* However often the farther end occurs, it stays out of the central range. */
+        double median = gsl_stats_select(sample, 1, inner, inner / 2);
+        bool is_high = median < low / 2 + high / 2;
+        size_t repeats = is_high ? highs : lows, rest = inner;
+        double end = wild->values[wild->count++] = is_high ? high : low;
+        wild->repeats = repeats >= LEAST_REPEATS;
+        if (end == 0 && 2 * repeats > count)
+            return false;
+        while (rest < inner + (is_high ? lows : highs))
+            sample[rest++] = is_high ? low : high;
+        double range = central_range(sample, rest);
+        bool is_code = wild->repeats && fabs(end - median) > LEAST_CODE_DISTANCE * range;
+        if (is_code ? deviation > MOST_WITH_CODE * range : wild->count == 1 && deviation > MOST_DEVIATION * range)
+            return true;
+        if (!wild->repeats)
+            return false;
+        count = rest;
+        gsl_stats_minmax(&low, &high, sample, 1, count);
+    }
+    return false;
 }

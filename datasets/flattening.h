@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { MOST_CODES = 3 };
+
 /* Running sums for each of `count` columns. NaN is left out. */
 typedef struct {
     size_t count;
@@ -16,7 +18,8 @@ void column_moments_add(column_moments *self, const double *row);
 void column_moments_clear(column_moments *self);
 
 typedef struct {
-    double value; /* the wildest */
+    double values[MOST_CODES]; /* the farthest first; several only if they repeat */
+    size_t count;
     bool repeats; /* as a code for missing values does */
 } wild_cells;
 

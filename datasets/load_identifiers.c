@@ -18,23 +18,40 @@ static double surprise_of(size_t count, double choices)
     return surprise;
 }
 
-/* Most columns leave within a few rows, at a fraction, a repeat, or a range too wide to surprise. */
+static double common_divisor(double a, double b)
+{
+    while (b != 0) {
+        double rest = fmod(a, b);
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Most columns leave within a few rows, at a fraction, a repeat, or a range too wide to surprise. Numbers that only
+ * rise or only fall may have any gaps, and a common step, as in 1000, 3000, 2000, is no gap. */
 static bool numbers_rows(const row_table *table, size_t position, GHashTable *seen)
 {
-    double low = INFINITY, high = -INFINITY, widest = (double)table->rows * (double)table->rows;
+    double low = INFINITY, high = -INFINITY, widest = (double)table->rows * (double)table->rows, last = NAN, step = 0;
+    bool rises = true, falls = true;
+    size_t count = 0;
     g_hash_table_remove_all(seen);
     for (size_t i = 0; i < table->rows; i++) {
         double value = raw_row_get(row_table_get(table, i), position);
         if (isnan(value))
             continue;
+        if (value != floor(value) || fabs(value) >= 0x1p63 || !g_hash_table_add(seen, GSIZE_TO_POINTER((gint64)value)))
+            return false;
+        rises &= value > high;
+        falls &= value < low;
         low = fmin(low, value);
         high = fmax(high, value);
-        if (value != floor(value) || fabs(value) > 0x1p53 || high - low > widest ||
-            !g_hash_table_add(seen, GSIZE_TO_POINTER((gint64)value)))
+        step = count++ ? common_divisor(fabs(value - last), step) : 0;
+        last = value;
+        if (!rises && !falls && high - low > widest * step)
             return false;
     }
-    size_t count = g_hash_table_size(seen);
-    return count >= LEAST_NUMBERED && surprise_of(count, high - low + 1) > LEAST_SURPRISE;
+    return count >= LEAST_NUMBERED && (rises || falls || surprise_of(count, (high - low) / step + 1) > LEAST_SURPRISE);
 }
 
 /* Each trip through pandas or readr can add one more index, and gives the earlier one such a name. */

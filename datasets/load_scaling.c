@@ -69,6 +69,14 @@ static double next_cell(raw_row *row, size_t position)
     return raw_row_get(*row, position);
 }
 
+static char *format_wild(const wild_cells *wild)
+{
+    g_auto(GStrv) values = g_new0(char *, wild->count + 1);
+    for (size_t i = 0; i < wild->count; i++)
+        values[i] = number_format(wild->values[i]);
+    return g_strjoinv(", ", values);
+}
+
 static void ask_about_features(const part_load *load, dataset_source *source, const size_t *sample, size_t count)
 {
     const column_layout *layout = &source->layout;
@@ -87,7 +95,7 @@ static void ask_about_features(const part_load *load, dataset_source *source, co
         wild_cells wild;
         if (!column_is_flattened(&moments, number++, cells, count, &wild))
             continue;
-        g_autofree char *title = columns_title(layout, load->file, j), *value = number_format(wild.value);
+        g_autofree char *title = columns_title(layout, load->file, j), *value = format_wild(&wild);
         g_ptr_array_add(titles, g_strdup_printf("%s %s %s", title, wild.repeats ? "repeats" : "reaches", value));
         if (wild.repeats && !g_ptr_array_find_with_equal_func(codes, value, g_str_equal, NULL))
             g_ptr_array_add(codes, g_steal_pointer(&value));
@@ -118,7 +126,7 @@ static void ask_about_targets(const part_load *load, const dataset *data, const 
         cells[i] = values[sample[i]];
     wild_cells wild;
     if (column_is_flattened(&moments, 0, cells, count, &wild) && wild.repeats) {
-        g_autofree char *value = number_format(wild.value);
+        g_autofree char *value = format_wild(&wild);
         load_ask(load, data->source,
                  "the target (%s) repeats %s, far from its other values; set `missing_values: [%s]` with `missing: "
                  "drop` if it stands for a missing one, or `task: regression` to insist",

@@ -47,6 +47,19 @@ def test_row_numbers_in_any_order_and_with_gaps_need_drop_or_keep(bench, ids):
     assert "change one" in said(bench, frame, 2, keep="id", drop="id")
 
 
+def test_row_numbers_may_have_wide_gaps(bench):
+    rng = np.random.default_rng(2)
+    rising = np.cumsum(rng.integers(1, 10**6, ROWS))
+    frame = table().assign(up=rising, down=rising[::-1], stepped=7 + 1000 * rng.permutation(ROWS))
+    assert "`drop: [up, down, stepped]`" in said(bench, frame, 2)
+
+
+def test_missing_value_codes_do_not_hide_each_other(bench):
+    frame = table()
+    frame.loc[:44, "b"] = [997, 998, 999] * 15
+    assert "`missing_values: [999, 998, 997]`" in said(bench, frame, 2)
+
+
 def test_ordinary_columns_raise_no_question(bench):
     rng, rows = np.random.default_rng(1), 3000
     frame = table(rows).assign(
