@@ -14,9 +14,10 @@ RIGHT_VARIANTS = ["rff-paired", "orf --kernel matern", "positive --kernel softma
                   "fastfood --kernel gaussian", "leverage --kernel gaussian"]
 KERNEL_ERRORS = "metrics: [kernel_mse, uniform_error]"
 # A label, part of a config, and the numbers of old and new seeds to try.
+DIGITS = "datasets: [{name: digits, scaling: standard}]"
 STUDIES = [
-    ("digits", f"datasets: [digits], {KERNEL_ERRORS}", [(100, 100), (20, 20)]),
-    ("digits with ridge", "datasets: [digits], ridge: {lambda: 1e-4}", [(20, 20)]),
+    ("digits", f"{DIGITS}, {KERNEL_ERRORS}", [(100, 100), (20, 20)]),
+    ("digits with ridge", DIGITS + ", ridge: {lambda: 1e-4}", [(20, 20)]),
     ("a line", f"datasets: [{{generator: grid, n: 100, low: -3, high: 3}}], {KERNEL_ERRORS}", [(100, 100), (30, 170)]),
 ]
 
