@@ -18,7 +18,8 @@ typedef enum {
     VERDICT_SAME,
     VERDICT_BETTER,
     VERDICT_WORSE,
-    VERDICT_UNSURE /* too few seeds to notice even a doubling */
+    VERDICT_UNSURE,  /* too few seeds to notice even a doubling */
+    VERDICT_UNRANKED /* not seen to be worse, where a report ranks neither variant above the other */
 } compare_verdict;
 
 typedef struct {

@@ -1,5 +1,8 @@
 /* Judges the values of matched cells: by their means, or one by one. */
 #include "analysis/compare.h"
+#include "analysis/heavy_tail.h"
+#include "analysis/regime.h"
+#include "analysis/study.h"
 #include "analysis/units.h"
 
 #include <float.h>
@@ -134,6 +137,25 @@ static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
                        : contrast_independent(after, new_seeds, before, old_seeds);
 }
 
+static bool has_trivial_kernel(const result_cell *cell)
+{
+    return trivial_kernel(cell_estimate(cell, COLUMN_KERNEL_OFF_DIAGONAL).mean.value,
+                          cell_estimate(cell, COLUMN_KERNEL_VARIATION).mean.value) != NULL;
+}
+
+/* Two variants are ranked no further than a report ranks them. Above the rounding floor a failing verdict stands, so
+ * that a broken variant cannot pass because of its sigma or its wild draws. */
+static void withhold_rank(mean_comparison *mean)
+{
+    cell_pair cells = mean->cells;
+    bool passes = mean->verdict == VERDICT_BETTER || mean->verdict == VERDICT_SAME;
+    bool trivial = column_is_kernel_error(mean->column) && has_trivial_kernel(cells.after);
+    if (cells_tie_at_floor(cells.before, cells.after, mean->column))
+        mean->verdict = VERDICT_SAME;
+    else if (passes && (trivial || cell_is_heavy_tailed(cells.after, mean->column)))
+        mean->verdict = VERDICT_UNRANKED;
+}
+
 void compare_means(comparison *self, double tolerance)
 {
     for (size_t i = 0; i < self->pairs->len; i++) {
@@ -155,6 +177,8 @@ void compare_means(comparison *self, double tolerance)
         if (!self->within_run)
             prefer_seeds(cells, mean->column, &pair);
         judge(mean, pair, tolerance, COMPARE_LEVEL / self->means->len);
+        if (self->within_run)
+            withhold_rank(mean);
     }
     if (!self->means->len)
         comparison_note(self, NULL, "nothing matched: no cell has values of an error metric on both sides");

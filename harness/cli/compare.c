@@ -9,8 +9,11 @@ extern const command compare_command;
 
 static void print_means(const comparison *result, const char *before, const char *after)
 {
-    static const char *const verdicts[] = {
-        [VERDICT_SAME] = "same", [VERDICT_BETTER] = "better", [VERDICT_WORSE] = "WORSE", [VERDICT_UNSURE] = "UNSURE"};
+    static const char *const verdicts[] = {[VERDICT_SAME] = "same",
+                                           [VERDICT_BETTER] = "better",
+                                           [VERDICT_WORSE] = "WORSE",
+                                           [VERDICT_UNSURE] = "UNSURE",
+                                           [VERDICT_UNRANKED] = "no rank"};
     if (result->means->len)
         printf("%-7s %-17s %11s %11s %7s  %-18s %s\n", "verdict", "metric", before, after, "ratio", "interval", "cell");
     for (size_t i = 0; i < result->means->len; i++) {
@@ -25,6 +28,10 @@ static void print_means(const comparison *result, const char *before, const char
     if (result->means->len)
         printf("\nRatios are %s over %s. Their intervals are corrected for %u comparison%s.\n", after, before,
                result->means->len, result->means->len == 1 ? "" : "s");
+    if (comparison_count(result, VERDICT_UNRANKED))
+        printf("With \"no rank\", the ratio does not show which variant is better: K is nearly the identity or nearly "
+               "constant, or rare draws dominate the true mean of %s.\n",
+               after);
 }
 
 static int conclude(const comparison *result, double tolerance, bool exact)

@@ -157,6 +157,29 @@ def test_errors_that_are_only_rounding_count_as_equal(bench, base):
     bench.call("compare", old, derive(bench, base, "real"), status=1)
 
 
+def test_a_trivial_kernel_gives_no_variant_a_win(bench):
+    bench.run({"datasets": {"name": "diabetes", "max_train": 100}, "kernels": {"name": "gaussian", "sigma": 0.05},
+               "variants": ["rff-paired", "adaptive"], "D": 32, "eval_points": 80, "metrics": "kernel_mse"})
+    said = bench.call("compare", "out", "--variants", "rff-paired,adaptive").stdout
+    assert "no rank kernel_mse" in said and "0 of 1 fell" in said
+    assert "WORSE   kernel_mse" in bench.call("compare", "out", "--variants", "adaptive,rff-paired", status=1).stdout
+
+
+def test_a_heavy_tailed_variant_gets_no_win(bench, base):
+    def edit(row):
+        changes = {"variant": "positive", "kernel_mse": float(row["kernel_mse"]) / 2, "uniform_error": 0.96}
+        return {**row, **changes} if row["variant"] == "orf" else row
+    said = bench.call("compare", derive(bench, base, "run", edit=edit), "--variants", "rff-paired,positive", status=1)
+    assert "no rank kernel_mse" in said.stdout and "WORSE   uniform_error" in said.stdout
+
+
+@pytest.mark.parametrize("pair", ["rff-paired,orf", "orf,rff-paired"])
+def test_variants_tie_at_the_rounding_floor(bench, base, pair):
+    def edit(row):
+        return {**row, "kernel_mse": 1e-18 if row["variant"] == "orf" else 1e-23, "uniform_error": ""}
+    assert "same    kernel_mse" in bench.call("compare", derive(bench, base, "run", edit=edit), "--variants", pair).stdout
+
+
 def test_two_variants_within_a_run(bench, base):
     assert "better  kernel_mse" in bench.call("compare", base, "--variants", "rff-paired,orf").stdout
     assert "WORSE   kernel_mse" in bench.call("compare", base, "--variants", "orf,rff-paired", status=1).stdout
