@@ -62,7 +62,10 @@ static bool may_be_classes(const value_set *set, size_t rows)
     for (size_t i = 0; i < set->count; i++)
         if (set->values[i] != floor(set->values[i]))
             return false;
-    double span = set->values[set->count - 1] - set->values[0] + 1;
+    double step = INFINITY;
+    for (size_t i = 1; i < set->count; i++)
+        step = fmin(step, set->values[i] - set->values[i - 1]);
+    double span = (set->values[set->count - 1] - set->values[0]) / step + 1;
     return set->count <= FEW_VALUES || rows >= LEAST_ROWS_PER_CLASS * set->count || (double)set->count >= 0.75 * span;
 }
 

@@ -54,6 +54,10 @@ def test_row_numbers_may_have_wide_gaps(bench):
     assert "`drop: [up, down, stepped]`" in said(bench, frame, 2)
 
 
+def test_class_numbers_may_have_a_step(bench):
+    assert "150 different whole numbers" in said(bench, table(300).assign(y=np.arange(300) % 150 * 10), 2)
+
+
 def test_missing_value_codes_do_not_hide_each_other(bench):
     frame = table()
     frame.loc[:44, "b"] = [997, 998, 999] * 15
