@@ -177,7 +177,8 @@ def test_a_heavy_tailed_variant_gets_no_win(bench, base):
 def test_variants_tie_at_the_rounding_floor(bench, base, pair):
     def edit(row):
         return {**row, "kernel_mse": 1e-18 if row["variant"] == "orf" else 1e-23, "uniform_error": ""}
-    assert "same    kernel_mse" in bench.call("compare", derive(bench, base, "run", edit=edit), "--variants", pair).stdout
+    run = derive(bench, base, "run", edit=edit)
+    assert "same    kernel_mse" in bench.call("compare", run, "--variants", pair).stdout
 
 
 def test_two_variants_within_a_run(bench, base):
