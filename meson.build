@@ -41,6 +41,7 @@ embed = generator(
 )
 
 subdir('variants')
+subdir('common')
 subdir('datasets')
 subdir('harness')
 
@@ -56,3 +57,5 @@ program = executable(
 )
 
 subdir('tests')
+subdir('tools/bench')
+subdir('tools/packaging')

@@ -59,7 +59,3 @@ test(
   timeout: 900,
   priority: 1,
 )
-
-foreach name : ['rates', 'transform']
-  executable('bench_' + name, 'bench' / name + '.c', dependencies: harness_dep, build_by_default: false)
-endforeach

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "message.h"
-#include "support/address_space.h"
-#include "sweep/machine.h"
+#include "common/address_space.h"
+#include "common/error.h"
+#include "common/machine.h"
 
 #include <math.h>
 #include <rffbench/linalg.h>

@@ -1,6 +1,6 @@
-#include "analysis/compare.h"
+#include "stats/compare.h"
 #include "cli/command.h"
-#include "message.h"
+#include "common/error.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "array_file.h"
 #include "cli/row_command.h"
-#include "message.h"
-#include "support/owned_files.h"
+#include "common/error.h"
+#include "common/owned_files.h"
+#include "datasets/read/array_file.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "cache.h"
 #include "cli/command.h"
-#include "message.h"
-#include "support/owned_files.h"
+#include "common/error.h"
+#include "common/owned_files.h"
+#include "datasets/sources/cache.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "cli/row_command.h"
-#include "message.h"
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/owned_files.h"
 #include "model/model.h"
-#include "support/buffer.h"
-#include "support/owned_files.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "common/error.h"
 #include "config/config.h"
-#include "message.h"
 
 #include <math.h>
 #include <stdio.h>

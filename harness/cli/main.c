@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "message.h"
-#include "support/address_space.h"
-#include "support/blas_threads.h"
-#include "support/launch.h"
+#include "common/address_space.h"
+#include "common/blas_threads.h"
+#include "common/error.h"
+#include "common/launch.h"
 
 #include <cblas.h>
 #include <locale.h>

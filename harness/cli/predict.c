@@ -1,11 +1,11 @@
 #include "cli/command.h"
+#include "common/csv.h"
+#include "common/error.h"
+#include "common/parallel.h"
 #include "config/value.h"
-#include "message.h"
+#include "datasets/prepare/row_stream.h"
+#include "datasets/prepare/scaling.h"
 #include "model/model.h"
-#include "row_stream.h"
-#include "scaling.h"
-#include "support/csv.h"
-#include "support/parallel.h"
 #include "sweep/budget.h"
 
 #include <rffbench/linalg.h>

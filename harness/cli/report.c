@@ -1,8 +1,8 @@
 #include "report/report.h"
 #include "cli/command.h"
+#include "common/error.h"
 #include "config/config.h"
 #include "config/value.h"
-#include "message.h"
 #include "report/findings.h"
 #include "report/text.h"
 

@@ -1,7 +1,7 @@
 #include "cli/row_command.h"
+#include "common/error.h"
+#include "common/parallel.h"
 #include "config/value.h"
-#include "message.h"
-#include "support/parallel.h"
 
 #include <stdio.h>
 

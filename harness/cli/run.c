@@ -3,7 +3,7 @@
 #include "cli/run_summary.h"
 #include "cli/watcher.h"
 #include "commit.h"
-#include "message.h"
+#include "common/error.h"
 #include "sweep/folder.h"
 
 #include <signal.h>

@@ -2,7 +2,7 @@
 
 #include "cli/progress_bar.h"
 #include "cli/run_table.h"
-#include "metrics/metric.h"
+#include "measure/metric.h"
 #include "sweep/folder.h"
 
 #include <stdio.h>

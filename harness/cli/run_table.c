@@ -1,5 +1,5 @@
 #include "cli/run_table.h"
-#include "analysis/regime.h"
+#include "stats/regime.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* rffbench submit: sends the unfinished shards of a sweep to Slurm, with a job that assembles and reports. */
 #include "cli/command.h"
 #include "cli/run_summary.h"
-#include "message.h"
-#include "support/launch.h"
+#include "common/error.h"
+#include "common/launch.h"
 #include "sweep/folder.h"
 #include "sweep/slurm.h"
 

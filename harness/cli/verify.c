@@ -1,10 +1,10 @@
-#include "analysis/verify.h"
-#include "analysis/contract.h"
+#include "verify/verify.h"
 #include "cli/command.h"
 #include "cli/watcher.h"
-#include "message.h"
+#include "common/error.h"
+#include "common/owned_files.h"
 #include "plugins/sampler.h"
-#include "support/owned_files.h"
+#include "verify/contract.h"
 
 #include <errno.h>
 #include <stdio.h>

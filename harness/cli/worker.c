@@ -1,8 +1,8 @@
-#include "analysis/verify.h"
 #include "cli/command.h"
+#include "common/address_space.h"
 #include "plugins/guard.h"
 #include "plugins/remote_pass.h"
-#include "support/address_space.h"
+#include "verify/verify.h"
 
 #include <stdio.h>
 

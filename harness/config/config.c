@@ -1,6 +1,6 @@
+#include "common/error.h"
 #include "config/options.h"
 #include "config/section.h"
-#include "message.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 
-#include "dataset.h"
+#include "datasets/datasets.h"
 #include "metrics/metric_id.h"
 #include "plugins/registry.h"
 

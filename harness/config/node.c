@@ -1,5 +1,5 @@
 #include "config/node.h"
-#include "message.h"
+#include "common/error.h"
 
 static void node_free(void *pointer)
 {

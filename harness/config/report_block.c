@@ -1,4 +1,4 @@
-#include "analysis/params.h"
+#include "common/params.h"
 #include "config/options.h"
 
 static bool read_select(config_node *list, char **select, GError **error)

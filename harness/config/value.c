@@ -1,6 +1,6 @@
 #include "config/value.h"
-#include "message.h"
-#include "support/csv.h"
+#include "common/csv.h"
+#include "common/error.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Kernel ridge with the exact kernel, solved once a stage for every lambda, and its gap to each cell's predictions. */
-#include "message.h"
-#include "metrics/ridge/dual.h"
+#include "common/error.h"
+#include "learners/ridge/dual.h"
 #include "metrics/workspace.h"
 
 #include <cblas.h>

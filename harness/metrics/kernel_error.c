@@ -1,9 +1,9 @@
 /* kernel_mse, uniform_error and frobenius_error. The estimate Z Z' is never held whole: each tile of its lower triangle
  * grows by a rank update from one width to the next, and is compared with the exact kernel while it is in cache. */
-#include "message.h"
-#include "metrics/metric.h"
-#include "support/buffer.h"
-#include "support/parallel.h"
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/parallel.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <rffbench/linalg.h>

@@ -1,8 +1,8 @@
 /* The biased estimate of the squared maximum mean discrepancy between two classes, on all rows. With a weight of 1/n0
  * for each row of one class and -1/n1 for the other, it is v'Kv exactly and |Z'v|^2 approximately. */
-#include "message.h"
+#include "common/error.h"
+#include "common/parallel.h"
 #include "metrics/workspace.h"
-#include "support/parallel.h"
 
 #include <cblas.h>
 #include <math.h>

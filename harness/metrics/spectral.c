@@ -1,5 +1,5 @@
 /* Two views of the spectrum of K~ - K on the evaluation points: as it is, and whitened by K + n lambda I. */
-#include "message.h"
+#include "common/error.h"
 #include "metrics/extremes.h"
 #include "metrics/smoother.h"
 

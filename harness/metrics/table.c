@@ -1,4 +1,4 @@
-#include "metrics/metric.h"
+#include "measure/metric.h"
 
 extern const metric_method kernel_error_method, ridge_method, theory_method, spectral_error_method,
     spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method,

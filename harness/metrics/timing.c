@@ -1,7 +1,7 @@
 /* What one cell costs: fitting its map, transforming the evaluation points, and ridge where there are targets. */
-#include "message.h"
-#include "metrics/metric.h"
-#include "support/buffer.h"
+#include "common/buffer.h"
+#include "common/error.h"
+#include "measure/metric.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

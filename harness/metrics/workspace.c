@@ -1,7 +1,7 @@
 #include "metrics/workspace.h"
 
-#include "message.h"
-#include "support/csv.h"
+#include "common/csv.h"
+#include "common/error.h"
 
 #include <rffbench/linalg.h>
 

@@ -2,7 +2,7 @@
 #ifndef METRICS_WORKSPACE_H
 #define METRICS_WORKSPACE_H
 
-#include "metrics/metric.h"
+#include "measure/metric.h"
 
 /* Zeroed. Declare one with g_auto(owned_matrix), or release it with owned_matrix_clear. */
 typedef rfb_matrix owned_matrix;

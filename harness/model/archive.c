@@ -1,5 +1,5 @@
 #include "model/archive.h"
-#include "message.h"
+#include "common/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "model/axes.h"
-#include "analysis/params.h"
+#include "common/params.h"
 
 size_t sweep_axis_length(const sweep_axes *axes, axis_id axis)
 {

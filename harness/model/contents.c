@@ -1,5 +1,5 @@
 #include "model/contents.h"
-#include "message.h"
+#include "common/error.h"
 
 bool model_damaged(GError **error, const char *part)
 {

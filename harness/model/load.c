@@ -1,4 +1,4 @@
-#include "message.h"
+#include "common/error.h"
 #include "model/contents.h"
 #include "plugins/sampler.h"
 

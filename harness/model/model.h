@@ -2,7 +2,7 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "metrics/ridge.h"
+#include "learners/ridge/ridge.h"
 #include "model/archive.h"
 #include "model/row.h"
 

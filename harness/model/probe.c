@@ -1,6 +1,6 @@
 #include "model/probe.h"
-#include "support/buffer.h"
-#include "sweep/pass.h"
+#include "common/buffer.h"
+#include "measure/pass.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
+#include "common/error.h"
 #include "config/value.h"
-#include "message.h"
 #include "model/contents.h"
 #include "model/probe.h"
 #include "plugins/sampler.h"

@@ -1,6 +1,6 @@
 #include "model/row.h"
-#include "analysis/params.h"
-#include "message.h"
+#include "common/error.h"
+#include "common/params.h"
 #include "model/where.h"
 #include "plugins/host.h"
 #include "sweep/budget.h"

@@ -1,9 +1,9 @@
-#include "message.h"
+#include "common/buffer.h"
+#include "common/csv.h"
+#include "common/error.h"
+#include "datasets/prepare/row_stream.h"
 #include "model/model.h"
 #include "model/probe.h"
-#include "row_stream.h"
-#include "support/buffer.h"
-#include "support/csv.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "model/where.h"
+#include "common/error.h"
 #include "config/value.h"
-#include "message.h"
 #include "model/axes.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 #include "plugins/guard.h"
-#include "message.h"
+#include "common/error.h"
 #include "plugins/channel.h"
 
 #include <rffbench/map.h>

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_HOST_H
 #define PLUGINS_HOST_H
 
-#include "sweep/pass.h"
+#include "measure/pass.h"
 
 typedef struct variant_host variant_host;
 

@@ -1,5 +1,5 @@
 #include "plugins/plugin_file.h"
-#include "message.h"
+#include "common/error.h"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 #include "plugins/registry.h"
-#include "message.h"
+#include "common/error.h"
 #include "plugins/guard.h"
 #include "plugins/plugin_file.h"
 #include "plugins/sampler.h"

@@ -1,5 +1,5 @@
 #include "plugins/remote_pass.h"
-#include "message.h"
+#include "common/error.h"
 #include "plugins/channel.h"
 #include "plugins/shared_split.h"
 

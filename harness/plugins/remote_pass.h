@@ -2,8 +2,8 @@
 #ifndef PLUGINS_REMOTE_PASS_H
 #define PLUGINS_REMOTE_PASS_H
 
+#include "measure/pass.h"
 #include "plugins/workers.h"
-#include "sweep/pass.h"
 
 extern const worker_job pass_job;
 

@@ -1,6 +1,6 @@
 #include "plugins/sampler_calls.h"
-#include "array_file.h"
-#include "message.h"
+#include "common/error.h"
+#include "datasets/read/array_file.h"
 #include "plugins/recent.h"
 #include "plugins/sampler_io.h"
 

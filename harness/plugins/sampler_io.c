@@ -1,8 +1,8 @@
 #include "plugins/sampler_io.h"
-#include "array_file.h"
-#include "message.h"
+#include "common/csv.h"
+#include "common/error.h"
+#include "datasets/read/array_file.h"
 #include "plugins/sampler.h"
-#include "support/csv.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "plugins/shared_split.h"
-#include "message.h"
+#include "common/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

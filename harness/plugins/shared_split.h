@@ -2,7 +2,7 @@
 #ifndef PLUGINS_SHARED_SPLIT_H
 #define PLUGINS_SHARED_SPLIT_H
 
-#include "dataset.h"
+#include "datasets/datasets.h"
 
 /* Returns the text of a path that other processes can open for as long as these bytes are referenced, or NULL. */
 GBytes *shared_split_publish(const data_split *split, GError **error);

@@ -1,4 +1,4 @@
-#include "message.h"
+#include "common/error.h"
 #include "plugins/channel.h"
 #include "plugins/workers.h"
 

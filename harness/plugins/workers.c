@@ -1,7 +1,7 @@
 #include "plugins/workers.h"
-#include "message.h"
+#include "common/error.h"
+#include "common/launch.h"
 #include "plugins/channel.h"
-#include "support/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

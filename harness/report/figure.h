@@ -2,7 +2,7 @@
 #ifndef REPORT_FIGURE_H
 #define REPORT_FIGURE_H
 
-#include "analysis/study.h"
+#include "stats/study.h"
 
 /* More than these cannot be told apart, so a figure with more is split. */
 enum { FIGURE_MOST_TRACES = STUDY_STYLES };

@@ -1,7 +1,7 @@
 #include "report/findings.h"
-#include "analysis/heavy_tail.h"
 #include "report/number.h"
 #include "report/wording.h"
+#include "stats/heavy_tail.h"
 
 #include <math.h>
 

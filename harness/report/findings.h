@@ -2,8 +2,8 @@
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
-#include "analysis/selection.h"
-#include "analysis/study.h"
+#include "stats/selection.h"
+#include "stats/study.h"
 
 /* Where one variant stands against the baseline. */
 typedef struct {

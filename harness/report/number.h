@@ -2,7 +2,7 @@
 #ifndef REPORT_NUMBER_H
 #define REPORT_NUMBER_H
 
-#include "analysis/statistics.h"
+#include "stats/statistics.h"
 
 /* Whether a number is too small or large to write out, as 0.0001 is. */
 bool number_wants_exponent(double value);

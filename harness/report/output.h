@@ -2,7 +2,7 @@
 #ifndef REPORT_OUTPUT_H
 #define REPORT_OUTPUT_H
 
-#include "support/owned_files.h"
+#include "common/owned_files.h"
 
 typedef struct {
     owned_files *files;

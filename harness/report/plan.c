@@ -1,6 +1,6 @@
 #include "report/plan.h"
-#include "analysis/heavy_tail.h"
 #include "report/wording.h"
+#include "stats/heavy_tail.h"
 
 #include <math.h>
 

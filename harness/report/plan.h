@@ -2,8 +2,8 @@
 #ifndef REPORT_PLAN_H
 #define REPORT_PLAN_H
 
-#include "analysis/study.h"
 #include "report/figure.h"
+#include "stats/study.h"
 
 /* At most `limit` figures, shared fairly among the kinds and ordered by kind. `left_out` gets a rough count of
  * the rest. It reads the side tables in `folder`, and fails if one is damaged. */

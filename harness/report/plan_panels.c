@@ -1,9 +1,9 @@
 /* The figures that one panel's rows give: a metric against D or time, and the spread of the uniform error. */
-#include "analysis/heavy_tail.h"
-#include "analysis/params.h"
-#include "analysis/selection.h"
+#include "common/params.h"
 #include "report/plan.h"
 #include "report/wording.h"
+#include "stats/heavy_tail.h"
+#include "stats/selection.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* A metric against a parameter of the data set, the kernel or the variant. */
-#include "analysis/params.h"
+#include "common/params.h"
 #include "report/plan.h"
 #include "report/sweeps.h"
 

@@ -1,11 +1,11 @@
 #include "report/report.h"
-#include "analysis/selection.h"
-#include "analysis/summary.h"
 #include "report/findings.h"
 #include "report/gnuplot.h"
 #include "report/plan.h"
 #include "report/table.h"
 #include "report/wording.h"
+#include "stats/selection.h"
+#include "stats/summary.h"
 
 static void note_left_out(run_report *report, const char *about, size_t count, const char *noun, const char *cure)
 {

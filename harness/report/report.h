@@ -2,7 +2,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "analysis/study.h"
+#include "stats/study.h"
 
 enum { REPORT_DEFAULT_LIMIT = 60 };
 

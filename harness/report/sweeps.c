@@ -1,5 +1,5 @@
 #include "report/sweeps.h"
-#include "analysis/params.h"
+#include "common/params.h"
 
 static void sweep_free(gpointer data)
 {

@@ -2,7 +2,7 @@
 #ifndef REPORT_SWEEPS_H
 #define REPORT_SWEEPS_H
 
-#include "analysis/study.h"
+#include "stats/study.h"
 
 /* The series that one figure shows: they differ in the parameter and in the variant, and in nothing else. */
 typedef struct {

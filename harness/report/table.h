@@ -2,7 +2,7 @@
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
-#include "analysis/study.h"
+#include "stats/study.h"
 
 #define TABLE_ABSENT "–"
 

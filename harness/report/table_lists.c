@@ -1,5 +1,5 @@
 /* The page's lists: cells without results, lambdas at the edge of their grid, and the problems solved. */
-#include "analysis/params.h"
+#include "common/params.h"
 #include "report/number.h"
 #include "report/table.h"
 #include "report/wording.h"

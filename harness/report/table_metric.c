@@ -1,9 +1,9 @@
 /* One metric on one panel: a row for each variant, a column for each D, and then what they add up to. */
-#include "analysis/heavy_tail.h"
-#include "analysis/target.h"
 #include "report/number.h"
 #include "report/table.h"
 #include "report/wording.h"
+#include "stats/heavy_tail.h"
+#include "stats/target.h"
 
 #include <math.h>
 

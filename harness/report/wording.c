@@ -1,5 +1,5 @@
 #include "report/wording.h"
-#include "analysis/params.h"
+#include "common/params.h"
 
 const char *wording_metric(const study_panel *panel, column_id column)
 {

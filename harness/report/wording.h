@@ -2,7 +2,7 @@
 #ifndef REPORT_WORDING_H
 #define REPORT_WORDING_H
 
-#include "analysis/study.h"
+#include "stats/study.h"
 
 /* The column's label; for ridge, it says which error the panel's task has. */
 const char *wording_metric(const study_panel *panel, column_id column);

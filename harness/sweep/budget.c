@@ -1,8 +1,8 @@
 #include "sweep/budget.h"
 
-#include "message.h"
-#include "support/address_space.h"
-#include "sweep/machine.h"
+#include "common/address_space.h"
+#include "common/error.h"
+#include "common/machine.h"
 
 #include <math.h>
 #include <stdint.h>

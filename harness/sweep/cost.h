@@ -2,7 +2,7 @@
 #ifndef SWEEP_COST_H
 #define SWEEP_COST_H
 
-#include "sweep/pass.h"
+#include "measure/pass.h"
 
 /* As pass_cost, with the repetitions of a pass that is timed. */
 double cost_of_pass(const sweep_pass *pass);

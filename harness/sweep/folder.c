@@ -1,7 +1,7 @@
 #include "sweep/folder.h"
 
-#include "message.h"
-#include "metrics/metric.h"
+#include "common/error.h"
+#include "measure/metric.h"
 #include "sweep/manifest.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef SWEEP_FOLDER_H
 #define SWEEP_FOLDER_H
 
-#include "support/owned_files.h"
+#include "common/owned_files.h"
 #include "sweep/shard.h"
 
 #define RESULTS_NAME "results.csv"

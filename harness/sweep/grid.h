@@ -2,7 +2,7 @@
 #ifndef SWEEP_GRID_H
 #define SWEEP_GRID_H
 
-#include "sweep/pass.h"
+#include "measure/pass.h"
 
 /* The values of D for one data set, in the config's order. Where two coincide, as `2d` and 128 may, the first counts.
  */

@@ -1,6 +1,6 @@
 #include "sweep/journal.h"
 
-#include "message.h"
+#include "common/error.h"
 
 #include <string.h>
 #include <zlib.h>

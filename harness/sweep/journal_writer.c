@@ -1,4 +1,4 @@
-#include "support/owned_files.h"
+#include "common/owned_files.h"
 #include "sweep/journal.h"
 
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #ifndef SWEEP_KEY_H
 #define SWEEP_KEY_H
 
+#include "measure/pass.h"
 #include "sweep/journal.h"
-#include "sweep/pass.h"
 
 #include <jansson.h>
 

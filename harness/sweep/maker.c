@@ -1,7 +1,7 @@
 #include "sweep/maker.h"
 
 #include "code_digest.h"
-#include "sweep/machine.h"
+#include "common/machine.h"
 
 #include <cblas.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 #include "sweep/manifest.h"
 
+#include "common/machine.h"
 #include "sweep/folder.h"
-#include "sweep/machine.h"
 
 #include <jansson.h>
 #include <nettle/base16.h>

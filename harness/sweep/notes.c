@@ -1,6 +1,6 @@
 #include "sweep/notes.h"
 
-#include "message.h"
+#include "common/error.h"
 
 #include <errno.h>
 #include <string.h>

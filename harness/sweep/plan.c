@@ -1,12 +1,12 @@
 #include "sweep/plan.h"
 
-#include "message.h"
-#include "metrics/metric.h"
-#include "support/address_space.h"
+#include "common/address_space.h"
+#include "common/error.h"
+#include "common/machine.h"
+#include "measure/metric.h"
 #include "sweep/budget.h"
 #include "sweep/cost.h"
 #include "sweep/key.h"
-#include "sweep/machine.h"
 #include "sweep/maker.h"
 #include "sweep/walk.h"
 

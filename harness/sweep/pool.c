@@ -1,6 +1,6 @@
 #include "sweep/pool.h"
 
-#include "message.h"
+#include "common/error.h"
 #include "sweep/grid.h"
 #include "sweep/key.h"
 

@@ -3,8 +3,8 @@
 #ifndef SWEEP_POOL_H
 #define SWEEP_POOL_H
 
+#include "measure/stage.h"
 #include "sweep/notes.h"
-#include "sweep/stage.h"
 
 typedef struct stage_pool stage_pool;
 

@@ -1,6 +1,6 @@
 #include "sweep/shard.h"
 
-#include "message.h"
+#include "common/error.h"
 
 #include <stdlib.h>
 

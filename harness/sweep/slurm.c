@@ -1,6 +1,6 @@
 #include "sweep/slurm.h"
 
-#include "message.h"
+#include "common/error.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SWEEP_SLURM_H
 #define SWEEP_SLURM_H
 
-#include "support/owned_files.h"
+#include "common/owned_files.h"
 
 typedef struct {
     const char *program, *working_folder, *config, *folder; /* absolute */

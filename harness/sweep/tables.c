@@ -1,7 +1,7 @@
 #include "sweep/tables.h"
 
-#include "metrics/metric.h"
-#include "support/csv.h"
+#include "common/csv.h"
+#include "measure/metric.h"
 #include "sweep/folder.h"
 
 #include <gio/gio.h>

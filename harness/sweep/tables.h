@@ -2,7 +2,7 @@
 #ifndef SWEEP_TABLES_H
 #define SWEEP_TABLES_H
 
-#include "support/owned_files.h"
+#include "common/owned_files.h"
 #include "sweep/ledger.h"
 
 /* It gives up with G_IO_ERROR_TIMED_OUT once the monotonic clock passes `*deadline`,

@@ -1,6 +1,6 @@
 #include "sweep/walk.h"
 
-#include "support/parallel.h"
+#include "common/parallel.h"
 
 #include <stdint.h>
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from conftest import PROGRAM, ROOT
 
-sys.path.insert(0, str(ROOT / "tests/reproduce"))
+sys.path.insert(0, str(ROOT / "tools/reproduce"))
 from estimates import bootstrap  # noqa: E402
 
 LINE = {"datasets": [{"generator": "grid", "n": 50, "half_width": 3}], "kernels": {"name": "gaussian", "sigma": 1},
@@ -21,7 +21,7 @@ def reproduce(bench, config, claim, *options):
     bench.config(config, "study.yaml")
     bench.config({"source": "A source", "claims": [claim]}, "study.expected")
     environment = {name: value for name, value in bench.env.items() if name != "RFFBENCH_MIRROR"}
-    done = subprocess.run([sys.executable, ROOT / "tests/reproduce/reproduce.py", "--program", PROGRAM, "--studies",
+    done = subprocess.run([sys.executable, ROOT / "tools/reproduce/reproduce.py", "--program", PROGRAM, "--studies",
                            bench.folder, "-o", bench.folder / "runs", *options],
                           capture_output=True, text=True, env=environment)
     assert done.stderr == ""

@@ -112,7 +112,7 @@ def test_the_code_digest_follows_only_what_decides_the_numbers(bench):
     def digest(name, text):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-        subprocess.run([sys.executable, ROOT / "harness/sweep/code_digest.py", root, build, build / "digest.h", "cc"],
+        subprocess.run([sys.executable, ROOT / "tools/build/code_digest.py", root, build, build / "digest.h", "cc"],
                        check=True)
         return (build / "digest.h").read_text()
 

@@ -1,4 +1,4 @@
-"""Shards, and `submit` against a stand-in for sbatch. tests/cluster/ has the check against a real Slurm."""
+"""Shards, and `submit` against a stand-in for sbatch. tools/check-slurm is the check against a real Slurm."""
 
 import json
 import os

@@ -1,5 +1,5 @@
 #include "support.h"
-#include "number.h"
+#include "common/number.h"
 
 #include <glib/gstdio.h>
 

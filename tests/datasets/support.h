@@ -2,7 +2,7 @@
 #ifndef TESTS_DATASETS_SUPPORT_H
 #define TESTS_DATASETS_SUPPORT_H
 
-#include "dataset.h"
+#include "datasets/datasets.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

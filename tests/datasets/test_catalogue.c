@@ -1,5 +1,5 @@
-#include "catalogue.h"
-#include "input/input.h"
+#include "datasets/read/input/input.h"
+#include "datasets/sources/catalogue.h"
 #include "support.h"
 
 SCRATCH_SUITE(catalogue);

@@ -1,4 +1,4 @@
-#include "formats/record.h"
+#include "datasets/read/formats/record.h"
 #include "support.h"
 
 SCRATCH_SUITE(delimited);

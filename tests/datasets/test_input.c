@@ -1,5 +1,5 @@
 /* Compression, encodings and limits. */
-#include "input/input.h"
+#include "datasets/read/input/input.h"
 #include "support.h"
 
 #include <archive.h>

@@ -1,5 +1,5 @@
 /* Seeded random numbers and tables, in random spellings. */
-#include "number.h"
+#include "common/number.h"
 #include "support.h"
 
 #include <locale.h>

@@ -2,7 +2,7 @@
  * be found whatever lies around it. It is then read as records. */
 #include "sweep/journal.h"
 #include "fuzz.h"
-#include "sweep/record.h"
+#include "results/record.h"
 
 #include <math.h>
 #include <string.h>

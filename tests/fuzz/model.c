@@ -1,8 +1,8 @@
 /* Parts: a model file, whose checksum is first put right, and rows to predict. */
 #include "model/model.h"
+#include "datasets/prepare/row_stream.h"
+#include "datasets/prepare/scaling.h"
 #include "fuzz.h"
-#include "row_stream.h"
-#include "scaling.h"
 
 #include <rffbench/linalg.h>
 

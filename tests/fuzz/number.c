@@ -1,8 +1,8 @@
 /* One number as text, against the C library's strtod. */
-#include "number.h"
+#include "common/number.h"
+#include "common/csv.h"
 #include "config/value.h"
 #include "fuzz.h"
-#include "support/csv.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A run folder, as `report` and `compare` read it. Parts: results.csv; then, if wanted, run.json, profile.csv,
  * gram.csv, and a line each for --baseline, --select and the two of --variants. */
-#include "analysis/compare.h"
 #include "fuzz.h"
 #include "report/report.h"
+#include "stats/compare.h"
 
 #include <string.h>
 

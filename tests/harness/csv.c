@@ -1,4 +1,4 @@
-#include "support/csv.h"
+#include "common/csv.h"
 
 #include <criterion/criterion.h>
 #include <float.h>

@@ -1,5 +1,5 @@
 #include "sweep/journal.h"
-#include "sweep/record.h"
+#include "results/record.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "support/parallel.h"
+#include "common/parallel.h"
 
 #include <criterion/criterion.h>
 #include <glib.h>

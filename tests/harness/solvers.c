@@ -1,6 +1,6 @@
-#include "metrics/ridge/solvers.h"
-#include "support/buffer.h"
-#include "support/parallel.h"
+#include "learners/ridge/solvers.h"
+#include "common/buffer.h"
+#include "common/parallel.h"
 
 #include <cblas.h>
 #include <criterion/criterion.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_LOOP_RIG_H
 #define TESTS_LOOP_RIG_H
 
-#include "arena.h"
+#include "core/arena.h"
 #include "numerics/loops.h"
 
 #include <criterion/criterion.h>

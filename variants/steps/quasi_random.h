@@ -2,7 +2,7 @@
 #ifndef STEPS_QUASI_RANDOM_H
 #define STEPS_QUASI_RANDOM_H
 
-#include "sequences/sequence.h"
+#include "steps/sequences/sequence.h"
 
 #include <rffbench/steps.h>
 

@@ -1,6 +1,6 @@
 /* Registering a variant tests it: these loop over the tables of variants and kernels. */
-#include "analysis/contract.h"
-#include "analysis/verify.h"
+#include "verify/contract.h"
+#include "verify/verify.h"
 
 #include <cblas.h>
 #include <criterion/criterion.h>

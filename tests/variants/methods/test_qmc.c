@@ -1,4 +1,4 @@
-#include "sequences/sequence.h"
+#include "steps/sequences/sequence.h"
 #include "trial.h"
 
 #include <gsl/gsl_cdf.h>

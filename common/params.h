@@ -1,0 +1,23 @@
+/* Parameters as results.csv has them: "key=value;key=value". Every text returned is interned. */
+#ifndef COMMON_PARAMS_H
+#define COMMON_PARAMS_H
+
+#include <stdbool.h>
+
+/* The value of a parameter that selection_apply chose. */
+#define PARAMS_SELECTED "selected"
+
+/* Gives the next key and value, and moves the cursor past them. False at the end. */
+bool params_next(const char **cursor, const char **key, const char **value);
+/* NULL if the key is absent. */
+const char *params_value(const char *params, const char *key);
+/* With another value for the key if it is there, or without the key for a NULL value. */
+const char *params_replace(const char *params, const char *key, const char *value);
+/* NaN unless the value is a finite number. */
+double params_number(const char *value);
+/* `name (key=value, key=value)`, or the name alone. The caller frees it. */
+char *params_label(const char *name, const char *params);
+/* The same without the keys of values that are words, as in `qmc (halton, pool=4)`. */
+char *params_brief_label(const char *name, const char *params);
+
+#endif

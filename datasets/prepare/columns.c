@@ -1,0 +1,236 @@
+#include "datasets/prepare/columns.h"
+#include "common/error.h"
+#include "datasets/sources/catalogue.h"
+
+#include <string.h>
+
+enum { LONGEST_FAULTS = 4000 };
+
+/* The columns as a spec counts them: in LIBSVM, only the features. */
+typedef struct {
+    const reader *file;
+    size_t count;
+} numbering;
+
+/* By its place: "3", "column 3", "first" or "last". NO_COLUMN for any other text, and `count` if out of range. */
+static size_t find_by_place(const char *text, size_t count)
+{
+    if (g_ascii_strcasecmp(text, "first") == 0 || g_ascii_strcasecmp(text, "last") == 0)
+        return g_ascii_tolower(*text) == 'f' || !count ? 0 : count - 1;
+    gint64 number = 0;
+    if (!g_ascii_string_to_signed(text + (g_str_has_prefix(text, "column ") ? strlen("column ") : 0), 10, G_MININT64,
+                                  G_MAXINT64, &number, NULL))
+        return NO_COLUMN;
+    return number >= 1 && (size_t)number <= count ? (size_t)number - 1 : count;
+}
+
+/* An exact name beats one in another letter case. */
+static size_t find_by_name(const reader *file, const char *text, size_t *matches)
+{
+    size_t found = NO_COLUMN;
+    *matches = 0;
+    for (int folds = 0; file->has_names && folds < 2 && !*matches; folds++) {
+        g_autofree char *wanted = folds ? text_folded(text) : text_normal(text);
+        for (size_t j = 0; j < file->width; j++) {
+            g_autofree char *folded = folds ? text_folded(file->columns[j].name) : NULL;
+            if (g_str_equal(wanted, folds ? folded : file->columns[j].name) && ++*matches == 1)
+                found = j;
+        }
+    }
+    return found;
+}
+
+static bool refuse_unknown(const numbering *columns, const char *key, const char *text, GError **error)
+{
+    const reader *file = columns->file;
+    if (!file->has_names)
+        return reader_error(file, NO_COLUMN, error,
+                            "`%s` names \"%s\", but the %zu columns have no names (%s); give a number", key, text,
+                            columns->count, file->notes->str);
+    g_auto(GStrv) names = g_new0(char *, file->width + 1);
+    for (size_t j = 0; j < file->width; j++)
+        names[j] = text_shown(file->columns[j].name);
+    g_autofree char *suggestion = suggest_name(text, (const char *const *)names);
+    return reader_error(file, NO_COLUMN, error, "`%s` names \"%s\", but there is no such column%s", key, text,
+                        suggestion);
+}
+
+static bool find_column(const numbering *columns, spec_key key, const char *text, size_t *column, GError **error)
+{
+    const reader *file = columns->file;
+    const char *key_name = dataset_key_at(key)->name;
+    size_t matches = 0, named = find_by_name(file, text, &matches), placed = find_by_place(text, columns->count);
+    *column = matches ? named : placed;
+    if (matches > 1)
+        return reader_error(file, NO_COLUMN, error, "%zu columns are named \"%s\"; give `%s` a number", matches, text,
+                            key_name);
+    if (matches && placed < columns->count && placed != named)
+        return reader_error(
+            file, NO_COLUMN, error,
+            "\"%s\" is both a column's name and another's place; give `%s` as \"column %zu\" or \"column %zu\"", text,
+            key_name, named + 1, placed + 1);
+    if (*column == columns->count)
+        return reader_error(file, NO_COLUMN, error, "`%s` is %s, but the columns count from 1 to %zu", key_name, text,
+                            columns->count);
+    return *column != NO_COLUMN || refuse_unknown(columns, key_name, text, error);
+}
+
+static bool ask_for_target(const reader *file, GError **error)
+{
+    static const char *const usual[] = {"target", "label", "class", "y", "outcome", "response"};
+    g_autoptr(GString) candidates = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
+        size_t matches = 0, column = find_by_name(file, usual[i], &matches);
+        if (matches)
+            g_string_append_printf(candidates, "`target: %s`, ", file->columns[column].name);
+    }
+    g_autofree char *last = reader_column_title(file, file->width - 1), *first = reader_column_title(file, 0);
+    return reader_error(file, NO_COLUMN, error,
+                        "say which column to predict: %s`target: last` for %s, `target: first` for %s, any name or "
+                        "number, or `target: none`",
+                        candidates->str, last, first);
+}
+
+static bool choose_target(const dataset_spec *spec, const numbering *columns, size_t *target, GError **error)
+{
+    const reader *file = columns->file;
+    const char *text = spec_text(spec, KEY_TARGET);
+    target_rule rule = file->format->target;
+    *target = NO_COLUMN;
+    if (spec_is(spec, KEY_TARGET, "none") || spec->has_labels_file || (!text && rule == TARGET_IS_ABSENT))
+        return true;
+    if (rule == TARGET_IS_LABEL) {
+        *target = 0;
+        return !text || g_strv_contains((const char *[]){"label", "first", "last", NULL}, text) ||
+               reader_error(file, NO_COLUMN, error, "the target of a LIBSVM file is its label; remove `target`");
+    }
+    if (!text && rule == TARGET_MUST_BE_NAMED)
+        return ask_for_target(file, error);
+    if (text)
+        return find_column(columns, KEY_TARGET, text, target, error);
+    *target = file->width - 1;
+    return true;
+}
+
+/* With `target: none`, a column that is known to hold the targets must not become a feature. */
+static bool drop_known_target(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+{
+    size_t column = layout->is_sparse ? 0 : NO_COLUMN;
+    const char *known = spec->entry ? spec->entry->target : NULL;
+    if (spec->entry && columns->file->format->target == TARGET_IS_LAST && !known)
+        known = "last";
+    if (known && !find_column(columns, KEY_TARGET, known, &column, error))
+        return false;
+    if (column != NO_COLUMN)
+        layout->columns[column].kind = COLUMN_UNUSED;
+    return true;
+}
+
+static bool drop_listed_targets(const dataset_spec *spec, const numbering *columns, column_layout *layout,
+                                GError **error)
+{
+    for (char **text = spec->listed_targets; text && *text && !layout->is_sparse; text++) {
+        size_t column = layout->target;
+        if (!g_str_equal(*text, "none") && !find_column(columns, KEY_TARGET, *text, &column, error))
+            return false;
+        if (column != layout->target)
+            layout->columns[column].kind = COLUMN_UNUSED;
+    }
+    return true;
+}
+
+static bool apply_entry(const dataset_spec *spec, const numbering *columns, spec_key key, const char *text,
+                        column_layout *layout, GError **error)
+{
+    size_t place = 0;
+    if (!find_column(columns, key, text, &place, error))
+        return false;
+    place += layout->is_sparse;
+    layout_column *column = &layout->columns[place];
+    if (key == KEY_CATEGORICAL) {
+        column->kind = column->kind == COLUMN_UNUSED ? COLUMN_UNUSED : COLUMN_TEXT;
+        column->is_declared = true;
+    } else if (key == KEY_KEEP) {
+        column->is_kept = true;
+        if (!layout_is_feature(layout, place))
+            return reader_error(columns->file, NO_COLUMN, error,
+                                "`keep` lists \"%s\", which is a target or under `drop`; change one", text);
+    } else if (place != layout->target) {
+        column->kind = COLUMN_UNUSED;
+    } else if (!spec->listed_targets) {
+        return reader_error(columns->file, place, error, "this is the target, and `drop` lists it too; change one");
+    }
+    return true;
+}
+
+/* Reports every wrong entry, on a line of its own. */
+static bool apply_lists(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+{
+    const reader *file = columns->file;
+    if (spec->values[KEY_CATEGORICAL] && (layout->is_sparse || file->format->is_binary))
+        return reader_error(file, NO_COLUMN, error, "`categorical` applies to delimited text and ARFF; remove it");
+    g_autoptr(GString) faults = g_string_new(NULL);
+    for (spec_key key = KEY_DROP; key <= KEY_CATEGORICAL; key++) {
+        for (char **text = spec->values[key]; text && *text && faults->len < LONGEST_FAULTS; text++) {
+            g_autoptr(GError) fault = NULL;
+            if (!apply_entry(spec, columns, key, *text, layout, &fault))
+                g_string_append_printf(faults, "%s%s", faults->len ? "\n" : "", fault->message);
+        }
+    }
+    return !faults->len || input_error(error, "%s", faults->str);
+}
+
+static bool check_features(const reader *file, const column_layout *layout, GError **error)
+{
+    for (size_t j = 0; j < layout->count; j++)
+        if (layout_is_feature(layout, j))
+            return true;
+    return reader_error(file, NO_COLUMN, error,
+                        "no column is left as a feature (%s); check `target`, `drop` and `separator`",
+                        file->notes->str);
+}
+
+bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column_layout *layout, GError **error)
+{
+    *layout = layout_new(width);
+    layout->missing_values = g_strdupv(spec->values[KEY_MISSING_VALUES]);
+    layout->is_sparse = reader_is_sparse(file);
+    for (size_t j = 0; j < width && !layout->is_sparse; j++) {
+        const reader_column *column = &file->columns[j];
+        layout->columns[j] = (layout_column){g_strdup(column->name), column->kind, column->is_declared};
+    }
+    file->line = file->header_line;
+    file->rows = 0;
+    numbering columns = {file, width - layout->is_sparse};
+    if (!choose_target(spec, &columns, &layout->target, error))
+        return false;
+    if (layout->target == NO_COLUMN && !drop_known_target(spec, &columns, layout, error))
+        return false;
+    return drop_listed_targets(spec, &columns, layout, error) && apply_lists(spec, &columns, layout, error) &&
+           check_features(file, layout, error);
+}
+
+char *columns_title(const column_layout *layout, const reader *file, size_t column)
+{
+    return layout->is_sparse ? g_strdup_printf("feature %zu", column) : reader_column_title(file, column);
+}
+
+GPtrArray *columns_expected_names(const dataset_spec *spec)
+{
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (spec_key key = KEY_TARGET; key <= KEY_CATEGORICAL; key++)
+        for (char **text = spec->values[key]; text && *text; text++)
+            if (find_by_place(*text, 1) == NO_COLUMN && !g_str_equal(*text, "none"))
+                g_ptr_array_add(names, *text);
+    return names;
+}
+
+reader_options spec_reader_options(const dataset_spec *spec, size_t memory_limit)
+{
+    reader_options options = {spec_text(spec, KEY_FORMAT), spec_character(spec, KEY_SEPARATOR),
+                              spec_character(spec, KEY_DECIMAL), .memory_limit = memory_limit};
+    options.missing_values = spec->values[KEY_MISSING_VALUES];
+    if (spec->values[KEY_HEADER])
+        options.header = spec_is(spec, KEY_HEADER, "true") ? HEADER_PRESENT : HEADER_ABSENT;
+    return options;
+}

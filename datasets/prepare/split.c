@@ -1,0 +1,207 @@
+#include "common/error.h"
+#include "datasets/prepare/gather.h"
+#include "datasets/prepare/source.h"
+#include "datasets/read/formats/levels.h"
+
+#include <rffbench/linalg.h>
+#include <rffbench/random.h>
+#include <stdlib.h>
+
+typedef struct split_storage {
+    double *x_train, *x_test, *x_eval, *y_train, *y_test, *truth;
+    double *offset, *divisor, *fills;
+} split_storage;
+
+/* 0 to count - 1, with a uniform sample of `take` of them at the front. */
+static size_t *sample_rows(size_t count, size_t take, uint64_t id, const char *purpose)
+{
+    size_t *rows = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = i;
+    rfb_rng rng = rfb_rng_stream(0, id, "dataset", purpose);
+    rfb_rng_shuffle(&rng, rows, count, take);
+    return rows;
+}
+
+/* NULL `rows` means the first `count`. */
+static double *gather_values(const double *values, const size_t *rows, size_t count)
+{
+    double *gathered = values ? g_new(double, count) : NULL;
+    for (size_t i = 0; values && i < count; i++)
+        gathered[i] = values[rows ? rows[i] : i];
+    return gathered;
+}
+
+static const double *targets_of(const source_part *part)
+{
+    return part->targets ? &g_array_index(part->targets, double, 0) : NULL;
+}
+
+static size_t rows_cut_for_testing(const dataset *data)
+{
+    return data->source->parts[PART_TEST].table.rows || data->source->in_sample ? 0 : data->test_rows;
+}
+
+/* The test rows are drawn first, so that max_train leaves them alone and a smaller one gives a prefix. */
+static size_t *draw_order(const dataset *data, uint64_t id)
+{
+    size_t rows = data->source->parts[PART_MAIN].table.rows;
+    return sample_rows(rows, rows_cut_for_testing(data) + data->train_rows, id, "split");
+}
+
+static bool check_classes(const dataset *data, uint64_t id, const double *classes, const size_t *rows, GError **error)
+{
+    double first = classes[rows ? rows[0] : 0];
+    for (size_t i = 1; i < data->train_rows; i++)
+        if (classes[rows ? rows[i] : i] != first)
+            return true;
+    g_autofree char *shown = text_shown(data->class_names[(size_t)first]);
+    return input_error(error,
+                       "%s: all %zu training rows of split %" G_GUINT64_FORMAT " have one class, \"%s\", so there is "
+                       "nothing to learn; raise `max_train`, lower `test_fraction`, or add rows of the other classes",
+                       data->source->name, data->train_rows, id, shown);
+}
+
+/* Whether some class has enough rows to fill the training part. */
+static bool may_have_one_class(const dataset *data)
+{
+    const GArray *classes = data->source->parts[PART_MAIN].targets;
+    g_autofree size_t *counts = g_new0(size_t, data->class_count);
+    for (size_t i = 0; i < classes->len; i++)
+        if (++counts[(size_t)g_array_index(classes, double, i)] == data->train_rows)
+            return true;
+    return false;
+}
+
+bool data_split_check(const dataset *data, uint64_t id, GError **error)
+{
+    if (data->task != TASK_CLASSIFICATION || !may_have_one_class(data))
+        return true;
+    g_autofree size_t *order = draw_order(data, id);
+    return check_classes(data, id, targets_of(&data->source->parts[PART_MAIN]), order + rows_cut_for_testing(data),
+                         error);
+}
+
+static bool gather(data_split *split, size_t eval_rows, bool is_last)
+{
+    const dataset *data = split->data;
+    source_part *whole = &data->source->parts[PART_MAIN], *given = &data->source->parts[PART_TEST];
+    split_storage *storage = split->storage;
+    g_autofree size_t *order = draw_order(data, split->id);
+    /* In sample the test rows are the training rows, whose order must stay. */
+    g_autofree size_t *test_order = given->table.rows ? NULL : g_memdup2(order, data->test_rows * sizeof *order);
+    if (test_order)
+        sort_rows(test_order, data->test_rows, whole->table.rows);
+
+    const source_part *test = given->table.rows ? given : whole;
+    g_autofree size_t *eval = sample_rows(data->test_rows, eval_rows, split->id, "evaluation");
+    sort_rows(eval, eval_rows, data->test_rows);
+    for (size_t i = 0; test_order && i < eval_rows; i++)
+        eval[i] = test_order[eval[i]];
+    storage->x_eval = gather_rows(test, eval, eval_rows, data->dim);
+    if (!split->eval_in_sample) {
+        storage->x_test = gather_rows(test, test_order, data->test_rows, data->dim);
+        storage->y_test = gather_values(targets_of(test), test_order, data->test_rows);
+    }
+    if (is_last)
+        row_table_release(&given->table, given->table.rows);
+
+    const size_t *train = order + rows_cut_for_testing(data);
+    storage->y_train = gather_values(targets_of(whole), train, data->train_rows);
+    storage->truth = gather_values(whole->truth, train, data->train_rows);
+    storage->x_train = is_last ? gather_last_rows(whole, train, data->train_rows, data->dim)
+                               : gather_rows(whole, train, data->train_rows, data->dim);
+    return storage->x_train && storage->x_eval && (storage->x_test || split->eval_in_sample);
+}
+
+static bool scale(const dataset *data, split_storage *storage, size_t eval_rows)
+{
+    const rfb_matrix arrays[] = {
+        rfb_matrix_of(storage->x_train, data->train_rows, data->dim, RFB_FLOAT64),
+        rfb_matrix_of(storage->x_test, storage->x_test ? data->test_rows : 0, data->dim, RFB_FLOAT64),
+        rfb_matrix_of(storage->x_eval, eval_rows, data->dim, RFB_FLOAT64),
+    };
+    rfb_view train = rfb_as_view(arrays[0]);
+    if (data->source->fills_missing) {
+        storage->fills = g_new0(double, data->dim);
+        scaling_find_fills(train, storage->fills);
+        if (!rfb_all_finite(rfb_view_of(storage->fills, 1, data->dim, RFB_FLOAT64)))
+            return false;
+        for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+            scaling_fill(arrays[i], storage->fills);
+    }
+    storage->offset = g_new(double, data->dim);
+    storage->divisor = g_new(double, data->dim);
+    if (!scaling_fit(data->source->scaling, train, storage->offset, storage->divisor))
+        return false;
+    if (data->source->scaling == SCALING_NONE)
+        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        scaling_apply(arrays[i], storage->offset, storage->divisor);
+    return !storage->x_test || rfb_all_finite(rfb_as_view(arrays[1]));
+}
+
+static data_split *make_split(const dataset *data, uint64_t id, size_t eval_points, bool is_last, GError **error)
+{
+    g_assert(!data->source->parts[PART_MAIN].table.released_blocks);
+    g_autoptr(data_split) split = g_new(data_split, 1);
+    split_storage *storage = g_new0(split_storage, 1);
+    bool in_sample = data->source->in_sample;
+    *split = (data_split){.data = data, .id = id, .eval_in_sample = in_sample, .storage = storage};
+    size_t eval_rows = MIN(eval_points, data->test_rows);
+    if (!gather(split, eval_rows, is_last)) {
+        input_error(error, "%s: there is no memory for a split; lower `max_train`", data->source->name);
+        return NULL;
+    }
+    if (data->task == TASK_CLASSIFICATION && !check_classes(data, id, storage->y_train, NULL, error))
+        return NULL;
+    if (!scale(data, storage, eval_rows)) {
+        input_error(error, "%s: scaling overflows on values near 1e308; look for a placeholder in the data",
+                    data->source->name);
+        return NULL;
+    }
+    split->x_train = rfb_view_of(storage->x_train, data->train_rows, data->dim, RFB_FLOAT64);
+    split->x_test =
+        rfb_view_of(in_sample ? storage->x_train : storage->x_test, data->test_rows, data->dim, RFB_FLOAT64);
+    split->x_eval = rfb_view_of(storage->x_eval, eval_rows, data->dim, RFB_FLOAT64);
+    split->y_train = storage->y_train;
+    split->y_test = in_sample ? storage->y_train : storage->y_test;
+    split->offset = storage->offset;
+    split->divisor = storage->divisor;
+    split->truth_train = storage->truth;
+    split->noise_deviation = data->source->noise_deviation;
+    return g_steal_pointer(&split);
+}
+
+data_split *data_split_new(const dataset *data, uint64_t id, size_t eval_points, GError **error)
+{
+    return make_split(data, id, eval_points, false, error);
+}
+
+data_split *data_split_last(dataset *data, uint64_t id, size_t eval_points, GError **error)
+{
+    return make_split(data, id, eval_points, true, error);
+}
+
+const double *data_split_fills(const data_split *split)
+{
+    return split->storage->fills;
+}
+
+void data_split_free(data_split *split)
+{
+    if (!split)
+        return;
+    split_storage *storage = split->storage;
+    free(storage->x_train);
+    free(storage->x_test);
+    free(storage->x_eval);
+    g_free(storage->y_train);
+    g_free(storage->y_test);
+    g_free(storage->truth);
+    g_free(storage->offset);
+    g_free(storage->divisor);
+    g_free(storage->fills);
+    g_free(storage);
+    g_free(split);
+}

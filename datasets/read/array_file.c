@@ -1,0 +1,119 @@
+#include "datasets/read/array_file.h"
+#include "common/error.h"
+#include "datasets/read/formats/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixoutputstream.h>
+#include <glib/gstdio.h>
+#include <rffbench/linalg.h>
+
+enum { NPY_HEADER_BYTES = 128, NPY_PREFIX_BYTES = 10, BLOCK_VALUES = 8192 };
+
+typedef struct {
+    size_t rows, cols, block_rows;
+    npy_filler *fill;
+    const void *context;
+} row_blocks;
+
+static bool write_elements(GOutputStream *out, row_blocks values, GError **error)
+{
+    g_autofree double *data = g_new(double, MIN(values.block_rows, values.rows) * values.cols);
+    for (size_t first = 0; values.cols && first < values.rows; first += values.block_rows) {
+        rfb_matrix block = rfb_matrix_of(data, MIN(values.block_rows, values.rows - first), values.cols, RFB_FLOAT64);
+        values.fill(values.context, first, block);
+        if (!g_output_stream_write_all(out, data, block.rows * block.cols * sizeof *data, NULL, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_contents(GOutputStream *out, const char *shape, row_blocks values, GError **error)
+{
+    char header[NPY_HEADER_BYTES + 1] = "\x93NUMPY\1\0";
+    header[NPY_PREFIX_BYTES - 2] = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
+    g_autofree char *fields = g_strdup_printf("{'descr': '%cf8', 'fortran_order': False, 'shape': (%s), }",
+                                              G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', shape);
+    g_snprintf(header + NPY_PREFIX_BYTES, sizeof header - NPY_PREFIX_BYTES, "%-*s\n",
+               NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, fields);
+    return g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, error) &&
+           write_elements(out, values, error);
+}
+
+static bool write_npy(const char *path, const char *shape, row_blocks values, GError **error)
+{
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return input_error(error, "%s: cannot write the file: %s", path, g_strerror(errno));
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, true);
+    g_autoptr(GError) cause = NULL;
+    if (write_contents(out, shape, values, &cause) && g_output_stream_close(out, NULL, &cause) &&
+        g_rename(temporary, path) == 0)
+        return true;
+    input_error(error, "%s: cannot write the file: %s", path, cause ? cause->message : g_strerror(errno));
+    g_unlink(temporary);
+    return false;
+}
+
+bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_rows, npy_filler *fill,
+                      const void *context, GError **error)
+{
+    g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
+    return write_npy(path, shape, (row_blocks){rows, cols, block_rows, fill, context}, error);
+}
+
+bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *fill, const void *context,
+                          GError **error)
+{
+    g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, false);
+    return write_contents(out, shape, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context}, error);
+}
+
+static void copy_rows(const void *view, size_t first, rfb_matrix block)
+{
+    rfb_copy_scaled(rfb_view_block(*(const rfb_view *)view, first, 0, block.rows, block.cols), 1, block);
+}
+
+bool npy_write_matrix(const char *path, rfb_view values, GError **error)
+{
+    size_t block_rows = BLOCK_VALUES / MAX(values.cols, 1) + 1;
+    return npy_write_blocks(path, values.rows, values.cols, block_rows, copy_rows, &values, error);
+}
+
+bool npy_write_vector(const char *path, const double *values, size_t count, GError **error)
+{
+    g_autofree char *shape = g_strdup_printf("%zu,", count);
+    rfb_view row = rfb_view_of(values, 1, count, RFB_FLOAT64);
+    return write_npy(path, shape, (row_blocks){1, count, 1, copy_rows, &row}, error);
+}
+
+bool array_file_read(const char *path, size_t most_bytes, rfb_matrix *matrix, GError **error)
+{
+    g_autoptr(reader) file = reader_open(path, NULL, &(reader_options){.memory_limit = most_bytes}, error);
+    if (!file)
+        return false;
+    if (reader_is_sparse(file))
+        return input_error(error, "%s: write the numbers as .npy or CSV, not LIBSVM", path);
+    for (size_t j = 0; j < file->width; j++) {
+        file->columns[j].kind = COLUMN_NUMBER;
+        file->columns[j].missing_cure = "every value must be a finite number";
+    }
+    g_autofree double *values = NULL;
+    size_t count = 0, capacity = 0;
+    raw_row row = {0};
+    for (read_result result; (result = reader_next(file, &row, error)) != READ_END;) {
+        if (result == READ_FAILED)
+            return false;
+        if (count + row.width > most_bytes / sizeof(double))
+            return input_error(error, "%s: the file has more than the %zu numbers allowed", path,
+                               most_bytes / sizeof(double));
+        if (count + row.width > capacity)
+            values = g_renew(double, values, capacity = 2 * capacity + row.width);
+        for (size_t j = 0; j < row.width; j++)
+            values[count++] = raw_row_get(row, j);
+    }
+    *matrix = rfb_matrix_of(g_steal_pointer(&values), file->rows, file->width, RFB_FLOAT64);
+    return true;
+}

@@ -1,0 +1,36 @@
+/* Data made from a formula. */
+#ifndef DATASETS_SOURCES_GENERATORS_H
+#define DATASETS_SOURCES_GENERATORS_H
+
+#include "datasets/sources/spec.h"
+
+#include <rffbench/random.h>
+
+typedef struct {
+    size_t n, dim, rows;
+    double low, high, deviation, noise, weight;
+} generator_settings;
+
+typedef void draw_point(const generator_settings *settings, size_t row, rfb_rng *rng, double *x);
+
+typedef struct generator {
+    dataset_listing listing; /* its rows and dim are the defaults of n and d */
+    unsigned keys;           /* a bit for each spec_key that it takes, beyond n and seed */
+    size_t least_dim;
+    generator_settings defaults;
+    bool is_lattice;  /* n counts the points of a side */
+    bool is_unscaled; /* by default */
+    draw_point *draw;
+    /* If not NULL, as many further points, so that nothing is cut from the first. They are the test rows where there
+     * are targets, and otherwise the training rows. */
+    draw_point *draw_others;
+    double (*target)(const generator_settings *settings, size_t row, const double *x); /* without noise */
+} generator;
+
+const generator *generator_find(const char *name, GError **error);
+/* Checks the generator's keys together. */
+bool generator_finish(dataset_spec *spec, GError **error);
+/* Fills the source, the task, the target, the classes and the digest. */
+bool generator_run(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error);
+
+#endif

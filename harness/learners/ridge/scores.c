@@ -1,0 +1,136 @@
+#include "learners/ridge/scores.h"
+
+#include "common/buffer.h"
+#include "common/parallel.h"
+
+#include <rffbench/linalg.h>
+#include <string.h>
+
+typedef struct {
+    const rfb_map *map;
+    const ridge_model *models;
+    rfb_matrix *folded;
+    size_t count, sum_count, block_rows, outputs;
+    rfb_view x;
+    score_reader read;
+    const void *context;
+    double *totals;
+} scoring;
+
+/* weights = weights mixing, in float64 for a float32 triangle, of which a strip of rows is converted at a time. */
+static void mix_in_strips(rfb_matrix weights, rfb_view mixing)
+{
+    enum { STRIP = 128 };
+    rfb_matrix room = buffer_matrix(MIN(STRIP, weights.cols), weights.cols, RFB_FLOAT64);
+    for (size_t first = 0; first < weights.cols; first += STRIP) {
+        size_t rows = MIN(STRIP, weights.cols - first);
+        rfb_matrix strip = rfb_matrix_block(room, 0, 0, rows, first + rows);
+        rfb_matrix own = rfb_matrix_block(weights, 0, first, weights.rows, rows);
+        rfb_copy_scaled(rfb_view_block(mixing, first, 0, rows, strip.cols), 1, strip);
+        if (first > 0)
+            rfb_gemm(1, rfb_as_view(own), RFB_PLAIN, rfb_view_block(rfb_as_view(strip), 0, 0, rows, first), RFB_PLAIN,
+                     1, rfb_matrix_block(weights, 0, 0, weights.rows, first));
+        rfb_trmm(own, rfb_view_block(rfb_as_view(strip), 0, first, rows, rows), RFB_PLAIN);
+    }
+    buffer_free(room.data);
+}
+
+rfb_matrix ridge_fold_weights(const rfb_map *map, rfb_view weights, double factor)
+{
+    rfb_matrix folded = buffer_matrix(weights.rows, weights.cols, RFB_FLOAT64);
+    rfb_copy_scaled(weights, factor, folded);
+    rfb_view mixing = rfb_map_array(map, RFB_MIXING_ARRAY);
+    if (mixing.data && mixing.precision == RFB_FLOAT64)
+        rfb_trmm(folded, rfb_view_block(mixing, 0, 0, weights.cols, weights.cols), RFB_PLAIN);
+    else if (mixing.data)
+        mix_in_strips(folded, mixing);
+    return folded;
+}
+
+/* Scores are summed in float64 whatever the map's precision, since large weights cancel. */
+static rfb_view unmixed_features(const rfb_map *map, rfb_view x, void *scratch)
+{
+    const rfb_problem *problem = rfb_map_problem(map);
+    rfb_matrix z = buffer_take(&scratch, x.rows, problem->width, RFB_FLOAT64);
+    rfb_matrix own =
+        problem->precision == RFB_FLOAT64 ? z : buffer_take(&scratch, x.rows, problem->width, problem->precision);
+    rfb_map_transform_unmixed(map, x, own, scratch);
+    if (own.data != z.data)
+        rfb_copy_scaled(rfb_as_view(own), 1, z);
+    return rfb_as_view(z);
+}
+
+static void score_block(void *context, size_t piece, void *scratch)
+{
+    const scoring *job = context;
+    piece_range rows = piece_of(job->x.rows, job->block_rows, piece);
+    size_t outputs = job->outputs;
+    double *sums = buffer_take(&scratch, 1, job->count * job->sum_count, RFB_FLOAT64).data;
+    rfb_matrix scores = buffer_take(&scratch, rows.size, outputs, RFB_FLOAT64);
+    memset(sums, 0, job->count * job->sum_count * sizeof *sums);
+    rfb_view z = unmixed_features(job->map, rfb_view_block(job->x, rows.first, 0, rows.size, job->x.cols), scratch);
+
+    for (size_t m = 0; m < job->count; m++) {
+        if (!job->models[m].solved)
+            continue;
+        rfb_view weights = rfb_as_view(job->folded[m]);
+        rfb_gemm(1, rfb_view_block(z, 0, 0, rows.size, weights.cols), RFB_PLAIN, weights, RFB_TRANSPOSED, 0, scores);
+        for (size_t i = 0; i < rows.size; i++)
+            for (size_t j = 0; j < outputs; j++)
+                rfb_matrix_row(scores, i)[j] += job->models[m].intercepts[j];
+        job->read(job->context, rows.first, rfb_as_view(scores), sums + m * job->sum_count);
+    }
+}
+
+static void merge_block(void *context, size_t piece, void *scratch)
+{
+    (void)piece;
+    const scoring *job = context;
+    const double *sums = scratch;
+    for (size_t i = 0; i < job->count * job->sum_count; i++)
+        job->totals[i] += sums[i];
+}
+
+void score_rows(const rfb_map *map, const ridge_model *models, size_t count, rfb_view x, score_reader read,
+                const void *context, double *totals, size_t sum_count)
+{
+    const rfb_problem *problem = rfb_map_problem(map);
+    size_t block_rows = CLAMP(x.rows, 1, pass_block_rows(problem->width));
+    g_autofree rfb_matrix *folded = g_new0(rfb_matrix, count);
+    size_t outputs = 0;
+    for (size_t m = 0; m < count; m++)
+        if (models[m].solved) {
+            rfb_view weights = rfb_as_view(models[m].weights);
+            folded[m] = ridge_fold_weights(map, weights, pass_prefix_factor(map, weights.cols));
+            outputs = models[m].weights.rows;
+        }
+    for (size_t i = 0; i < count * sum_count; i++)
+        totals[i] = 0;
+
+    size_t converted_rows = problem->precision == RFB_FLOAT64 ? 0 : block_rows;
+    scoring job = {map, models, folded, count, sum_count, block_rows, outputs, x, read, context, totals};
+    parallel_run((parallel_loop){
+        .count = piece_count(x.rows, block_rows),
+        .context = &job,
+        .scratch_bytes = buffer_matrix_bytes(1, count * sum_count, RFB_FLOAT64) +
+                         buffer_matrix_bytes(block_rows, problem->width, RFB_FLOAT64) +
+                         buffer_matrix_bytes(converted_rows, problem->width, problem->precision) +
+                         buffer_matrix_bytes(block_rows, outputs, RFB_FLOAT64) + rfb_map_scratch_bytes(map, block_rows),
+        .compute = score_block,
+        .merge = sum_count ? merge_block : NULL,
+    });
+    for (size_t m = 0; m < count; m++)
+        buffer_free(folded[m].data);
+}
+
+static void store_scores(const void *context, size_t first, rfb_view scores, double *sums)
+{
+    (void)sums;
+    const rfb_matrix *out = context;
+    rfb_copy_scaled(scores, 1, rfb_matrix_block(*out, first, 0, scores.rows, scores.cols));
+}
+
+void ridge_predict(const rfb_map *map, const ridge_model *model, rfb_view x, rfb_matrix scores)
+{
+    score_rows(map, model, 1, x, store_scores, &scores, NULL, 0);
+}

@@ -1,0 +1,58 @@
+/* A pass fits one map and measures every width that it serves. It is a pure function of its description. */
+#ifndef MEASURE_PASS_H
+#define MEASURE_PASS_H
+
+#include "measure/stage.h"
+#include "results/record.h"
+
+#include <rffbench/map.h>
+
+typedef struct {
+    const sweep_stage *stage;
+    const variant_choice *variant;
+    rfb_precision precision;
+    uint64_t seed;
+    const size_t *widths; /* ascending and distinct; several only for a nested variant */
+    size_t width_count;
+    /* The metrics to measure. `timing` takes a pass of its own, with one width and nothing else running. */
+    metric_set metrics;
+    bool keeps_gram; /* also keep ARRAY_GRAM: for one-dimensional data, in the first split and seed */
+    void *drawn;     /* a sampler's output, as the problem's host_data; else NULL */
+    char *drawn_digest;
+} sweep_pass;
+
+typedef struct {
+    size_t per_stage, per_pass, per_helper; /* bytes; they saturate at SIZE_MAX */
+} memory_need;
+
+/* From estimates in floating point, which cannot overflow. */
+memory_need memory_need_of(double per_stage, double per_pass, double per_helper);
+
+static inline size_t pass_width(const sweep_pass *pass)
+{
+    return pass->widths[pass->width_count - 1];
+}
+
+/* The problem that the pass's variant faces at one width, as for rfb_describe. */
+rfb_problem pass_problem(const sweep_pass *pass, size_t width);
+memory_need pass_memory(const sweep_pass *pass);
+/* Floating-point operations, roughly, by a fixed formula: for ordering, progress and sharding. */
+double pass_cost(const sweep_pass *pass);
+
+#define FEATURES_NOT_FINITE "the features are not finite (NaN or infinite)"
+
+/* The map at the pass's largest width, or NULL. */
+rfb_map *pass_fit(const sweep_pass *pass, GError **error);
+/* The features at `width` are the map's first `width` columns times this. */
+double pass_prefix_factor(const rfb_map *map, size_t width);
+/* How many rows to transform at a time. */
+size_t pass_block_rows(size_t width);
+/* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */
+void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
+
+/* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */
+void pass_measure(const sweep_pass *pass, cell_record *records);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rfb_map, rfb_map_free)
+
+#endif

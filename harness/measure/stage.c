@@ -1,0 +1,211 @@
+#include "measure/stage.h"
+
+#include "common/buffer.h"
+#include "common/error.h"
+#include "common/parallel.h"
+#include "measure/bandwidth.h"
+#include "measure/metric.h"
+
+#include <math.h>
+
+enum { KERNEL_BLOCK_ROWS = 512, MOST_CLASSES = 1000 };
+
+struct stage_cache {
+    double *targets;
+    gsize exact_ready, shared_ready[METRIC_METHOD_COUNT];
+    rfb_matrix exact;
+    void *shared[METRIC_METHOD_COUNT];
+};
+
+static double largest_magnitude(const double *values, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, fabs(values[i]));
+    return largest;
+}
+
+/* Within these bounds, sums of squares fit even float32. */
+static double unit_for(double largest)
+{
+    return largest == 0 || (largest > 0x1p-30 && largest < 0x1p30) ? 1 : ldexp(1, ilogb(largest));
+}
+
+static void set_regression_targets(sweep_stage *stage)
+{
+    const data_split *split = stage->split;
+    size_t rows = split->x_train.rows;
+    double largest = largest_magnitude(split->y_train, rows);
+    stage->target_unit = unit_for(largest);
+    stage->test_unit = unit_for(fmax(largest, largest_magnitude(split->y_test, split->x_test.rows)));
+    stage->targets = rfb_view_of(split->y_train, rows, 1, RFB_FLOAT64);
+    if (stage->target_unit == 1)
+        return;
+    double *scaled = stage->cache->targets = g_new(double, rows);
+    for (size_t i = 0; i < rows; i++)
+        scaled[i] = split->y_train[i] / stage->target_unit;
+    stage->targets.data = scaled;
+}
+
+static void set_targets(sweep_stage *stage)
+{
+    const data_split *split = stage->split;
+    size_t rows = split->x_train.rows, classes = split->data->class_count;
+    if (split->data->task == TASK_REGRESSION)
+        set_regression_targets(stage);
+    if (split->data->task != TASK_CLASSIFICATION)
+        return;
+    double *signs = stage->cache->targets = g_new(double, rows *classes);
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < classes; j++)
+            signs[i * classes + j] = (size_t)split->y_train[i] == j ? 1 : -1;
+    stage->targets = rfb_view_of(signs, rows, classes, RFB_FLOAT64);
+}
+
+static bool set_kernel(sweep_stage *stage, GError **error)
+{
+    const kernel_choice *choice = stage->kernel_choice;
+    const char *name = stage->dataset->name;
+    rfb_view train = stage->split->x_train;
+    if (choice->column_sigmas && choice->column_sigma_count != train.cols)
+        return input_error(error, "%s: column_sigmas has %zu values, but \"%s\" has %zu input columns",
+                           choice->position, choice->column_sigma_count, name, train.cols);
+    if (choice->rule == SIGMA_NEIGHBOUR && choice->neighbour >= train.rows)
+        return input_error(error, "%s: neighbour is %zu, but \"%s\" has only %zu training rows; lower it",
+                           choice->position, choice->neighbour, name, train.rows);
+
+    rfb_find_centre(train, choice->column_sigmas, stage->centre);
+    rfb_rows rows = {train, stage->centre, choice->column_sigmas};
+    double sigma = bandwidth_resolve(choice, &rows, &stage->neighbour_distance);
+    if (sigma == 0 && choice->rule != SIGMA_GIVEN)
+        return input_error(error,
+                           "%s: the sampled training rows of \"%s\" are identical%s, so they give no sigma; "
+                           "give sigma as a number",
+                           choice->position, name, choice->rule == SIGMA_NEIGHBOUR ? " to their neighbours" : "");
+    rfb_error cause;
+    stage->kernel = rfb_kernel_new(choice->type, sigma, &choice->settings, &cause);
+    return stage->kernel || input_error(error, "%s: on \"%s\", %s", choice->position, name, cause.message);
+}
+
+static bool check_metrics(const sweep_stage *stage, size_t largest_width, GError **error)
+{
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
+        const metric_method *method = metric_method_at(i);
+        if (method->check && metric_method_runs(method, stage, stage->config->metrics) &&
+            !method->check(stage, largest_width, error)) {
+            g_prefix_error(error, "%s: on \"%s\", ", stage->dataset->position, stage->dataset->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
+                       const kernel_choice *kernel, double neighbour_distance, size_t largest_width, GError **error)
+{
+    if (split->data->class_count > MOST_CLASSES) {
+        input_error(error, "%s: \"%s\" has %zu classes, past the limit of %d; check `target` and `task`",
+                    choice->position, choice->name, split->data->class_count, MOST_CLASSES);
+        return NULL;
+    }
+    size_t rows = split->x_train.rows;
+    double fraction = config->ridge.validation_fraction;
+    size_t validation_rows = (size_t)fmax(round(fraction * (double)rows), fraction > 0);
+    g_autoptr(sweep_stage) stage = g_new(sweep_stage, 1);
+    *stage = (sweep_stage){
+        .config = config,
+        .dataset = choice,
+        .kernel_choice = kernel,
+        .split = split,
+        .neighbour_distance = neighbour_distance,
+        .centre = g_new(double, split->x_train.cols),
+        .fit_rows = rows - MIN(validation_rows, rows - 1),
+        .target_unit = 1,
+        .test_unit = 1,
+        .cache = g_new0(struct stage_cache, 1),
+    };
+    set_targets(stage);
+    if (!set_kernel(stage, error) || !check_metrics(stage, largest_width, error))
+        return NULL;
+    return g_steal_pointer(&stage);
+}
+
+void stage_free(sweep_stage *stage)
+{
+    if (!stage)
+        return;
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
+        if (stage->cache->shared[i] && metric_method_at(i)->release)
+            metric_method_at(i)->release(stage->cache->shared[i]);
+    buffer_free(stage->cache->exact.data);
+    g_free(stage->cache->targets);
+    g_free(stage->cache);
+    rfb_kernel_free(stage->kernel);
+    g_free(stage->centre);
+    g_free(stage);
+}
+
+rfb_rows stage_kernel_rows(const sweep_stage *stage, rfb_view rows)
+{
+    bool may_centre = rfb_kernel_has(stage->kernel, RFB_KERNEL_SHIFT_INVARIANT);
+    return (rfb_rows){rows, may_centre ? stage->centre : NULL, stage->kernel_choice->column_sigmas};
+}
+
+typedef struct {
+    const rfb_kernel *kernel;
+    rfb_rows x, y;
+    rfb_matrix out;
+    size_t x_block, y_block;
+} kernel_job;
+
+static void kernel_tile(void *context, size_t piece, void *scratch)
+{
+    const kernel_job *job = context;
+    size_t across = piece_count(job->out.cols, job->y_block), dim = job->x.raw.cols;
+    piece_range rows = piece_of(job->out.rows, job->x_block, piece / across);
+    piece_range cols = piece_of(job->out.cols, job->y_block, piece % across);
+    rfb_matrix x = buffer_take(&scratch, rows.size, dim, RFB_FLOAT64);
+    rfb_matrix y = buffer_take(&scratch, cols.size, dim, RFB_FLOAT64);
+    rfb_rows_read(&job->x, rows.first, x);
+    rfb_rows_read(&job->y, cols.first, y);
+    rfb_kernel_matrix(job->kernel, rfb_as_view(x), rfb_as_view(y),
+                      rfb_matrix_block(job->out, rows.first, cols.first, rows.size, cols.size), scratch);
+}
+
+void stage_kernel_matrix(const sweep_stage *stage, rfb_view x, rfb_view y, rfb_matrix out)
+{
+    kernel_job job = {stage->kernel, stage_kernel_rows(stage, x),         stage_kernel_rows(stage, y),
+                      out,           CLAMP(x.rows, 1, KERNEL_BLOCK_ROWS), CLAMP(y.rows, 1, KERNEL_BLOCK_ROWS)};
+    parallel_run((parallel_loop){
+        .count = piece_count(x.rows, job.x_block) * piece_count(y.rows, job.y_block),
+        .context = &job,
+        .scratch_bytes = buffer_matrix_bytes(job.x_block + job.y_block, x.cols, RFB_FLOAT64) +
+                         rfb_kernel_scratch_bytes(job.x_block, job.y_block, x.cols),
+        .compute = kernel_tile,
+    });
+}
+
+rfb_view stage_exact_kernel(const sweep_stage *stage)
+{
+    struct stage_cache *cache = stage->cache;
+    if (g_once_init_enter(&cache->exact_ready)) {
+        rfb_view points = stage->split->x_eval;
+        rfb_matrix exact = rfb_matrix_of(buffer_new(points.rows * points.rows * sizeof(double)), points.rows,
+                                         points.rows, RFB_FLOAT64);
+        stage_kernel_matrix(stage, points, points, exact);
+        cache->exact = exact;
+        g_once_init_leave(&cache->exact_ready, 1);
+    }
+    return rfb_as_view(cache->exact);
+}
+
+const void *stage_shared(const sweep_stage *stage, size_t method)
+{
+    struct stage_cache *cache = stage->cache;
+    if (g_once_init_enter(&cache->shared_ready[method])) {
+        if (metric_method_at(method)->prepare)
+            cache->shared[method] = metric_method_at(method)->prepare(stage);
+        g_once_init_leave(&cache->shared_ready[method], 1);
+    }
+    return cache->shared[method];
+}

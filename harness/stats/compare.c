@@ -1,0 +1,239 @@
+/* Matches cells, and finds the reasons besides their values why two runs do not agree. */
+#include "stats/compare.h"
+#include "common/error.h"
+#include "common/params.h"
+
+#include <math.h>
+#include <string.h>
+
+static comparison *comparison_new(void)
+{
+    comparison *self = g_new0(comparison, 1);
+    self->pairs = g_array_new(false, false, sizeof(cell_pair));
+    self->means = g_array_new(false, false, sizeof(mean_comparison));
+    self->problems = g_ptr_array_new_with_free_func(g_free);
+    return self;
+}
+
+void comparison_free(comparison *self)
+{
+    g_array_unref(self->pairs);
+    g_array_unref(self->means);
+    g_ptr_array_unref(self->problems);
+    g_free(self);
+}
+
+char *cell_title(const result_cell *cell)
+{
+    const char *const *text = cell->key.text;
+    GString *title = g_string_new("");
+    for (size_t name = KEY_DATASET; name <= KEY_VARIANT; name += 2)
+        if (*text[name + 1])
+            g_string_append_printf(title, "%s(%s), ", text[name], text[name + 1]);
+        else
+            g_string_append_printf(title, "%s, ", text[name]);
+    if (!g_str_equal(text[KEY_PRECISION], rfb_precision_name(RFB_FLOAT64)))
+        g_string_append_printf(title, "%s, ", text[KEY_PRECISION]);
+    g_string_append_printf(title, "D=%" G_GUINT64_FORMAT, cell->key.width);
+    return g_string_free(title, false);
+}
+
+void comparison_note(comparison *self, const result_cell *cell, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *title = cell ? cell_title(cell) : NULL;
+    g_ptr_array_add(self->problems, g_strjoin(": ", text, title, NULL));
+}
+
+size_t comparison_count(const comparison *self, compare_verdict verdict)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->means->len; i++)
+        count += g_array_index(self->means, mean_comparison, i).verdict == verdict;
+    return count;
+}
+
+bool comparison_passes(const comparison *self)
+{
+    return !self->problems->len && !comparison_count(self, VERDICT_WORSE) && !comparison_count(self, VERDICT_UNSURE);
+}
+
+static bool has_status(const result_cell *cell, cell_status status)
+{
+    for (size_t i = 0; i < cell->row_count; i++)
+        if (cell->rows[i]->status == status)
+            return true;
+    return false;
+}
+
+static bool lost_values(const result_row *old, const result_row *row)
+{
+    for (column_id column = 0; column < COLUMN_COUNT; column++)
+        if (column_table[column].kind == KIND_ERROR && !isnan(old->values[column]) && isnan(row->values[column]))
+            return true;
+    return false;
+}
+
+/* `before` may be NULL. A seed that it lacks is judged by its other seeds. */
+static void check_statuses(comparison *self, const result_cell *before, const result_cell *after)
+{
+    bool failed_before = before && has_status(before, CELL_FAILED), ran_before = before && has_status(before, CELL_OK);
+    for (size_t i = 0; i < after->row_count; i++) {
+        const result_row *row = after->rows[i], *old = before ? result_cell_find(before, row->split, row->seed) : NULL;
+        bool failed =
+            row->status == CELL_FAILED && (old ? old->status != CELL_FAILED || lost_values(old, row) : !failed_before);
+        bool skipped = row->status == CELL_SKIPPED && (old ? old->status == CELL_OK : ran_before);
+        if (failed || skipped) {
+            comparison_note(self, after, "newly %s (%s)", failed ? "failed" : "skipped", row->reason);
+            return;
+        }
+    }
+}
+
+static bool differ(double a, double b)
+{
+    return fabs(a - b) > 1e-9 * fabs(a);
+}
+
+static const char *other_setting(const result_row *a, const result_row *b)
+{
+    if (a->task != b->task || a->target != b->target)
+        return "the task or the target";
+    if (differ(a->n_train, b->n_train) || differ(a->n_test, b->n_test) || differ(a->dim, b->dim))
+        return "the number of rows or columns";
+    if (differ(a->n_eval, b->n_eval) || a->eval_in_sample != b->eval_in_sample)
+        return "the set of evaluation points";
+    return differ(a->sigma, b->sigma) ? "sigma" : NULL;
+}
+
+/* A run may use other seeds throughout, but a cell may not lack a split, nor a seed that its run has. False if
+ * the two measured different things, so that their values must not be judged. */
+static bool check_rows(comparison *self, cell_pair cells, GHashTable *seeds_after)
+{
+    for (size_t i = 0, j = 0; i < cells.before->row_count; i++) {
+        const result_row *old = cells.before->rows[i];
+        while (j + 1 < cells.after->row_count && cells.after->rows[j]->split < old->split)
+            j++;
+        const result_row *same_split = cells.after->rows[j];
+        if (old->status == CELL_SKIPPED)
+            continue;
+        if (same_split->split != old->split ||
+            (g_hash_table_contains(seeds_after, &old->seed) && !result_cell_find(cells.after, old->split, old->seed))) {
+            comparison_note(self, cells.before, "missing split %" G_GUINT64_FORMAT ", seed %" G_GUINT64_FORMAT,
+                            old->split, old->seed);
+            return true;
+        }
+        if (other_setting(old, same_split)) {
+            comparison_note(self, cells.before, "the data differ (%s changed)", other_setting(old, same_split));
+            return false;
+        }
+    }
+    return true;
+}
+
+static void check_finished(comparison *self, const run_results *before, const run_results *after)
+{
+    if ((before && results_are_unfinished(before)) || results_are_unfinished(after))
+        comparison_note(self, NULL, "the %s run is not complete, so cells are missing; run it again to finish it",
+                        results_are_unfinished(after) ? "new" : "old");
+}
+
+comparison *comparison_of_runs(const run_results *before, const run_results *after)
+{
+    comparison *self = comparison_new();
+    g_autoptr(GHashTable) seeds_after = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < after->row_count; i++)
+        g_hash_table_add(seeds_after, &after->rows[i].seed);
+    check_finished(self, before, after);
+    g_autoptr(GHashTable) datasets = compare_datasets(self, before, after), olds = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < before->cell_count; i++) {
+        cell_key key = before->cells[i].key;
+        g_autofree char *label = params_label(key.text[KEY_DATASET], key.text[KEY_DATASET_PARAMS]);
+        if (g_hash_table_contains(datasets, label) &&
+            !(key.text[KEY_DATASET_PARAMS] = g_hash_table_lookup(datasets, label)))
+            continue;
+        cell_pair cells = {&before->cells[i], results_find(after, &key)};
+        if (cells.after) {
+            g_hash_table_insert(olds, (void *)cells.after, (void *)cells.before);
+            if (check_rows(self, cells, seeds_after))
+                g_array_append_val(self->pairs, cells);
+        } else if (has_status(cells.before, CELL_OK) || has_status(cells.before, CELL_FAILED)) {
+            comparison_note(self, cells.before, "missing from the new run");
+        }
+    }
+    for (const result_cell *cell = after->cells; cell < after->cells + after->cell_count; cell++) {
+        const result_cell *old = g_hash_table_lookup(olds, cell);
+        check_statuses(self, old ? old : results_find(before, &cell->key), cell);
+    }
+    return self;
+}
+
+static char *variant_spelling(const result_cell *cell)
+{
+    const char *params = cell->key.text[KEY_VARIANT_PARAMS];
+    return g_strjoin(":", cell->key.text[KEY_VARIANT], *params ? params : NULL, NULL);
+}
+
+/* A cell of the variant that `wanted` spells, or of the only one that has that name. */
+static const result_cell *find_variant(const run_results *run, const char *wanted, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) spellings = g_ptr_array_new();
+    const result_cell *named = NULL;
+    size_t namesakes = 0;
+    for (size_t i = 0; i < run->cell_count; i++) {
+        g_autofree char *spelling = variant_spelling(&run->cells[i]);
+        if (g_str_equal(spelling, wanted))
+            return &run->cells[i];
+        if (g_hash_table_contains(seen, spelling))
+            continue;
+        if (g_str_equal(run->cells[i].key.text[KEY_VARIANT], wanted)) {
+            named = &run->cells[i];
+            namesakes++;
+        }
+        g_ptr_array_add(spellings, spelling);
+        g_hash_table_add(seen, g_steal_pointer(&spelling));
+    }
+    if (namesakes == 1)
+        return named;
+    g_ptr_array_add(spellings, NULL);
+    g_autofree char *choices = g_strjoinv(", ", (char **)spellings->pdata);
+    input_error(error, "the run has %s \"%s\"; choose from: %s", namesakes ? "several variants named" : "no variant",
+                wanted, choices);
+    return NULL;
+}
+
+static cell_key with_variant(cell_key key, const result_cell *variant)
+{
+    key.text[KEY_VARIANT] = variant->key.text[KEY_VARIANT];
+    key.text[KEY_VARIANT_PARAMS] = variant->key.text[KEY_VARIANT_PARAMS];
+    return key;
+}
+
+comparison *comparison_of_variants(const run_results *run, const char *before, const char *after, GError **error)
+{
+    const result_cell *first = find_variant(run, before, error),
+                      *second = first ? find_variant(run, after, error) : NULL;
+    if (!second)
+        return NULL;
+    comparison *self = comparison_new();
+    self->within_run = true;
+    check_finished(self, NULL, run);
+    for (size_t i = 0; i < run->cell_count; i++) {
+        cell_key own = with_variant(run->cells[i].key, first), other = with_variant(own, second);
+        cell_pair cells = {&run->cells[i], results_find(run, &other)};
+        if (!cell_key_equal(&own, &cells.before->key))
+            continue;
+        check_statuses(self, NULL, cells.before);
+        if (cells.after) {
+            check_statuses(self, cells.before, cells.after);
+            g_array_append_val(self->pairs, cells);
+        } else {
+            comparison_note(self, cells.before, "missing for %s", after);
+        }
+    }
+    return self;
+}

@@ -1,0 +1,16 @@
+harness_sources += files(
+  'compare.c',
+  'compare_datasets.c',
+  'compare_values.c',
+  'heavy_tail.c',
+  'regime.c',
+  'selection.c',
+  'selection_exact.c',
+  'statistics.c',
+  'study.c',
+  'study_queries.c',
+  'study_variants.c',
+  'summary.c',
+  'target.c',
+  'units.c',
+)

@@ -1,0 +1,179 @@
+#include "stats/selection.h"
+#include "common/csv.h"
+#include "common/error.h"
+#include "common/params.h"
+#include "stats/summary.h"
+
+#include <math.h>
+
+static const key_id SCOPES[] = {KEY_KERNEL_PARAMS, KEY_VARIANT_PARAMS};
+
+/* The rows of one cell on one split. Without a selected parameter, its validation error is NaN. */
+typedef struct {
+    cell_key selected;
+    uint64_t split;
+    const result_row *const *rows;
+    size_t row_count;
+    long double validation_error;       /* a mean square, which for extreme targets is out of double's range */
+    uint64_t beat_lesser, beat_greater; /* of a winner, a bit for each selected parameter */
+} candidate;
+
+static guint contest_hash(gconstpointer key)
+{
+    const candidate *entry = key;
+    return cell_key_hash(&entry->selected) + (guint)entry->split;
+}
+
+static gboolean same_contest(gconstpointer a, gconstpointer b)
+{
+    const candidate *first = a, *second = b;
+    return first->split == second->split && cell_key_equal(&first->selected, &second->selected);
+}
+
+bool selection_covers(column_id column)
+{
+    return column_table[column].metric == METRIC_RIDGE_TEST_ERROR || column_table[column].metric == METRIC_EXACT_RIDGE;
+}
+
+const char *selection_params(const char *params, const char *const *names)
+{
+    for (; *names; names++)
+        params = params_replace(params, *names, PARAMS_SELECTED);
+    return params;
+}
+
+static bool check_names(const run_results *results, const char *const *names, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < results->cell_count; i++)
+        for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
+            for (const char *at = results->cells[i].key.text[SCOPES[scope]], *key, *value;
+                 params_next(&at, &key, &value);)
+                g_hash_table_add(known, (gpointer)key);
+    for (; *names; names++) {
+        if (g_hash_table_contains(known, *names))
+            continue;
+        g_autofree const char **list = (const char **)g_hash_table_get_keys_as_array(known, NULL);
+        g_autofree char *suggestion = *list ? suggest_name(*names, list) : g_strdup("");
+        return input_error(error, "cannot select \"%s\": no kernel or variant of this run sets it%s", *names,
+                           suggestion);
+    }
+    return results->has_values[COLUMN_RIDGE_VALIDATION_MSE] || results->has_values[COLUMN_RIDGE_VALIDATION_RMSE] ||
+           input_error(error, "cannot select without validation errors; run the sweep with the metric "
+                              "ridge_test_error and a validation_fraction above 0");
+}
+
+static long double validation_mse(const result_row *row)
+{
+    long double mse = row->values[COLUMN_RIDGE_VALIDATION_MSE], rmse = row->values[COLUMN_RIDGE_VALIDATION_RMSE];
+    return isnan(mse) ? rmse * rmse : mse;
+}
+
+static void add_candidates(const result_cell *cell, const char *const *names, GArray *candidates)
+{
+    cell_key selected = cell->key;
+    for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
+        selected.text[SCOPES[scope]] = selection_params(selected.text[SCOPES[scope]], names);
+    bool competes = !cell_key_equal(&selected, &cell->key);
+    for (size_t i = 0; i < cell->row_count;) {
+        candidate entry = {selected, cell->rows[i]->split, &cell->rows[i]};
+        long double sum = 0, count = 0;
+        for (; i < cell->row_count && cell->rows[i]->split == entry.split; i++, entry.row_count++) {
+            long double value = validation_mse(cell->rows[i]);
+            sum += isnan(value) ? 0 : value;
+            count += !isnan(value);
+        }
+        entry.validation_error = competes && count > 0 ? sum / count : NAN;
+        g_array_append_val(candidates, entry);
+    }
+}
+
+static double chosen_number(const candidate *entry, const char *name)
+{
+    const cell_key *key = &entry->rows[0]->key;
+    const char *value = params_value(key->text[KEY_KERNEL_PARAMS], name);
+    return params_number(value ? value : params_value(key->text[KEY_VARIANT_PARAMS], name));
+}
+
+static void note_rival(candidate *winner, const candidate *rival, const char *const *names)
+{
+    for (unsigned i = 0; i < 64 && names[i]; i++) {
+        double own = chosen_number(winner, names[i]), other = chosen_number(rival, names[i]);
+        winner->beat_lesser |= (uint64_t)(other < own) << i;
+        winner->beat_greater |= (uint64_t)(other > own) << i;
+    }
+}
+
+static void keep_values(result_row *row, bool of_winner)
+{
+    for (column_id column = 0; column < COLUMN_COUNT; column++)
+        if (selection_covers(column) != of_winner && column_table[column].kind != KIND_COST)
+            row->values[column] = NAN;
+}
+
+static void take_winner(const candidate *winner, GArray *rows, selection_choices *choices)
+{
+    for (size_t i = 0; i < winner->row_count; i++) {
+        result_row row = *winner->rows[i];
+        row.key = winner->selected;
+        keep_values(&row, true);
+        g_array_append_val(rows, row);
+    }
+    choices->count++;
+    choices->at_edge += winner->beat_lesser != winner->beat_greater;
+    summary_append_key(choices->csv, &winner->rows[0]->key);
+    g_string_append_printf(choices->csv, "%" G_GUINT64_FORMAT ",", winner->split);
+    double mse = (double)winner->validation_error;
+    csv_append_number(choices->csv, isnormal(mse) || winner->validation_error == 0 ? mse : NAN);
+    g_string_append_c(choices->csv, '\n');
+}
+
+/* The set of winners, in which any candidate finds that of its contest. */
+static GHashTable *find_winners(GArray *candidates, const char *const *names)
+{
+    GHashTable *winners = g_hash_table_new(contest_hash, same_contest);
+    for (guint i = 0; i < candidates->len; i++) {
+        candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
+        if (entry->validation_error < (best ? best->validation_error : INFINITY))
+            g_hash_table_add(winners, entry);
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
+        if (best && !isnan(entry->validation_error))
+            note_rival(best, entry, names);
+    }
+    return winners;
+}
+
+run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
+                             GError **error)
+{
+    if (!results_are_unfinished(results) && !check_names(results, names, error))
+        return NULL;
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
+    for (size_t i = 0; i < results->cell_count; i++)
+        add_candidates(&results->cells[i], names, candidates);
+
+    g_autoptr(GHashTable) winners = find_winners(candidates, names);
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(result_row));
+    g_autoptr(GHashTable) taken_winners = g_hash_table_new(NULL, NULL);
+    g_string_append(choices->csv, SUMMARY_KEY_HEADER "D,split,ridge_validation_mse\n");
+    /* A winner stands where its first rival did, so that variants stay in the config's order. */
+    for (guint i = 0; i < candidates->len; i++) {
+        const candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
+        if (best && g_hash_table_add(taken_winners, (gpointer)best))
+            take_winner(best, rows, choices);
+        for (size_t j = 0; j < entry->row_count; j++) {
+            g_array_append_vals(rows, entry->rows[j], 1);
+            if (best)
+                keep_values(&g_array_index(rows, result_row, rows->len - 1), false);
+        }
+    }
+    gsize count = 0;
+    result_row *taken = g_array_steal(rows, &count);
+    choices->exact_left_out = !selection_choose_exact(results, names, taken, count);
+    run_results *selected = results_from_rows(taken, count, "results.csv", error);
+    if (selected)
+        selected->record = json_incref(results->record);
+    return selected;
+}

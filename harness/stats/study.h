@@ -1,0 +1,106 @@
+/* A run's cells arranged for reading: a panel for each data set and kernel, and in it a series for each variant and
+ * precision, over D. */
+#ifndef STATS_STUDY_H
+#define STATS_STUDY_H
+
+#include "stats/units.h"
+
+#define STUDY_DEFAULT_BASELINE "rff-paired"
+
+/* As many variants as one figure can keep apart. */
+enum { STUDY_STYLES = 12 };
+
+typedef struct {
+    cell_key key;  /* variant, parameters and precision alone */
+    size_t style;  /* below STUDY_STYLES unless the run has more variants */
+    unsigned rank; /* its place in the config */
+} study_variant;
+
+typedef struct {
+    cell_key key; /* its width is 0 */
+    char *label;  /* the variant, its parameters, and the precision if the run has two */
+    const struct study_panel *panel;
+    const study_variant *variant;
+    GPtrArray *cells; /* result_cell, by ascending D */
+    bool has_values[COLUMN_COUNT];
+} study_series;
+
+typedef struct study_panel {
+    cell_key key; /* data set and kernel alone */
+    char *label;  /* with only those parameters that tell panels apart */
+    const result_row *first_row;
+    GPtrArray *series;
+    bool has_values[COLUMN_COUNT];
+    double exact_test_error;    /* the mean over splits, or NaN */
+    const char *trivial_kernel; /* see analysis/regime.h */
+} study_panel;
+
+typedef struct {
+    const char *baseline;         /* a variant's name or label; NULL for the default, if the run has it */
+    const char *const *selected;  /* the parameters that selection_apply chose, ending with NULL */
+    double targets[COLUMN_COUNT]; /* for the D needed; 0 for the default */
+} study_options;
+
+typedef struct {
+    const run_results *results;
+    study_options options;
+    GPtrArray *panels, *variants;
+    bool several_splits, several_precisions, brief_labels;
+    const char *baseline, *baseline_params; /* NULL if there is none */
+    char *baseline_label;
+
+    GHashTable *panel_index, *series_index, *variant_index, *shared_params;
+} study;
+
+/* The results and the options' texts must outlive it. Fails if a finished run lacks the baseline named. */
+study *study_new(const run_results *results, const study_options *options, GError **error);
+void study_free(study *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
+
+/* The step of study_new that follows the gathering of variants. */
+bool study_settle_variants(study *self, GError **error);
+
+/* Errors and costs: the columns that are ranked, drawn and set against the baseline. */
+bool column_is_ranked(column_id column);
+
+/* Whether the column is a kernel error and the panel's kernel matrix is trivial. Then nothing is ranked. */
+bool panel_is_trivial(const study_panel *panel, column_id column);
+/* The rounding floor for the cell's precision and kernel, or NaN; and whether its mean is within it. */
+double cell_floor(const result_cell *cell, column_id column);
+bool cell_is_at_floor(const result_cell *cell, column_id column);
+bool series_reaches_floor(const study_series *series, column_id column);
+/* Whether two cells are both within the lower of their floors, where rounding decides their order. */
+bool cells_tie_at_floor(const result_cell *a, const result_cell *b, column_id column);
+
+cell_key study_panel_key(const cell_key *key);
+/* Labels for any key, even one that no cell has. The caller frees them. */
+char *study_panel_label(const study *self, const cell_key *key);
+char *study_variant_label(const study *self, const char *name, const char *params);
+char *study_series_label(const study *self, const cell_key *key);
+
+/* Each of these gives NULL for what is absent. */
+const study_panel *study_find_panel(const study *self, const cell_key *key);
+const study_series *study_find_series(const study *self, const cell_key *key);
+const result_cell *study_cell(const study *self, const study_series *series, uint64_t width);
+/* The baseline's series on the key's data set, kernel and precision, if it has values in the column. */
+const study_series *study_baseline(const study *self, const cell_key *key, column_id column);
+
+/* A float32 cell's counterpart in float64, if both are estimable in the column. */
+const result_cell *study_float64_cell(const study *self, const result_cell *cell, column_id column);
+
+/* To the baseline at the same D; 1 with no spread for the baseline itself. */
+interval study_ratio(const study *self, const result_cell *cell, column_id column);
+/* There is none, and `widths` is 0, if K is trivial or the series reaches the rounding floor. */
+interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *units);
+
+/* Each D at which any of the series has values, ascending, as uint64_t. `common` gets the largest of those at which
+ * the most series have values, where they compare fairly. */
+GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *common);
+
+/* The estimable cell of the least mean at this D. */
+const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width);
+/* How a cell stands to that one: tied, higher or unknown. Means within 0.1% are tied, even if a paired
+ * test could part them, as it may the two precisions of one variant. */
+contrast_order order_against_best(const result_cell *cell, const result_cell *best, column_id column);
+
+#endif

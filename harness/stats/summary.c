@@ -1,0 +1,102 @@
+#include "stats/summary.h"
+#include "common/csv.h"
+#include "stats/heavy_tail.h"
+#include "stats/target.h"
+
+void summary_append_key(GString *out, const cell_key *key)
+{
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        csv_append_text(out, key->text[i]);
+        g_string_append_c(out, ',');
+    }
+    if (key->width) {
+        csv_append_integer(out, key->width);
+        g_string_append_c(out, ',');
+    }
+}
+
+static void append_numbers(GString *out, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_c(out, ',');
+        csv_append_number(out, numbers[i]);
+    }
+}
+
+GString *summary_of_cells(const study *self)
+{
+    GString *out =
+        g_string_new(SUMMARY_KEY_HEADER "D,metric,count,mean,sd,median,low,high,ratio,ratio_low,ratio_high,note\n");
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (size_t i = 0; i < self->results->cell_count; i++) {
+        const result_cell *cell = &self->results->cells[i];
+        summary_append_key(g_string_truncate(key, 0), &cell->key);
+        for (column_id column = 0; column < COLUMN_COUNT; column++) {
+            if (column_table[column].kind == KIND_PROBLEM || !cell_has_values(cell, column))
+                continue;
+            estimate found = cell_estimate(cell, column);
+            interval ratio = study_ratio(self, cell, column);
+            const double numbers[] = {(double)found.count, found.mean.value, found.sd,  found.median, found.mean.low,
+                                      found.mean.high,     ratio.value,      ratio.low, ratio.high};
+            g_string_append(g_string_append_len(out, key->str, (gssize)key->len), column_table[column].name);
+            append_numbers(out, numbers, G_N_ELEMENTS(numbers));
+            g_string_append(out, cell_is_heavy_tailed(cell, column) ? ",heavy_tail\n" : ",\n");
+        }
+    }
+    return out;
+}
+
+static void append_slope(GString *out, const study_series *series, column_id column)
+{
+    size_t widths = 0, units = 0;
+    interval slope = series_slope(series, column, &widths, &units);
+    if (widths < 2)
+        return;
+    summary_append_key(out, &series->key);
+    g_string_append(out, column_table[column].name);
+    append_numbers(out, (double[]){(double)widths, (double)units, slope.value, slope.low, slope.high}, 5);
+    g_string_append_c(out, '\n');
+}
+
+GString *summary_of_slopes(const study *self)
+{
+    GString *out = g_string_new(SUMMARY_KEY_HEADER "metric,widths,count,slope,low,high\n");
+    for (guint i = 0; i < self->panels->len; i++) {
+        const study_panel *panel = self->panels->pdata[i];
+        for (guint j = 0; j < panel->series->len; j++)
+            for (column_id column = 0; column < COLUMN_COUNT; column++)
+                if (column_is_ranked(column) && panel->has_values[column])
+                    append_slope(out, panel->series->pdata[j], column);
+    }
+    return out;
+}
+
+static void append_needs(GString *out, const study_panel *panel, column_id column, double target)
+{
+    static const char *const kinds[] = {
+        [NEED_INTERPOLATED] = ",interpolated\n", [NEED_AT_MOST] = ",at_most\n", [NEED_MORE_THAN] = ",more_than\n"};
+    for (guint i = 0; i < panel->series->len; i++) {
+        const study_series *series = panel->series->pdata[i];
+        if (!series->has_values[column] || series->cells->len < 2)
+            continue;
+        width_need need = series_need(series, column, target);
+        if (need.kind == NEED_UNKNOWN)
+            continue;
+        summary_append_key(out, &series->key);
+        g_string_append(out, column_table[column].name);
+        append_numbers(out, (double[]){target, need.width.value, need.width.low, need.width.high}, 4);
+        g_string_append(out, kinds[need.kind]);
+    }
+}
+
+GString *summary_of_targets(const study *self)
+{
+    GString *out = g_string_new(SUMMARY_KEY_HEADER "metric,target,D_needed,low,high,kind\n");
+    for (guint i = 0; i < self->panels->len; i++) {
+        const study_panel *panel = self->panels->pdata[i];
+        for (column_id column = 0; column < COLUMN_COUNT; column++)
+            if (column_table[column].kind == KIND_ERROR && panel->has_values[column])
+                append_needs(out, panel, column, panel_target(self, panel, column));
+    }
+    return out;
+}

@@ -1,0 +1,114 @@
+#include "verify/verify.h"
+#include "common/error.h"
+#include "plugins/channel.h"
+#include "verify/contract.h"
+#include "verify/verify_statistics.h"
+
+#include <string.h>
+
+static const double SIGMA = 1.7;
+
+rfb_kernel *verify_kernel_new(const char *text, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ":", 2);
+    const char *name = parts[0] ? parts[0] : "";
+    if (!rfb_kernel_type_find(name)) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        for (size_t i = 0; rfb_kernel_type_at(i); i++)
+            g_ptr_array_add(names, (char *)rfb_kernel_type_at(i)->name);
+        g_ptr_array_add(names, NULL);
+        g_autofree char *suggestion = suggest_name(name, (const char *const *)names->pdata);
+        input_error(error, "unknown kernel \"%s\"%s", name, suggestion);
+        return NULL;
+    }
+    rfb_error cause;
+    rfb_kernel *kernel = rfb_kernel_by_name(name, SIGMA, parts[1] ? g_strdelimit(parts[1], ",", ';') : NULL, &cause);
+    if (!kernel)
+        input_error(error, "--kernel %s: %s", text, cause.message);
+    return kernel;
+}
+
+static void check_subject(verify_subject subject, GArray *findings)
+{
+    g_autoptr(GArray) found = findings_new();
+    rfb_kernel *kernel = verify_kernel_new(subject.kernel_label, NULL);
+    subject.kernel = kernel;
+    contract_check(&subject, found);
+    /* Statistics mean nothing for a map that breaks the contract. */
+    if (findings_count(found, OUTCOME_PASS) == found->len)
+        verify_statistics(&subject, found);
+    g_array_append_vals(findings, found->data, found->len);
+    rfb_kernel_free(kernel);
+}
+
+typedef struct {
+    rfb_settings settings;
+    uint64_t seed, biased;
+} verify_ticket;
+
+static GVariant *verify_in_worker(G_GNUC_UNUSED const variant_registry *registry, const variant_entry *entry,
+                                  GVariant *request, G_GNUC_UNUSED GError **error)
+{
+    const char *kernel;
+    g_autoptr(GVariant) packed = NULL;
+    g_variant_get(request, "(^&ay@ay)", &kernel, &packed);
+    verify_ticket ticket = {0};
+    channel_unpack(packed, &ticket, sizeof ticket);
+    g_autoptr(GArray) findings = findings_new();
+    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.seed, ticket.biased},
+                  findings);
+    return channel_pack(findings->data, findings->len * sizeof(finding));
+}
+
+const worker_job verify_job = {"verify", verify_in_worker};
+
+static bool verify_plugin(const verify_request *request, const char *kernel, GArray *findings)
+{
+    verify_ticket ticket = {request->settings, request->seed, request->biased};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GVariant) reply = worker_pool_call(
+        variant_registry_workers(request->registry), request->entry, &verify_job,
+        g_variant_new("(^ay@ay)", kernel, channel_pack(&ticket, sizeof ticket)), request->timeout_seconds, &error);
+    if (reply)
+        g_array_append_vals(findings, g_variant_get_data(reply),
+                            (unsigned)(g_variant_get_size(reply) / sizeof(finding)));
+    else
+        findings_add(findings, OUTCOME_FAIL, kernel, "process", "%s", error->message);
+    return reply != NULL;
+}
+
+typedef struct {
+    const verify_request *request;
+    bool lost;
+} sampler_state;
+
+static rfb_map *fit_sampler(void *context, const rfb_problem *problem, rfb_error *error)
+{
+    sampler_state *state = context;
+    const verify_request *request = state->request;
+    g_autofree char *rows_key = g_compute_checksum_for_data(G_CHECKSUM_SHA256, problem->train.raw.data,
+                                                            problem->train.raw.rows * problem->dim * sizeof(double));
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) draw = sampler_call(
+        request->samplers, &(sampler_request){request->entry, request->assignments, problem, rows_key}, &cause);
+    if (!draw) {
+        state->lost = cause->domain == WORKER_LOST;
+        rfb_fail(error, RFB_FAILED, "%s", cause->message);
+        return NULL;
+    }
+    rfb_problem drawn = *problem;
+    drawn.host_data = g_bytes_get_data(draw, NULL);
+    return rfb_map_fit(request->entry->variant, &drawn, error);
+}
+
+bool verify_on_kernel(const verify_request *request, const char *kernel, GArray *findings)
+{
+    const variant_entry *entry = request->entry;
+    if (entry->origin == ORIGIN_PLUGIN)
+        return verify_plugin(request, kernel, findings);
+    sampler_state state = {request};
+    check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->seed, request->biased,
+                                   entry->origin == ORIGIN_SAMPLER ? fit_sampler : NULL, &state},
+                  findings);
+    return !state.lost;
+}

@@ -1,0 +1,17 @@
+/* Allocations that are freed together. */
+#ifndef CORE_ARENA_H
+#define CORE_ARENA_H
+
+#include <stddef.h>
+
+/* Starts zeroed. */
+typedef struct {
+    struct arena_block *newest;
+} memory_arena;
+
+/* rows x cols zeroed elements, aligned to a cache line and followed by a spare one that vector loops may read.
+ * Returns NULL when the size overflows or memory runs out. */
+void *arena_take(memory_arena *arena, size_t rows, size_t cols, size_t size);
+void arena_release(memory_arena *arena);
+
+#endif
