@@ -1,12 +1,8 @@
 harness_sources += files(
-  'ridge/band.c',
-  'ridge/cholesky.c',
   'ridge/dual.c',
-  'ridge/fit.c',
   'ridge/moments.c',
-  'ridge/narrow.c',
+  'ridge/primal.c',
+  'ridge/ridge.c',
   'ridge/scores.c',
-  'ridge/system.c',
-  'ridge/tuning.c',
-  'ridge/wide.c',
+  'ridge/solvers.c',
 )

@@ -6,10 +6,10 @@
 #include "learners/ridge/ridge.h"
 
 /* From D x D sums over streamed rows, for the first `count` widths. */
-bool ridge_fit_narrow(const sweep_pass *pass, const rfb_map *map, size_t count, const side_job *meanwhile,
+bool ridge_fit_primal(const sweep_pass *pass, const rfb_map *map, size_t count, const side_job *meanwhile,
                       ridge_model *models);
 /* From the n x n products of held features, for the widths from number `first` on. */
-bool ridge_fit_wide(const sweep_pass *pass, const rfb_map *map, size_t first, ridge_model *models);
+bool ridge_fit_dual(const sweep_pass *pass, const rfb_map *map, size_t first, ridge_model *models);
 
 /* A score_reader whose context is the rfb_view of the targets. It adds to a sum for each lambda. */
 void add_squared_errors(const void *context, size_t first, rfb_view scores, double *sums);

@@ -1,5 +1,6 @@
-/* Writes A = Q B Q' with B banded, by blocked Householder reflections (Bischof, Lang and Sun, 2000). Each shift then
- * costs only a banded Cholesky factorisation. Unlike LAPACK's own reduction, idle threads can help with this one. */
+/* One shift takes a Cholesky factorisation. For several, A = Q B Q' with B banded, by blocked Householder reflections
+ * (Bischof, Lang and Sun, 2000), so that each shift costs only a banded factorisation. Unlike LAPACK's own reduction,
+ * idle threads can help with this one. */
 #include "common/buffer.h"
 #include "common/parallel.h"
 #include "learners/ridge/solvers.h"
@@ -9,6 +10,18 @@
 #include <lapacke.h>
 #include <rffbench/linalg.h>
 #include <string.h>
+
+bool cholesky_solve(rfb_matrix a, double shift, rfb_matrix vectors)
+{
+    for (size_t i = 0; i < a.rows; i++)
+        rfb_matrix_row(a, i)[i] += shift;
+    if (!rfb_cholesky(a))
+        return false;
+    /* LAPACK sees a row-major lower triangle as a column-major upper one. */
+    LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'U', (int)a.rows, (int)vectors.rows, a.data, (int)a.stride, vectors.data,
+                        (int)vectors.stride);
+    return rfb_all_finite(rfb_as_view(vectors));
+}
 
 enum { STRIP = 256 };
 
