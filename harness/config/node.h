@@ -33,7 +33,7 @@ void node_append(config_node *parent, config_node *key, config_node *item);
 
 /* The root, or NULL. `file` must outlive the pool. */
 config_node *node_parse(GPtrArray *pool, const char *text, size_t length, const char *file, GError **error);
-/* YAML that parses back to the same mapping, or NULL. */
+/* YAML that parses back to the same mapping, with a line for each top-level key and each entry; or NULL. */
 char *node_emit(const config_node *root, GError **error);
 
 /* A mapping's value for a key, or NULL. */
