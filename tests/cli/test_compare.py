@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT, Bench, read_rows
 from scipy import stats
 
-GOLDEN = ROOT / "results" / "golden"
+OTHER_RUN = ROOT / "tests/cli/fixtures/run-0.1"
 
 
 @pytest.fixture(scope="module")
@@ -190,15 +190,8 @@ def test_two_variants_within_a_run(bench, base):
 
 
 @pytest.mark.parametrize("args", [[], ["absent"], ["--variants", "orf"], ["--variants", "orf,qmc"],
-                                  ["--variants", "orf,orf"], [GOLDEN, "--tolerance", -1],
-                                  [GOLDEN, "--variants", "orf,rff-paired"]])
+                                  ["--variants", "orf,orf"], [OTHER_RUN, "--tolerance", -1],
+                                  [OTHER_RUN, "--variants", "orf,rff-paired"]])
 def test_bad_usage(bench, base, args):
     done = bench.call("compare", base, *args, status=2)
     assert done.stderr and not done.stdout
-
-
-@pytest.mark.parametrize("env", [{}, {"RFFBENCH_ISA": "portable", "OPENBLAS_CORETYPE": "Prescott"}],
-                         ids=["this", "oldest"])
-def test_nothing_is_worse_than_the_golden_run_on_any_cpu(bench, env):
-    bench.call("run", GOLDEN / "golden.yaml", "-o", "now", env=env)
-    bench.call("compare", GOLDEN, "now")

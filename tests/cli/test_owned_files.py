@@ -10,7 +10,7 @@ import pytest
 
 from conftest import ROOT, read_rows
 from report_runs import noisy_rows, write_run
-from test_resume import ENDLESS, running
+from test_run_resume import ENDLESS, running
 
 DATA = {"name": "f", "generator": "friedman1", "n": 60, "d": 5}
 SWEEP = {"datasets": DATA, "variants": "rff-paired", "D": [8, 16], "seeds": 2}

@@ -12,12 +12,14 @@ import pandas
 import pytest
 
 from conftest import PROGRAM, read_rows
+from samples import EIGHT, column
 
 DATA = {"name": "f", "generator": "friedman1", "n": 100, "d": 5}
 SMALL = {"datasets": [DATA], "variants": ["rff-paired", "nystrom"], "D": [16, 8], "seeds": 2}
 COLUMNS = """dataset dataset_params split kernel kernel_params variant variant_params precision D seed sigma task target
 n_train n_test n_eval eval_in_sample d status reason kernel_mse uniform_error ridge_test_error ridge_lambda
-ridge_validation_mse ridge_lambda_at_edge ridge_validation_rmse kernel_rms kernel_off_diagonal kernel_variation""".split()
+ridge_validation_mse ridge_lambda_at_edge ridge_validation_rmse kernel_rms kernel_off_diagonal
+kernel_variation""".split()
 
 
 def test_rows_come_in_the_order_of_the_config(bench):
@@ -173,3 +175,32 @@ def test_data_sets_and_splits_that_are_freed_and_made_again_give_the_same_rows(b
     config = {**SMALL, "datasets": [{**DATA, "n": 20000, "seed": [1, 2, 3, 4, 5]}, {**DATA, "name": "g", "splits": 80}],
               "variants": "rff-paired", "D": 8, "seeds": 1, "eval_points": 20}
     assert bench.run(config, "--memory", "36M", out="tight") == bench.run(config, "-j", 8)
+
+
+def test_threads_change_no_byte(bench):
+    """One large pass is shared among threads, and many small ones run side by side."""
+    config = {"datasets": [{"name": "f", "generator": "friedman1", "n": 6000, "d": 5}], "variants": ["nystrom"],
+              "D": [100, 700], "seeds": 1}
+    many = {**config, "datasets": ["diabetes"], "variants": EIGHT, "D": [33, 80], "seeds": 2,
+            "precision": ["float64", "float32"]}
+    for name, sweep in [("one", config), ("many", many)]:
+        results = set()
+        for threads in (1, 2, 5):
+            bench.run(sweep, "-j", threads, out=f"{name}{threads}")
+            results.add((bench.folder / f"{name}{threads}" / "results.csv").read_bytes())
+        assert len(results) == 1
+
+
+def test_a_cell_does_not_depend_on_the_rest_of_the_config(bench):
+    config = {"datasets": ["diabetes"], "variants": EIGHT, "D": 75, "seeds": [3],
+              "ridge": {"lambda": [1e-6, 1e-4, 1e-2]}}
+    alone = bench.run(config)
+    among = bench.run({**config, "variants": EIGHT[::-1], "D": [200, 75, 10], "seeds": [1, 3]}, out="among")
+    for row in alone:
+        for name in ("kernel_mse", "uniform_error", "ridge_test_error", "ridge_validation_mse"):
+            found = column(among, name, variant=row["variant"], D=75, seed=3)
+            assert found == pytest.approx([float(row[name])], rel=1e-6)
+
+
+def test_help_names_a_command_in_either_order(bench):
+    assert "--dry-run" in bench.call("help", "run").stdout == bench.call("run", "--help").stdout

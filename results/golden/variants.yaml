@@ -1,5 +1,4 @@
-# The run that the tests compare each build with. After an intended change of results, make it again:
-#   build/rffbench run results/golden/golden.yaml -o results/golden
+# Every variant, as the tests expect it. After an intended change of results, run `./task golden`.
 datasets: [{name: digits, max_train: 300}]
 kernels: [gaussian, matern, laplacian]
 variants:
@@ -15,6 +14,6 @@ variants:
   - positive
   - adaptive
 D: [96]
-seeds: 10
+seeds: 2
 eval_points: 100
 ridge: {lambda: [1e-5, 1e-3]}

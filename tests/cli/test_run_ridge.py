@@ -1,8 +1,9 @@
-"""Ridge where rounding could spoil it: float32 features, and targets of any scale."""
+"""Ridge: known answers, and cases where rounding could spoil it."""
 
 import numpy as np
 import pytest
 from conftest import read_rows
+from samples import EIGHT, UNIT_SIGMA, column, smooth_problem, table
 
 LAMBDAS = [10.0 ** power for power in range(-12, 0)]
 
@@ -86,9 +87,9 @@ def test_errors_follow_the_scale_of_the_targets(bench, scale, offset):
     plain, scaled = noisy_run(bench, lambda y: y, "plain"), noisy_run(bench, lambda y: y * scale + offset, "scaled")
     for before, after in zip(plain, scaled, strict=True):
         assert before["ridge_lambda"] == after["ridge_lambda"]
-        for column in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "exact_validation_rmse",
+        for name in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "exact_validation_rmse",
                        "prediction_gap"):
-            assert float(after[column]) / scale == pytest.approx(float(before[column]), rel=1e-3)
+            assert float(after[name]) / scale == pytest.approx(float(before[name]), rel=1e-3)
         if 1e-150 < scale < 1e150:
             assert float(after["ridge_validation_mse"]) / float(after["ridge_validation_rmse"]) ** 2 == pytest.approx(1)
         else:
@@ -118,3 +119,53 @@ def test_a_wild_test_target_gives_its_own_share_of_the_error(bench):
     [row] = bench.run({"datasets": [{**write_data(bench, x, smooth(x))[0], "test_path": "test.csv"}], "D": 16,
                        "variants": "rff-paired", "seeds": 1})
     assert float(row["ridge_test_error"]) == pytest.approx(1e199)
+
+
+def test_float32_follows_float64_on_a_smooth_target(bench):
+    data = table(bench, smooth_problem(2000), target="last", test_fraction=0.2)
+    rows = bench.run({"datasets": [data], "variants": ["rff-paired"], "D": [60, 400], "seeds": 3,
+                      "precision": ["float64", "float32"]})
+    assert column(rows, "ridge_test_error", precision="float32") == pytest.approx(
+        column(rows, "ridge_test_error", precision="float64"), rel=0.25)
+
+
+def test_the_penalty_is_n_lambda(bench):
+    data = table(bench, [[0, 1], [1, -1]], target="last", task="regression")
+    rows = bench.run({"datasets": [data], "kernels": UNIT_SIGMA, "variants": ["nystrom"], "D": 2, "seeds": 1,
+                      "ridge": {"lambda": 0.05, "intercept": False}})
+    assert 1 - float(rows[0]["ridge_test_error"]) == pytest.approx(0.797353, abs=1e-6)
+
+
+@pytest.mark.parametrize("precision, offset, tolerance", [("float64", 100, 1e-9), ("float32", 1e9, 1e-3)])
+def test_the_intercept_absorbs_a_shift_of_the_targets(bench, precision, offset, tolerance):
+    data = [table(bench, smooth_problem() + [0, 0, 0, shift], name, target="last", test_fraction=0.2)
+            for name, shift in [("plain", 0), ("shifted", offset)]]
+    rows = bench.run({"datasets": data, "variants": ["rff-paired", "nystrom"], "D": 40, "seeds": 2,
+                      "precision": precision, "ridge": {"lambda": [1e-5, 1e-3]}})
+    assert column(rows, "ridge_test_error", dataset="shifted") == pytest.approx(
+        column(rows, "ridge_test_error", dataset="plain"), rel=tolerance)
+
+
+def test_the_fewest_training_rows_tune_or_are_refused(bench):
+    config = {"kernels": UNIT_SIGMA, "variants": ["rff-paired"], "D": 2, "seeds": 1,
+              "metrics": ["ridge_test_error", "exact_ridge"]}
+    (two,) = bench.run({**config, "datasets": [table(bench, [[0, 1.5], [1, -1]], target="last", task="regression")]})
+    assert float(two["ridge_validation_mse"]) == pytest.approx(2.5**2)
+
+    config["datasets"] = [table(bench, [[0, 1.5]], target="last", task="regression")]
+    (one,) = bench.run(config)
+    assert [one[name] for name in ("ridge_test_error", "exact_test_error", "ridge_validation_mse")] == ["0", "0", ""]
+    config["ridge"] = {"intercept": False}
+    assert "no validation rows" in bench.call("run", bench.config(config), status=2).stderr
+
+
+def test_test_rows_choose_nothing(bench):
+    values = smooth_problem()
+    train = table(bench, values[:200], target="last")
+    del train["test_fraction"]
+    table(bench, values[200:], "test")
+    table(bench, values[200:] * 3 + 1, "other")
+    data = [{**train, "name": name, "test_path": f"{name}.csv", "scaling": "standard"} for name in ("test", "other")]
+    rows = bench.run({"datasets": data, "variants": EIGHT, "D": 30, "seeds": 1})
+    for name in ("sigma", "ridge_lambda", "ridge_validation_mse"):
+        assert list(column(rows, name, dataset="test")) == list(column(rows, name, dataset="other"))

@@ -1,8 +1,9 @@
-"""Each further metric against a plain computation from the arrays that `export` writes."""
+"""Each metric against a plain computation from the arrays that `export` writes."""
 
 import numpy as np
 import pytest
 from conftest import read_rows
+from samples import EIGHT, UNIT_SIGMA, column, table
 from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 
@@ -215,3 +216,29 @@ def test_paired_features_give_a_unit_diagonal_and_a_semidefinite_matrix_with_neg
     gram = np.reshape([float(line["approximate"]) for line in read_rows(bench.folder / "out/gram.csv")], (32, 32))
     assert np.diag(gram) == pytest.approx(1, abs=1e-14)
     assert gram.min() < 0 and np.linalg.eigvalsh(gram)[0] > -1e-13
+
+
+def test_mse_on_the_line_matches_theory(bench):
+    rows = bench.run({"datasets": [{"name": "line", "generator": "grid", "n": 1000, "d": 1, "low": -3, "high": 3}],
+                      "kernels": UNIT_SIGMA, "variants": ["rff-paired", "rff-offset"], "D": 50, "seeds": 600})
+    for variant, expected in [("rff-paired", 0.66003), ("rff-offset", 0.83002)]:
+        scaled = 50 * column(rows, "kernel_mse", variant=variant)
+        assert abs(scaled.mean() - expected) < 3.5 * scaled.std(ddof=1) / np.sqrt(len(scaled))
+
+
+@pytest.mark.parametrize("precision, origin", [("float64", 1e8), ("float32", 1e4)])
+def test_points_far_from_the_origin_lose_nothing(bench, precision, origin):
+    data = [table(bench, [[start], [start + 1]], name) for name, start in [("near", 0), ("far", origin)]]
+    rows = bench.run({"datasets": data, "kernels": UNIT_SIGMA, "variants": EIGHT, "D": 2, "seeds": 2,
+                      "precision": precision})
+    far, near = (column(rows, "uniform_error", dataset=name) for name in ("far", "near"))
+    assert far == pytest.approx(near, abs=1e-9)
+
+
+def test_features_too_many_to_hold_give_the_same_errors(bench):
+    """Past 2^24 features, tiles compute their own."""
+    config = {"datasets": [{"name": "line", "generator": "grid", "n": 300, "d": 1}], "kernels": UNIT_SIGMA,
+              "variants": ["rff-paired"], "D": 100, "seeds": 1}
+    held, streamed = bench.run(config)[0], bench.run({**config, "D": [100, 60000]}, out="wide")[0]
+    for name in ("kernel_mse", "uniform_error"):
+        assert float(streamed[name]) == pytest.approx(float(held[name]), rel=1e-9)
