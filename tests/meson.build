@@ -32,8 +32,8 @@ suites = {
   ),
   'harness': files(
     'harness/csv.c', 'harness/extremes.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',
-    'harness/solvers.c',
-    'harness/analysis/test_contract.c',
+    'harness/learners/test_solvers.c',
+    'harness/verify/test_contract.c',
     'harness/config/test_properties.c', 'harness/config/test_reading.c', 'harness/config/test_refusals.c',
   ),
 }
