@@ -1,6 +1,5 @@
 #include "plugins/guard.h"
 #include "common/error.h"
-#include "plugins/channel.h"
 
 #include <rffbench/map.h>
 #include <string.h>

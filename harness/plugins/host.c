@@ -3,8 +3,6 @@
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
 #include "plugins/sampler_calls.h"
-#include "plugins/sampler_io.h"
-#include "plugins/shared_split.h"
 
 /* Draws are kept so that both precisions share one call of a sampler. */
 enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };

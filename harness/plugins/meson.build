@@ -1,15 +1,10 @@
 harness_sources += files(
-  'channel.c',
   'guard.c',
   'host.c',
-  'plugin_file.c',
   'recent.c',
   'registry.c',
   'remote_pass.c',
   'sampler.c',
   'sampler_calls.c',
-  'sampler_io.c',
-  'shared_split.c',
-  'worker_serve.c',
   'workers.c',
 )

@@ -1,7 +1,144 @@
 #include "plugins/remote_pass.h"
+
 #include "common/error.h"
-#include "plugins/channel.h"
-#include "plugins/shared_split.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The split's id, the task, the sizes, eval_in_sample and the noise; three texts; the class names; the arrays. */
+#define LAYOUT "(tutttttbd^ay^ay^ay^aay@aad)"
+
+enum { X_TRAIN, X_TEST, X_EVAL, Y_TRAIN, Y_TEST, OFFSET, DIVISOR, TRUTH, ARRAYS };
+
+/* One copy of a split lies in shared memory, and every worker maps it, so memory does not grow with their number. A
+ * worker sees the public fields of the split and of its data set, with read-only arrays. */
+typedef struct {
+    data_split split;
+    dataset data;
+    GVariant *contents;
+} shared_split;
+
+typedef struct {
+    int descriptor;
+    char path[64];
+} published;
+
+static void withdraw(void *data)
+{
+    published *file = data;
+    close(file->descriptor);
+    g_free(file);
+}
+
+/* Refers to the values without copying them. */
+static GVariant *borrow(const void *values, size_t count)
+{
+    return g_variant_new_from_data(G_VARIANT_TYPE("ad"), values ? values : "", values ? count * sizeof(double) : 0,
+                                   true, NULL, NULL);
+}
+
+static GVariant *pack(const data_split *split)
+{
+    const dataset *data = split->data;
+    size_t train = split->x_train.rows, test = split->x_test.rows, eval = split->x_eval.rows;
+    GVariant *arrays[ARRAYS] = {
+        [X_TRAIN] = borrow(split->x_train.data, train * data->dim),
+        [X_TEST] = borrow(split->x_test.data, test * data->dim),
+        [X_EVAL] = borrow(split->x_eval.data, eval * data->dim),
+        [Y_TRAIN] = borrow(split->y_train, train),
+        [Y_TEST] = borrow(split->y_test, test),
+        [OFFSET] = borrow(split->offset, data->dim),
+        [DIVISOR] = borrow(split->divisor, data->dim),
+        [TRUTH] = borrow(split->truth_train, train),
+    };
+    g_autofree const char **classes = g_new0(const char *, data->class_count + 1);
+    for (size_t i = 0; data->class_names && i < data->class_count; i++)
+        classes[i] = data->class_names[i];
+    return g_variant_new(LAYOUT, split->id, data->task, (guint64)data->dim, (guint64)train, (guint64)test,
+                         (guint64)eval, (guint64)data->class_count, split->eval_in_sample, split->noise_deviation,
+                         data->target ? data->target : "", data->digest, data->summary, classes,
+                         g_variant_new_array(NULL, arrays, ARRAYS));
+}
+
+GBytes *shared_split_publish(const data_split *split, GError **error)
+{
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(pack(split)));
+    size_t size = g_variant_get_size(boxed);
+    int descriptor = memfd_create("rffbench-split", MFD_CLOEXEC);
+    void *memory = descriptor >= 0 && ftruncate(descriptor, (off_t)size) == 0
+                       ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        input_error(error, "cannot share the data with the plugin's process: %s", g_strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+        return NULL;
+    }
+    g_variant_store(boxed, memory);
+    munmap(memory, size);
+
+    published *file = g_new(published, 1);
+    file->descriptor = descriptor;
+    g_snprintf(file->path, sizeof file->path, "/proc/%d/fd/%d", getpid(), descriptor);
+    return g_bytes_new_with_free_func(file->path, strlen(file->path) + 1, withdraw, file);
+}
+
+/* Points into the mapping, which outlives the child. */
+static const double *array_at(GVariant *arrays, size_t index)
+{
+    g_autoptr(GVariant) array = g_variant_get_child_value(arrays, index);
+    size_t count;
+    return g_variant_get_fixed_array(array, &count, sizeof(double));
+}
+
+static shared_split *shared_split_open(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    if (!file)
+        return NULL;
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, bytes, true));
+    shared_split *shared = g_new0(shared_split, 1);
+    shared->contents = g_variant_get_variant(boxed);
+
+    dataset *data = &shared->data;
+    data_split *split = &shared->split;
+    guint32 task;
+    guint64 dim, train, test, eval, class_count;
+    gboolean in_sample;
+    g_autoptr(GVariant) arrays = NULL;
+    g_variant_get(shared->contents, LAYOUT, &split->id, &task, &dim, &train, &test, &eval, &class_count, &in_sample,
+                  &split->noise_deviation, &data->target, &data->digest, &data->summary, &data->class_names, &arrays);
+    data->task = (dataset_task)task;
+    data->dim = dim;
+    data->train_rows = train;
+    data->test_rows = test;
+    data->class_count = class_count;
+    split->data = data;
+    split->eval_in_sample = in_sample;
+    split->x_train = rfb_view_of(array_at(arrays, X_TRAIN), train, dim, RFB_FLOAT64);
+    split->x_test = rfb_view_of(array_at(arrays, X_TEST), test, dim, RFB_FLOAT64);
+    split->x_eval = rfb_view_of(array_at(arrays, X_EVAL), eval, dim, RFB_FLOAT64);
+    split->y_train = array_at(arrays, Y_TRAIN);
+    split->y_test = array_at(arrays, Y_TEST);
+    split->offset = array_at(arrays, OFFSET);
+    split->divisor = array_at(arrays, DIVISOR);
+    split->truth_train = array_at(arrays, TRUTH);
+    return shared;
+}
+
+static void shared_split_free(shared_split *shared)
+{
+    g_free(shared->data.target);
+    g_free(shared->data.digest);
+    g_free(shared->data.summary);
+    g_strfreev(shared->data.class_names);
+    g_variant_unref(shared->contents);
+    g_free(shared);
+}
 
 /* Choices travel as their places in the config, which the worker parses for itself. */
 typedef struct {

@@ -24,6 +24,9 @@ typedef struct {
 /* The bytes of a sampler_draw, or NULL. Threads may call it at once. */
 GBytes *sampler_call(sampler_caller *caller, const sampler_request *request, GError **error);
 
+/* Text that changes with the command, or with a file that it names. */
+char *sampler_stamp(const variant_entry *entry);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sampler_caller, sampler_caller_free)
 
 #endif

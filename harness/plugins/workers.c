@@ -1,16 +1,92 @@
 #include "plugins/workers.h"
+
 #include "common/error.h"
 #include "common/launch.h"
-#include "plugins/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gstdio.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Messages are GVariants on a stream socket. A worker gets its plugins and samplers, and then requests that hold a job,
+ * a variant, its digest and the contents. It answers each message with an error's text, or with "" and the contents. */
+#define WORKER_GREETING "(aayaay)"
+#define WORKER_REQUEST "(sssv)"
+#define WORKER_REPLY "(ayv)"
+enum { WORKER_SOCKET = 3 };
+
+static bool send_all(int socket, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t sent = send(socket, (const char *)data + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(sent, 0);
+    }
+    return true;
+}
+
+static bool receive_all(int socket, void *data, size_t size, gint64 deadline)
+{
+    for (size_t done = 0; done < size;) {
+        gint64 left = (deadline - g_get_monotonic_time()) / 1000 + 1;
+        struct pollfd watch = {.fd = socket, .events = POLLIN};
+        int ready = poll(&watch, 1, (int)CLAMP(left, 0, G_MAXINT));
+        if ((ready == 0 && left <= 0) || (ready < 0 && errno != EINTR))
+            return false;
+        if (ready <= 0)
+            continue;
+        ssize_t received = recv(socket, (char *)data + done, size - done, 0);
+        if (received == 0 || (received < 0 && errno != EINTR))
+            return false;
+        done += (size_t)MAX(received, 0);
+    }
+    return true;
+}
+
+/* Consumes a floating message. False if the other end has gone. */
+static bool channel_send(int socket, GVariant *message)
+{
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(message));
+    guint64 size = g_variant_get_size(boxed);
+    return send_all(socket, &size, sizeof size) && send_all(socket, g_variant_get_data(boxed), size);
+}
+
+/* NULL if the other end has gone, if it sent anything but a `type`, or at `deadline` on the monotonic clock. */
+static GVariant *channel_receive(int socket, const char *type, gint64 deadline)
+{
+    guint64 size;
+    if (!receive_all(socket, &size, sizeof size, deadline))
+        return NULL;
+    g_autofree void *data = g_try_malloc(size);
+    if (!data || !receive_all(socket, data, size, deadline))
+        return NULL;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, bytes, false));
+    g_autoptr(GVariant) message = g_variant_get_variant(boxed);
+    return g_variant_is_of_type(message, G_VARIANT_TYPE(type)) ? g_steal_pointer(&message) : NULL;
+}
+
+GVariant *channel_pack(const void *data, size_t size)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, data, size, 1);
+}
+
+bool channel_unpack(GVariant *packed, void *data, size_t size)
+{
+    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE_BYTESTRING) || g_variant_get_size(packed) != size)
+        return false;
+    memcpy(data, g_variant_get_data(packed), size);
+    return true;
+}
 
 /* Idle workers of other variants that are kept when one more has to start. */
 enum { SPARE_WORKERS = 8 };
@@ -177,7 +253,8 @@ static worker *take_worker(worker_pool *pool, const variant_entry *entry, GError
     g_mutex_lock(&pool->lock);
     for (const GList *link = pool->idle.head; link && !found; link = link->next) {
         worker *child = link->data;
-        found = !child->entry || child->entry == entry ? child : NULL;
+        if (!child->entry || child->entry == entry)
+            found = child;
     }
     if (found)
         g_queue_remove(&pool->idle, found);
@@ -218,4 +295,93 @@ GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const 
     if (child)
         put_back(pool, child);
     return reply;
+}
+
+/* The rest runs in the worker. */
+
+static char *_Atomic adopted_folder;
+
+void remove_temporary_folder(const char *folder)
+{
+    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
+    if (folder)
+        g_rmdir(folder);
+}
+
+void worker_adopt_folder(const char *folder)
+{
+    if (!adopted_folder)
+        adopted_folder = g_strdup(folder);
+}
+
+/* However the program ends, its end of the socket closes. That takes down this worker and whatever it has started. */
+static void *follow_parent(G_GNUC_UNUSED void *unused)
+{
+    struct pollfd watch = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
+    while (poll(&watch, 1, -1) <= 0)
+        ;
+    remove_temporary_folder(adopted_folder);
+    kill(0, SIGKILL);
+    return NULL;
+}
+
+static bool reply(GVariant *contents, const GError *error)
+{
+    (void)fflush(NULL); /* whatever the plugin printed */
+    return channel_send(
+        WORKER_SOCKET, g_variant_new("(^ayv)", error ? error->message : "", contents ? contents : g_variant_new("()")));
+}
+
+static GVariant *run_job(const worker_job *const *jobs, const variant_registry *registry, GVariant *request,
+                         GError **error)
+{
+    const char *job, *name, *digest;
+    g_autoptr(GVariant) contents = NULL;
+    g_variant_get(request, "(&s&s&sv)", &job, &name, &digest, &contents);
+    const variant_entry *entry = variant_registry_find(registry, name);
+    if (!entry || !g_str_equal(entry->digest ? entry->digest : "", digest)) {
+        input_error(error, "the plugin's file changed during the run; run again");
+        return NULL;
+    }
+    for (; *jobs; jobs++)
+        if (g_str_equal((*jobs)->name, job))
+            return (*jobs)->run(registry, entry, contents, error);
+    input_error(error, "unknown job \"%s\"", job);
+    return NULL;
+}
+
+static bool serve_request(const worker_job *const *jobs, const variant_registry *registry)
+{
+    g_autoptr(GVariant) request = channel_receive(WORKER_SOCKET, WORKER_REQUEST, G_MAXINT64);
+    g_autoptr(GError) error = NULL;
+    GVariant *contents = request ? run_job(jobs, registry, request, &error) : NULL;
+    return request && reply(contents, error);
+}
+
+void worker_serve(const worker_job *const *jobs)
+{
+    struct stat status;
+    if (fstat(WORKER_SOCKET, &status) != 0 || !S_ISSOCK(status.st_mode) || getpgrp() != getpid())
+        return;
+    g_autoptr(GVariant) greeting = channel_receive(WORKER_SOCKET, WORKER_GREETING, G_MAXINT64);
+    if (!greeting)
+        return;
+    fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    /* Outside the terminal's foreground group, printing could otherwise stop this process. */
+    (void)signal(SIGTTOU, SIG_IGN);
+    GThread *follower = g_thread_new("follow-parent", follow_parent, NULL);
+
+    g_auto(GStrv) plugins = NULL;
+    g_auto(GStrv) samplers = NULL;
+    g_variant_get(greeting, "(^aay^aay)", &plugins, &samplers);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(variant_registry) registry = variant_registry_new_unguarded(plugins, samplers, &error);
+    if (reply(NULL, error) && registry)
+        while (serve_request(jobs, registry))
+            ;
+    g_thread_join(follower);
 }

@@ -37,10 +37,9 @@ void worker_adopt_folder(const char *folder);
 /* Removes a folder that holds only files. NULL is none. */
 void remove_temporary_folder(const char *folder);
 
-/* A worker gets its plugins and samplers, then requests of job, variant, digest and contents. It answers each message
- * with an error's text, or else with an empty text and the contents. */
-#define WORKER_GREETING "(aayaay)"
-#define WORKER_REQUEST "(sssv)"
-#define WORKER_REPLY "(ayv)"
+/* Both ends run one program, so a struct without pointers travels as its bytes. */
+GVariant *channel_pack(const void *data, size_t size);
+/* False unless `packed` is an array of `size` bytes. */
+bool channel_unpack(GVariant *packed, void *data, size_t size);
 
 #endif

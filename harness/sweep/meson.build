@@ -5,7 +5,6 @@ harness_sources += files(
   'folder.c',
   'grid.c',
   'journal.c',
-  'journal_writer.c',
   'key.c',
   'ledger.c',
   'maker.c',

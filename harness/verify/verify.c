@@ -1,6 +1,5 @@
 #include "verify/verify.h"
 #include "common/error.h"
-#include "plugins/channel.h"
 #include "verify/contract.h"
 #include "verify/verify_statistics.h"
 
