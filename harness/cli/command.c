@@ -132,3 +132,8 @@ size_t command_threads(int requested)
 {
     return MIN(requested > 0 ? (size_t)requested : machine_cores(), rfb_most_threads());
 }
+
+void print_dataset_line(const planned_dataset *data)
+{
+    fprintf(stderr, "%s: %s\n", data->choice->name, data->summary);
+}

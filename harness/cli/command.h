@@ -3,6 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "plugins/registry.h"
+#include "sweep/plan.h"
 
 enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2 };
 
@@ -35,6 +36,8 @@ GOptionEntry command_memory_option(char **text);
 bool command_memory(const char *text, size_t *limit, GError **error);
 /* Prints each sentence as a note, on standard error. */
 void command_print_notices(const GPtrArray *notices);
+/* Prints what was loaded, on standard error. */
+void print_dataset_line(const planned_dataset *data);
 /* The threads to use for -j, where 0 means every core that this process may use. */
 size_t command_threads(int requested);
 

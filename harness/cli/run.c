@@ -1,13 +1,344 @@
 /* rffbench run: plans a sweep, computes what its folder lacks, and writes the results. */
 #include "cli/command.h"
-#include "cli/run_summary.h"
 #include "cli/watcher.h"
 #include "commit.h"
 #include "common/error.h"
+#include "measure/metric.h"
+#include "stats/regime.h"
 #include "sweep/folder.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+
+enum { MOST_LINES = 48, MOST_VALUE_COLUMNS = 5, LABEL_COLUMNS = 2 };
+
+static char *label(const char *name, const char *params)
+{
+    return *params ? g_strdup_printf("%s (%s)", name, params) : g_strdup(name);
+}
+
+/* Its keys are many, so they are shown only to tell it from another of the same name. */
+static char *dataset_label(const sweep_config *config, const dataset_choice *data)
+{
+    size_t namesakes = 0;
+    for (size_t i = 0; i < config->dataset_count; i++)
+        namesakes += g_str_equal(config->datasets[i].name, data->name);
+    return label(data->name, namesakes > 1 ? data->params : "");
+}
+
+/* One line of a table: a variant and precision at one width, over all splits and seeds. */
+typedef struct {
+    size_t entrant, width;
+    size_t ok, failed;
+    double sums[COLUMN_COUNT];
+    size_t counts[COLUMN_COUNT];
+} mean_line;
+
+static mean_line average(const sweep *run, const planned_stage *first_split, size_t entrant, size_t width)
+{
+    const sweep_config *config = run->plan->config;
+    mean_line line = {entrant, width};
+    for (size_t split = 0; split < first_split->dataset->choice->split_count; split++)
+        for (size_t seed = 0; seed < config->seed_count; seed++) {
+            cell_record record;
+            size_t row = plan_row(run->plan, first_split + split * config->kernel_count, entrant, width, seed);
+            if (!ledger_read(run->ledger, row, &record))
+                continue;
+            line.ok += record.status == CELL_OK;
+            line.failed += record.status == CELL_FAILED;
+            for (size_t column = 0; column < COLUMN_COUNT; column++)
+                if (!isnan(record.values[column])) {
+                    line.sums[column] += record.values[column];
+                    line.counts[column]++;
+                }
+            cell_record_clear(&record);
+        }
+    return line;
+}
+
+/* The grid's index of the largest width that the entrant accepts, or of the largest of all if it accepts none. */
+static size_t widest(const unit_plan *entrant, const width_grid *grid)
+{
+    size_t best = entrant->accepted ? entrant->indices[0] : 0;
+    for (size_t i = 0; i < grid->count; i++)
+        if ((!entrant->declined[i] || !entrant->accepted) && grid->values[i] > grid->values[best])
+            best = i;
+    return best;
+}
+
+static size_t choose_columns(const GArray *lines, column_id *columns)
+{
+    size_t count = 0;
+    for (column_id column = 0; column < COLUMN_COUNT && count < MOST_VALUE_COLUMNS; column++) {
+        bool present = false;
+        for (size_t i = 0; i < lines->len; i++)
+            present |= g_array_index(lines, mean_line, i).counts[column] > 0;
+        if (present && (column_table[column].kind == KIND_ERROR || column_table[column].kind == KIND_COST))
+            columns[count++] = column;
+    }
+    return count;
+}
+
+/* The first column goes to the left and the others to the right, but for the last, which is a remark. */
+static void print_aligned(const GPtrArray *fields, size_t columns)
+{
+    g_autofree size_t *widths = g_new0(size_t, columns);
+    for (size_t i = 0; i < fields->len; i++)
+        widths[i % columns] = MAX(widths[i % columns], (size_t)g_utf8_strlen(fields->pdata[i], -1));
+    for (size_t i = 0; i < fields->len; i++) {
+        const char *text = fields->pdata[i];
+        int padding = (int)(widths[i % columns] - (size_t)g_utf8_strlen(text, -1));
+        if (i % columns == 0)
+            printf("  %s%*s", text, padding, "");
+        else if (i % columns < columns - 1)
+            printf("  %*s%s", padding, "", text);
+        else
+            printf("%s%s\n", *text ? "  " : "", text);
+    }
+}
+
+static char *entrant_label(const sweep_config *config, const unit_plan *entrant)
+{
+    g_autofree char *variant = label(entrant->variant->entry->variant->name, entrant->variant->params);
+    return g_strconcat(variant, config->precision_count > 1 ? " " : NULL, rfb_precision_name(entrant->precision), NULL);
+}
+
+static double line_mean(const mean_line *line, column_id column)
+{
+    return line->counts[column] ? line->sums[column] / (double)line->counts[column] : NAN;
+}
+
+static bool is_at_floor(const planned_stage *stage, const mean_line *line, column_id column)
+{
+    bool in_float32 = stage->entrants[line->entrant].precision == RFB_FLOAT32;
+    return fabs(line_mean(line, column)) <= rounding_floor(column, in_float32, line_mean(line, COLUMN_KERNEL_RMS));
+}
+
+static char *format_mean(const planned_stage *stage, const mean_line *line, column_id column)
+{
+    if (line->counts[column] == 0)
+        return g_strdup("-");
+    if (is_at_floor(stage, line, column))
+        return g_strdup("~0");
+    double mean = line_mean(line, column);
+    if (fabs(mean) >= 999.5 && fabs(mean) < 1e9)
+        return g_strdup_printf("%.0f", mean);
+    return g_strdup_printf(column == COLUMN_KERNEL_MSE ? "%.2e" : "%#.4g", mean);
+}
+
+static void print_remarks(const planned_stage *stage, const GArray *lines, const column_id *columns, size_t count)
+{
+    const char *trivial = NULL;
+    bool at_floor = false, judged = false;
+    for (size_t i = 0; i < lines->len; i++) {
+        const mean_line *line = &g_array_index(lines, mean_line, i);
+        for (size_t j = 0; j < count; j++)
+            at_floor |= is_at_floor(stage, line, columns[j]);
+        if (!judged && line->counts[COLUMN_KERNEL_OFF_DIAGONAL]) {
+            judged = true;
+            trivial =
+                trivial_kernel(line_mean(line, COLUMN_KERNEL_OFF_DIAGONAL), line_mean(line, COLUMN_KERNEL_VARIATION));
+        }
+    }
+    if (at_floor)
+        puts("  ~0 is an error at the rounding floor.");
+    if (trivial)
+        printf("  K is %s at this sigma, so kernel errors do not rank the variants.\n", trivial);
+}
+
+static void print_table(const sweep_config *config, const planned_stage *stage, const GArray *lines)
+{
+    column_id columns[MOST_VALUE_COLUMNS];
+    size_t count = choose_columns(lines, columns);
+    g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(fields, g_strdup("variant"));
+    g_ptr_array_add(fields, g_strdup("D"));
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(fields, g_strdup(column_table[columns[i]].name));
+    g_ptr_array_add(fields, g_strdup(""));
+
+    for (size_t i = 0; i < lines->len; i++) {
+        const mean_line *line = &g_array_index(lines, mean_line, i);
+        bool repeats = i > 0 && line[-1].entrant == line->entrant;
+        g_ptr_array_add(fields, repeats ? g_strdup("") : entrant_label(config, &stage->entrants[line->entrant]));
+        g_ptr_array_add(fields, g_strdup_printf("%zu", stage->dataset->widths.values[line->width]));
+        for (size_t j = 0; j < count; j++)
+            g_ptr_array_add(fields, format_mean(stage, line, columns[j]));
+        g_ptr_array_add(fields, line->failed ? g_strdup_printf("%zu failed", line->failed)
+                                             : g_strdup(line->ok ? "" : "skipped"));
+    }
+    const kernel_choice *kernel = &config->kernels[stage->kernel];
+    g_autofree char *data_label = dataset_label(config, stage->dataset->choice);
+    g_autofree char *kernel_label = label(kernel->type->name, kernel->params);
+    printf("\n%s, %s\n", data_label, kernel_label);
+    print_aligned(fields, LABEL_COLUMNS + count + 1);
+    print_remarks(stage, lines, columns, count);
+}
+
+/* The tables that close a run, for each data set and kernel. They stay short however large the sweep is. */
+static void print_mean_errors(const sweep *run)
+{
+    const sweep_plan *plan = run->plan;
+    const sweep_config *config = plan->config;
+    size_t tables = config->dataset_count * config->kernel_count, all_lines = tables * plan->entrant_count;
+    bool every_width = all_lines * config->width_count <= MOST_LINES / 2 || config->width_count == 1;
+    size_t shown = 0, room = MOST_LINES;
+    for (size_t table = 0; table < tables && (table == 0 || room >= plan->entrant_count); table++) {
+        const planned_dataset *data = &plan->datasets[table / config->kernel_count];
+        const planned_stage *stage = &plan->stages[data->first_stage + table % config->kernel_count];
+        g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(mean_line));
+        for (size_t entrant = 0; entrant < MIN(plan->entrant_count, MOST_LINES); entrant++, shown++)
+            for (size_t i = 0; i < (every_width ? data->widths.count : 1); i++) {
+                mean_line line =
+                    average(run, stage, entrant, every_width ? i : widest(&stage->entrants[entrant], &data->widths));
+                g_array_append_val(lines, line);
+            }
+        print_table(config, stage, lines);
+        room -= MIN(room, lines->len + 3);
+    }
+    printf("\nMeans over seeds and splits%s.", every_width ? "" : ", at the largest D");
+    if (shown < all_lines)
+        printf(" %zu more combinations of data set, kernel and variant are not shown.", all_lines - shown);
+    putchar('\n');
+}
+
+enum { MOST_REASONS = 6 };
+
+static const char *plural(size_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+typedef struct {
+    char *text;
+    size_t rows;
+} reason_count;
+
+/* Returns false when there is no room for another reason. */
+static bool count_reason(GArray *reasons, const char *text)
+{
+    for (size_t i = 0; i < reasons->len; i++) {
+        reason_count *known = &g_array_index(reasons, reason_count, i);
+        if (g_str_equal(known->text, text))
+            return ++known->rows;
+    }
+    if (reasons->len == MOST_REASONS)
+        return false;
+    g_array_append_val(reasons, ((reason_count){g_strdup(text), 1}));
+    return true;
+}
+
+/* Why rows were skipped, to standard output, or why they failed, to standard error. */
+static void print_reasons(const sweep *run, cell_status status)
+{
+    const sweep_plan *plan = run->plan;
+    g_autoptr(GArray) reasons = g_array_new(FALSE, FALSE, sizeof(reason_count));
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t others = 0;
+    for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
+        size_t entrant_rows = stage->dataset->widths.count * plan->config->seed_count;
+        for (size_t i = 0; i < plan->entrant_count * entrant_rows; i++) {
+            cell_status found;
+            cell_record record;
+            if (!ledger_status(run->ledger, stage->first_row + i, &found) || found != status ||
+                !ledger_read(run->ledger, stage->first_row + i, &record))
+                continue;
+            g_string_assign(text, stage->entrants[i / entrant_rows].variant->entry->variant->name);
+            others += !count_reason(reasons, g_string_append(g_string_append(text, ": "), record.reason)->str);
+            cell_record_clear(&record);
+        }
+    }
+    FILE *out = status == CELL_FAILED ? stderr : stdout;
+    const char *verb = status == CELL_FAILED ? "Failed" : "Skipped";
+    fflush(stdout);
+    for (size_t i = 0; i < reasons->len; i++) {
+        reason_count *reason = &g_array_index(reasons, reason_count, i);
+        fprintf(out, "%s in %zu cell%s: %s\n", verb, reason->rows, plural(reason->rows, "s"), reason->text);
+        g_free(reason->text);
+    }
+    if (others)
+        fprintf(out, "%s in %zu more for other reasons.\n", verb, others);
+}
+
+/* For --dry-run. */
+static void print_forecast(const sweep *run, const workload *load, sweep_budget budget, size_t memory_limit)
+{
+    row_tally rows = ledger_tally(run->ledger);
+    printf("%zu cell%s: %zu to compute, %zu already done, %zu skipped\n", rows.total, plural(rows.total, "s"),
+           rows.missing, rows.reused, rows.skipped);
+    print_reasons(run, CELL_SKIPPED);
+    if (run->shard.count)
+        printf("Shard %zu/%zu has %zu pass%s to run.\n", run->shard.index, run->shard.count, load->passes,
+               plural(load->passes, "es"));
+
+    g_autofree char *time = format_duration(budget_seconds(budget, load));
+    g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)memory_limit);
+    printf("Memory: about %s of %s, with %zu pass%s at a time\n", need, limit, budget.slots,
+           plural(budget.slots, "es"));
+    printf("Time: roughly %s on %zu thread%s\n", time, budget.threads, plural(budget.threads, "s"));
+    printf("Results would go to %s\n", run->folder);
+    fflush(stdout);
+}
+
+static void print_unmet_metrics(const sweep_plan *plan)
+{
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
+        const metric_method *method = metric_method_at(i);
+        for (size_t j = 0; method->unmet && j < plan->stage_count; j++)
+            if (plan->stages[j].unmet & method->serves) {
+                fprintf(stderr, "The metric %s, so it stays empty on %s and any data set like it.\n", method->unmet,
+                        plan->stages[j].dataset->choice->name);
+                break;
+            }
+    }
+}
+
+/* To standard error, before the work: why it may take longer than the user expects. */
+static void print_notices(const sweep *run, const workload *load, sweep_budget budget)
+{
+    print_unmet_metrics(run->plan);
+    if (run->plan->reuses_other_builds)
+        fprintf(stderr, "Cells taken from other builds: %zu\n", ledger_tally(run->ledger).from_other_builds);
+    if (load->passes == 0)
+        return;
+    size_t foreign = journal_index_count_foreign(run->journal, &run->plan->program_key);
+    if (foreign && !run->plan->reuses_other_builds)
+        fprintf(stderr,
+                "The journal has %zu pass%s from another build, library or kind of processor, kept but not used. "
+                "To use such work, although its numbers may differ, add --reuse-other-builds.\n",
+                foreign, plural(foreign, "es"));
+    if (budget.held_back)
+        fprintf(stderr, "To fit in memory, %zu pass%s will run at a time, on %zu thread%s.\n", budget.slots,
+                plural(budget.slots, "es"), budget.threads, plural(budget.threads, "s"));
+}
+
+/* As one argument of a command to copy. */
+static char *shell_path(const char *path)
+{
+    g_autofree char *safe = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    bool plain = !safe[strspn(safe, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-")];
+    return plain ? g_steal_pointer(&safe) : g_shell_quote(safe);
+}
+
+static void print_outcome(const sweep *run, row_tally rows)
+{
+    if (!run->shard.count) {
+        print_mean_errors(run);
+        print_reasons(run, CELL_SKIPPED);
+    }
+    print_reasons(run, CELL_FAILED);
+    g_autofree char *time = format_duration((double)(g_get_real_time() - run->started) / G_USEC_PER_SEC);
+    printf("%zu cell%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total,
+           plural(rows.total, "s"), rows.computed, rows.reused, rows.skipped, rows.failed, time);
+    g_autofree char *results = g_build_filename(run->folder, RESULTS_NAME, NULL), *folder = shell_path(run->folder);
+    if (run->shard.count)
+        printf("Shard %zu/%zu has ended. After the others, run without --shard to write %s\n", run->shard.index,
+               run->shard.count, results);
+    else
+        printf("Results: %s\nFor figures and tables: rffbench report %s\n", results, folder);
+}
 
 extern const command run_command;
 
@@ -57,16 +388,16 @@ static int compute(run_state *run, const variant_options *variants)
     command_print_notices(sweep_output_notices(output));
     if (!done)
         return command_refuse(error);
-    cell_tally cells = ledger_tally(run->sweep->ledger);
-    print_outcome(run->sweep, cells);
-    return cells.failed ? STATUS_FAILED : STATUS_OK;
+    row_tally rows = ledger_tally(run->sweep->ledger);
+    print_outcome(run->sweep, rows);
+    return rows.failed ? STATUS_FAILED : STATUS_OK;
 }
 
 static int run_sweep(const sweep *planned, plan_options options, const variant_options *variants, bool dry_run)
 {
     run_state run = {planned, sweep_workload(planned)};
     run.budget =
-        budget_reserve(&run.load, stage_pool_footprint(planned->plan->pool), options.threads, options.memory_limit);
+        budget_reserve(&run.load, stage_cache_footprint(planned->plan->cache), options.threads, options.memory_limit);
     if (dry_run)
         print_forecast(planned, &run.load, run.budget, options.memory_limit);
     g_autoptr(GError) error = NULL;

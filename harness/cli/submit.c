@@ -1,6 +1,5 @@
 /* rffbench submit: sends the unfinished shards of a sweep to Slurm, with a job that assembles and reports. */
 #include "cli/command.h"
-#include "cli/run_summary.h"
 #include "common/error.h"
 #include "common/launch.h"
 #include "sweep/folder.h"

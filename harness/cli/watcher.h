@@ -2,7 +2,21 @@
 #ifndef CLI_WATCHER_H
 #define CLI_WATCHER_H
 
-#include "cli/progress_bar.h"
+#include "sweep/schedule.h"
+
+typedef struct {
+    const sweep_progress *progress; /* NULL when there is nothing to show, or no terminal */
+    size_t passes;
+    double cost;
+    double forecast, forecast_weight; /* in seconds, and as a share of the work */
+    gint64 started;
+    double share, share_seconds; /* as last seen, and when it got there */
+} progress_bar;
+
+progress_bar progress_bar_begin(const sweep_progress *progress, sweep_budget budget, const workload *load);
+
+/* Such as "30 ms", "0.4 s", "12 s", "3 min 20 s" or "2 h 5 min". */
+char *format_duration(double seconds);
 
 typedef struct watcher watcher;
 

@@ -7,13 +7,64 @@
 #include <math.h>
 #include <stdint.h>
 
+static double memory_alone(const planned_job *job)
+{
+    return (double)job->memory.per_stage + (double)job->memory.per_pass;
+}
+
+static void add_stage(const sweep *self, const planned_stage *stage, workload *load)
+{
+    for (const planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
+        size_t pending = 0;
+        for (size_t seed = 0; seed < self->plan->config->seed_count; seed++)
+            pending += sweep_is_pending(self, (pass_place){stage, job, seed});
+        if (pending == 0)
+            continue;
+        load->passes += pending;
+        load->costs[job->phase] += (double)pending * job->cost;
+        load->memory.per_stage = MAX(load->memory.per_stage, job->memory.per_stage);
+        load->memory.per_pass = MAX(load->memory.per_pass, job->memory.per_pass);
+        load->memory.per_helper = MAX(load->memory.per_helper, job->memory.per_helper);
+        if (!load->hungriest.job || memory_alone(job) > memory_alone(load->hungriest.job))
+            load->hungriest = (pass_place){stage, job};
+    }
+}
+
+static double fixed_bytes(const sweep_plan *plan)
+{
+    /* A row has a place in the ledger, a record and a journal key; an entrant has its lists of widths and its job. */
+    const double row = 100, profile = 2000, stage = 300, entrant = 200, entrant_width = 150;
+    const sweep_config *config = plan->config;
+    double per_row = row + (config->metrics & metric_bit(METRIC_PROFILE) ? profile : 0);
+    double per_stage = stage + (double)plan->entrant_count * (entrant + entrant_width * (double)config->width_count);
+    return BUDGET_PROGRAM_BYTES + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
+}
+
+workload sweep_workload(const sweep *self)
+{
+    const sweep_plan *plan = self->plan;
+    workload load = {.fixed_bytes = fixed_bytes(plan)};
+    for (size_t first = 0; first < plan->stage_count; first += plan->config->kernel_count) {
+        size_t before_split = load.passes;
+        for (size_t kernel = 0; kernel < plan->config->kernel_count; kernel++) {
+            size_t before_stage = load.passes;
+            add_stage(self, &plan->stages[first + kernel], &load);
+            load.stages += load.passes > before_stage;
+            load.stage_cost += load.passes > before_stage ? plan->stages[first + kernel].cost : 0;
+        }
+        load.splits += load.passes > before_split;
+        load.most_passes_in_split = MAX(load.most_passes_in_split, load.passes - before_split);
+    }
+    return load;
+}
+
 static double estimate(const workload *load, pool_footprint data, sweep_budget budget)
 {
     double pass = (double)load->memory.per_pass, helper = (double)load->memory.per_helper;
-    /* A worker that finds no pass left becomes a helper. */
-    double threads = pass + (double)(budget.workers - 1) * fmax(pass, helper) +
-                     (double)(budget.threads - budget.workers) * helper + (double)budget.threads * BUDGET_THREAD_BYTES;
-    size_t stages = MIN(budget.workers + budget.lookahead, load->stages);
+    /* A slot that finds no pass left becomes a helper. */
+    double threads = pass + (double)(budget.slots - 1) * fmax(pass, helper) +
+                     (double)(budget.threads - budget.slots) * helper + (double)budget.threads * BUDGET_THREAD_BYTES;
+    size_t stages = MIN(budget.slots + budget.lookahead, load->stages);
     size_t splits = MIN(stages, MIN(load->splits, data.most_splits));
     return load->fixed_bytes + (double)data.kept_bytes + (double)splits * (double)data.split_bytes +
            (double)stages * (double)load->memory.per_stage + threads;
@@ -22,15 +73,15 @@ static double estimate(const workload *load, pool_footprint data, sweep_budget b
 /* Gives up what is of least use. */
 static void shrink(sweep_budget *budget, const workload *load)
 {
-    /* A worker is of more use than a helper, so it becomes one only where that halves its memory. */
+    /* A slot is of more use than a helper, so it becomes one only where that halves its memory. */
     bool helpers_save = (double)load->memory.per_pass > 2 * (double)load->memory.per_helper + BUDGET_THREAD_BYTES;
     if (budget->lookahead > 0) {
         budget->lookahead--;
         return;
     }
     budget->held_back = true;
-    if (budget->workers > 1 && (helpers_save || budget->workers == budget->threads))
-        budget->workers--;
+    if (budget->slots > 1 && (helpers_save || budget->slots == budget->threads))
+        budget->slots--;
     else
         budget->threads--;
 }
@@ -39,7 +90,7 @@ sweep_budget budget_choose(const workload *load, pool_footprint data, size_t thr
 {
     size_t ready = MIN(load->passes, data.most_splits * load->most_passes_in_split);
     sweep_budget budget = {threads, CLAMP(ready, 1, threads)};
-    budget.lookahead = MIN(budget.workers - 1, data.most_splits - 2);
+    budget.lookahead = MIN(budget.slots - 1, data.most_splits - 2);
     while ((budget.bytes = estimate(load, data, budget)) > (double)memory_limit && budget.threads > 1)
         shrink(&budget, load);
     return budget;
@@ -83,13 +134,13 @@ bool budget_check(sweep_budget budget, const workload *load, size_t memory_limit
 {
     if (budget.bytes <= (double)memory_limit || load->passes == 0)
         return true;
-    const pass_series *series = load->hungriest.series;
-    const unit_plan *unit = &load->hungriest.stage->units[series->unit];
+    const planned_job *job = load->hungriest.job;
+    const unit_plan *entrant = &load->hungriest.stage->entrants[job->entrant];
     g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)memory_limit);
     return input_error(error,
                        "%s: %s at D = %zu on \"%s\" needs about %s of memory, and the limit is %s; lower D or "
                        "eval_points, ask for fewer metrics (ridge holds D x D matrices), or allow more memory",
-                       unit->variant->position, unit->variant->entry->variant->name,
-                       unit->widths[series->first + series->width_count - 1],
-                       load->hungriest.stage->dataset->choice->name, need, limit);
+                       entrant->variant->position, entrant->variant->entry->variant->name,
+                       entrant->widths[job->first + job->width_count - 1], load->hungriest.stage->dataset->choice->name,
+                       need, limit);
 }

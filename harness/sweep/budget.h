@@ -10,10 +10,21 @@ enum { BUDGET_THREAD_BYTES = 8000000 };
 enum { BUDGET_PROGRAM_BYTES = 20000000 };
 
 typedef struct {
-    size_t threads, workers; /* the threads that are not workers help with the workers' passes */
-    size_t lookahead;        /* stages begun early; see stage_walk */
-    double bytes;            /* an estimate of the memory that they take */
-    bool held_back;          /* more memory would allow more workers or threads */
+    size_t passes, stages, splits; /* pending, or with something pending */
+    size_t most_passes_in_split;
+    double costs[PHASE_COUNT], stage_cost;
+    double fixed_bytes;   /* the program, the plan and the records */
+    memory_need memory;   /* the most that any pass needs */
+    pass_place hungriest; /* the pass that needs the most */
+} workload;
+
+workload sweep_workload(const sweep *self);
+
+typedef struct {
+    size_t threads, slots; /* the threads that are not slots help with the slots' passes */
+    size_t lookahead;      /* stages begun early; see stage_walk */
+    double bytes;          /* an estimate of the memory that they take */
+    bool held_back;        /* more memory would allow more slots or threads */
 } sweep_budget;
 
 /* The most that fits in the limit; or one thread, which may not. */

@@ -30,8 +30,8 @@ static const guint8 *keep_copy(sweep_ledger *ledger, const GByteArray *bytes)
 
 static size_t row_of(const sweep_ledger *ledger, pass_place place, size_t width)
 {
-    size_t index = place.stage->units[place.series->unit].indices[place.series->first + width];
-    return plan_row(ledger->plan, place.stage, place.series->unit, index, place.seed);
+    size_t index = place.stage->entrants[place.job->entrant].indices[place.job->first + width];
+    return plan_row(ledger->plan, place.stage, place.job->entrant, index, place.seed);
 }
 
 static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *bytes, size_t length,
@@ -40,13 +40,13 @@ static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *
     size_t used = 0, whole = 0;
     for (size_t size; (size = cell_record_length(bytes + used, length - used)) > 0; whole++)
         used += size;
-    if (whole != place.series->width_count || used != length)
+    if (whole != place.job->width_count || used != length)
         return false;
 
     for (size_t width = 0, at = 0; width < whole; width++, at += cell_record_length(bytes + at, length - at)) {
         size_t row = row_of(ledger, place, width);
         atomic_fetch_or_explicit(&ledger->origins[row], origin, memory_order_relaxed);
-        atomic_store_explicit(&ledger->records[place.series->phase][row], bytes + at, memory_order_release);
+        atomic_store_explicit(&ledger->records[place.job->phase][row], bytes + at, memory_order_release);
     }
     return true;
 }
@@ -63,28 +63,28 @@ static bool recall_key(sweep_ledger *ledger, pass_place place, journal_key key, 
     return bytes && enter_records(ledger, place, bytes, length, origin);
 }
 
-static bool recall_as(sweep_ledger *ledger, pass_place place, journal_key series, const char *drawn_digest,
+static bool recall_as(sweep_ledger *ledger, pass_place place, journal_key job, const char *drawn_digest,
                       pass_origin origin)
 {
     uint64_t seed = ledger->plan->config->seeds[place.seed];
-    bool may_have_gram = place.series->phase == PHASE_MEASURE && place.stage->dataset->dim == 1;
+    bool may_have_gram = place.job->phase == PHASE_MEASURE && place.stage->dataset->dim == 1;
     bool needs_gram = may_have_gram && plan_keeps_gram(place.stage, place.seed);
     /* A seed that was the first in an earlier config has kept more than is needed now. */
-    return (!needs_gram && recall_key(ledger, place, key_of_pass(series, seed, false, drawn_digest), origin)) ||
-           (may_have_gram && recall_key(ledger, place, key_of_pass(series, seed, true, drawn_digest), origin));
+    return (!needs_gram && recall_key(ledger, place, key_of_pass(job, seed, false, drawn_digest), origin)) ||
+           (may_have_gram && recall_key(ledger, place, key_of_pass(job, seed, true, drawn_digest), origin));
 }
 
 bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_digest)
 {
-    const pass_series *series = place.series;
-    if (recall_as(ledger, place, series->key, drawn_digest, FROM_JOURNAL))
+    const planned_job *job = place.job;
+    if (recall_as(ledger, place, job->key, drawn_digest, FROM_JOURNAL))
         return true;
     size_t count;
     const journal_maker *makers = journal_index_makers(ledger->journal, &count);
     /* Later makers come first. */
     for (size_t i = count; ledger->plan->reuses_other_builds && i-- > 0;) {
-        bool is_0_1 = memcmp(&makers[i], &series->key_0_1.maker, sizeof *makers) == 0;
-        journal_key key = is_0_1 ? series->key_0_1 : series->key;
+        bool is_0_1 = memcmp(&makers[i], &job->key_0_1.maker, sizeof *makers) == 0;
+        journal_key key = is_0_1 ? job->key_0_1 : job->key;
         key.maker = makers[i];
         if (recall_as(ledger, place, key, drawn_digest, FROM_OTHER_BUILD)) {
             ledger->borrows[i] = true;
@@ -99,21 +99,21 @@ bool ledger_borrows_from(const sweep_ledger *ledger, size_t maker)
     return ledger->borrows[maker];
 }
 
-static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t unit)
+static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t entrant)
 {
     for (size_t width = 0; width < stage->dataset->widths.count; width++) {
-        if (!stage->units[unit].declined[width])
+        if (!stage->entrants[entrant].declined[width])
             continue;
         cell_record record;
         cell_record_init(&record);
         record.status = CELL_SKIPPED;
-        record.reason = stage->units[unit].declined[width];
+        record.reason = stage->entrants[entrant].declined[width];
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         cell_records_encode(&record, 1, bytes);
         const guint8 *kept = keep_copy(ledger, bytes);
         for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
             for (size_t seed = 0; ledger->records[phase] && seed < ledger->plan->config->seed_count; seed++)
-                atomic_init(&ledger->records[phase][plan_row(ledger->plan, stage, unit, width, seed)], kept);
+                atomic_init(&ledger->records[phase][plan_row(ledger->plan, stage, entrant, width, seed)], kept);
     }
 }
 
@@ -130,11 +130,11 @@ sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
             ledger->records[phase] = g_malloc0_n(plan->row_count, sizeof *ledger->records[phase]);
 
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
-        for (size_t unit = 0; unit < plan->units_per_stage; unit++)
-            enter_skips(ledger, stage, unit);
-        for (size_t i = 0; i < stage->series_count; i++)
+        for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
+            enter_skips(ledger, stage, entrant);
+        for (size_t i = 0; i < stage->job_count; i++)
             for (size_t seed = 0; seed < plan->config->seed_count; seed++)
-                ledger_recall(ledger, (pass_place){stage, &stage->series[i], seed}, NULL);
+                ledger_recall(ledger, (pass_place){stage, &stage->jobs[i], seed}, NULL);
     }
     return ledger;
 }
@@ -155,7 +155,7 @@ static const guint8 *record_at(const sweep_ledger *ledger, sweep_phase phase, si
     return ledger->records[phase] ? atomic_load_explicit(&ledger->records[phase][row], memory_order_acquire) : NULL;
 }
 
-/* A cell that was skipped, or that failed with no value at all, is not timed. */
+/* A row that was skipped, or that failed with no value at all, is not timed. */
 static bool ends_row(const guint8 *record)
 {
     return cell_record_status(record) != CELL_OK && !cell_record_has_values(record);
@@ -182,8 +182,7 @@ static const guint8 *deciding_record(const sweep_ledger *ledger, size_t row)
 bool ledger_has_pass(const sweep_ledger *ledger, pass_place place)
 {
     size_t row = row_of(ledger, place, 0);
-    return record_at(ledger, place.series->phase, row) ||
-           (place.series->phase == PHASE_TIME && deciding_record(ledger, row));
+    return record_at(ledger, place.job->phase, row) || (place.job->phase == PHASE_TIME && deciding_record(ledger, row));
 }
 
 bool ledger_status(const sweep_ledger *ledger, size_t row, cell_status *status)
@@ -208,9 +207,9 @@ bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record)
     return true;
 }
 
-cell_tally ledger_tally(const sweep_ledger *ledger)
+row_tally ledger_tally(const sweep_ledger *ledger)
 {
-    cell_tally tally = {.total = ledger->plan->row_count};
+    row_tally tally = {.total = ledger->plan->row_count};
     for (size_t row = 0; row < tally.total; row++) {
         cell_status status;
         if (!ledger_status(ledger, row, &status)) {

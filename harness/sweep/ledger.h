@@ -1,5 +1,5 @@
-/* What is known of each cell. Records stay encoded, and those of a journal stay in its file, so that millions of
- * cells take little memory. Threads may read while others enter different cells. */
+/* What is known of each row. Records stay encoded, and those of a journal stay in its file, so that millions of
+ * rows take little memory. Threads may read while others enter different rows. */
 #ifndef SWEEP_LEDGER_H
 #define SWEEP_LEDGER_H
 
@@ -10,15 +10,15 @@ typedef struct sweep_ledger sweep_ledger;
 /* One pass of the plan; `seed` is an index. */
 typedef struct {
     const planned_stage *stage;
-    const pass_series *series;
+    const planned_job *job;
     size_t seed;
 } pass_place;
 
-/* Starts with the skipped cells and with those that the journal holds. Both arguments must outlive it. */
+/* Starts with the skipped rows and with those that the journal holds. Both arguments must outlive it. */
 sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal);
 void ledger_free(sweep_ledger *ledger);
 
-/* True once the pass is entered, or is not worth running because its cell has failed in an earlier phase. */
+/* True once the pass is entered, or is not worth running because its row has failed in an earlier phase. */
 bool ledger_has_pass(const sweep_ledger *ledger, pass_place place);
 /* Enters the pass from the journal, if it is there. A sampler's pass can be found only by what it drew. */
 bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_digest);
@@ -31,12 +31,12 @@ bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record);
 
 typedef struct {
     size_t total, ok, skipped, failed, missing;
-    size_t computed, reused;  /* the ok cells: those of this run, and those wholly from the journal */
+    size_t computed, reused;  /* the ok rows: those of this run, and those wholly from the journal */
     size_t from_other_builds; /* those with a pass that another maker computed */
-} cell_tally;
+} row_tally;
 
-cell_tally ledger_tally(const sweep_ledger *ledger);
-/* Whether any cell comes from this one of journal_index_makers, and it is not this program. */
+row_tally ledger_tally(const sweep_ledger *ledger);
+/* Whether any row comes from this one of journal_index_makers, and it is not this program. */
 bool ledger_borrows_from(const sweep_ledger *ledger, size_t maker);
 
 #endif

@@ -26,17 +26,17 @@ static void set_time(json_t *object, const char *key, gint64 microseconds)
     set_text(object, key, text);
 }
 
-static json_t *cells_object(cell_tally cells)
+static json_t *tally_object(row_tally rows)
 {
     json_t *object = json_object();
-    set_count(object, "total", cells.total);
-    set_count(object, "ok", cells.ok);
-    set_count(object, "skipped", cells.skipped);
-    set_count(object, "failed", cells.failed);
-    set_count(object, "missing", cells.missing);
-    set_count(object, "computed", cells.computed);
-    set_count(object, "reused", cells.reused);
-    set_count(object, "from_other_builds", cells.from_other_builds);
+    set_count(object, "total", rows.total);
+    set_count(object, "ok", rows.ok);
+    set_count(object, "skipped", rows.skipped);
+    set_count(object, "failed", rows.failed);
+    set_count(object, "missing", rows.missing);
+    set_count(object, "computed", rows.computed);
+    set_count(object, "reused", rows.reused);
+    set_count(object, "from_other_builds", rows.from_other_builds);
     return object;
 }
 
@@ -97,7 +97,7 @@ static int append_piece(const char *piece, size_t length, void *text)
     return 0;
 }
 
-GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, const char *commit)
+GString *manifest_text(const sweep *run, sweep_budget budget, row_tally rows, const char *commit)
 {
     const sweep_config *config = run->plan->config;
     g_autofree char *cpu = machine_cpu_name();
@@ -110,17 +110,17 @@ GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, 
     set_text(root, "program_sha256", run->plan->program_digest);
     set_text(root, "name", config->name);
     set_text(root, "config", config->path);
-    json_object_set_new(root, "complete", json_boolean(cells.missing == 0));
+    json_object_set_new(root, "complete", json_boolean(rows.missing == 0));
     set_text(root, "cpu", cpu);
     json_object_update(root, run->plan->maker);
     json_object_set_new(root, "build", build_name(&run->plan->program_key.maker));
     json_object_set_new(root, "other_builds", other_build_list(run));
     set_count(root, "threads", budget.threads);
-    set_count(root, "workers", budget.workers);
+    set_count(root, "workers", budget.slots);
     set_time(root, "started", run->started);
     set_time(root, "finished", now);
     json_object_set_new(root, "seconds", json_real((double)(now - run->started) / G_USEC_PER_SEC));
-    json_object_set_new(root, "cells", cells_object(cells));
+    json_object_set_new(root, "cells", tally_object(rows));
     json_object_set_new(root, "datasets", dataset_list(run->plan));
     json_object_set_new(root, "plugins", plugin_list(config));
 

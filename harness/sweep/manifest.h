@@ -4,7 +4,7 @@
 
 #include "sweep/budget.h"
 
-GString *manifest_text(const sweep *run, sweep_budget budget, cell_tally cells, const char *commit);
+GString *manifest_text(const sweep *run, sweep_budget budget, row_tally rows, const char *commit);
 
 /* NULL where the folder has no run.json, or another program's. */
 json_t *manifest_read(const char *folder);

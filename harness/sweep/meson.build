@@ -1,7 +1,5 @@
 harness_sources += files(
   'budget.c',
-  'cost.c',
-  'execute.c',
   'folder.c',
   'grid.c',
   'journal.c',
@@ -10,12 +8,10 @@ harness_sources += files(
   'maker.c',
   'manifest.c',
   'notes.c',
-  'output.c',
   'plan.c',
-  'pool.c',
-  'shard.c',
+  'schedule.c',
   'slurm.c',
+  'stage_cache.c',
   'sweep.c',
   'tables.c',
-  'walk.c',
 )

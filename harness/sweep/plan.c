@@ -5,12 +5,39 @@
 #include "common/machine.h"
 #include "measure/metric.h"
 #include "sweep/budget.h"
-#include "sweep/cost.h"
 #include "sweep/key.h"
 #include "sweep/maker.h"
-#include "sweep/walk.h"
 
 #include <math.h>
+
+/* Costs are floating-point operations, by fixed formulas, so that every machine orders and shares a sweep alike. */
+static double cost_of_pass(const sweep_pass *pass)
+{
+    /* Timing repeats an action that is short, and one that is very short until some milliseconds have passed. */
+    const double repeats = 6, longest_repeated = 1e10, least = 1e9;
+    if (!(pass->metrics & metric_bit(METRIC_TIMING)))
+        return pass_cost(pass);
+    sweep_pass with_ridge = *pass;
+    with_ridge.metrics |= metric_bit(METRIC_RIDGE_TEST_ERROR);
+    double once = pass_cost(&with_ridge);
+    return least + once + (repeats - 1) * fmin(once, longest_repeated);
+}
+
+/* What a stage's passes share, which the first of them computes. */
+static double cost_of_stage(const sweep_stage *stage)
+{
+    /* In matrix-product flops: a kernel's value from a distance, and factorising a matrix, over its side cubed. */
+    const double kernel_value = 60, factorising = 2.5;
+    metric_set metrics = stage->config->metrics;
+    double points = (double)stage->split->x_eval.rows, train = (double)stage->targets.rows;
+    double entry = kernel_value + 2 * (double)stage->split->x_train.cols;
+    double cost = points * points * entry;
+    if (metrics & metric_bit(METRIC_SPECTRAL_DELTA))
+        cost += factorising * points * points * points;
+    if (metrics & metric_bit(METRIC_EXACT_RIDGE))
+        cost += train * train * (2 * entry + factorising * train);
+    return cost;
+}
 
 metric_set phase_metrics(const sweep_config *config, sweep_phase phase)
 {
@@ -18,35 +45,35 @@ metric_set phase_metrics(const sweep_config *config, sweep_phase phase)
     return config->metrics & (phase == PHASE_TIME ? timing : ~timing);
 }
 
-sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const pass_series *series, size_t seed)
+sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const planned_job *job, size_t seed)
 {
-    const unit_plan *unit = &stage->units[series->unit];
+    const unit_plan *entrant = &stage->entrants[job->entrant];
     return (sweep_pass){
         .stage = made,
-        .variant = unit->variant,
-        .precision = unit->precision,
+        .variant = entrant->variant,
+        .precision = entrant->precision,
         .seed = made->config->seeds[seed],
-        .widths = unit->widths + series->first,
-        .width_count = series->width_count,
-        .metrics = phase_metrics(made->config, series->phase),
-        .keeps_gram = series->phase == PHASE_MEASURE && plan_keeps_gram(stage, seed),
+        .widths = entrant->widths + job->first,
+        .width_count = job->width_count,
+        .metrics = phase_metrics(made->config, job->phase),
+        .keeps_gram = job->phase == PHASE_MEASURE && plan_keeps_gram(stage, seed),
     };
 }
 
-static void list_series(const sweep_config *config, const unit_plan *unit, size_t index, GArray *list)
+static void list_jobs(const sweep_config *config, const unit_plan *entrant, size_t index, GArray *list)
 {
     for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
-        pass_series series = {.unit = index, .phase = phase};
-        for (; phase_metrics(config, phase) && series.first < unit->accepted; series.first += series.width_count) {
-            series.width_count = phase == PHASE_MEASURE && series.first < unit->nested ? unit->nested : 1;
-            g_array_append_val(list, series);
+        planned_job job = {.entrant = index, .phase = phase};
+        for (; phase_metrics(config, phase) && job.first < entrant->accepted; job.first += job.width_count) {
+            job.width_count = phase == PHASE_MEASURE && job.first < entrant->nested ? entrant->nested : 1;
+            g_array_append_val(list, job);
         }
     }
 }
 
 static int costlier_first(const void *a, const void *b)
 {
-    double first = ((const pass_series *)a)->cost, second = ((const pass_series *)b)->cost;
+    double first = ((const planned_job *)a)->cost, second = ((const planned_job *)b)->cost;
     return (first < second) - (first > second);
 }
 
@@ -57,15 +84,15 @@ typedef struct {
     const journal_key *dataset_key_0_1; /* or NULL */
 } survey;
 
-/* Returns whether the journal has the first pass of any series under these keys. */
+/* Returns whether the journal has the first pass of any job under these keys. */
 static bool try_keys_0_1(const survey *state, planned_stage *stage, const sweep_stage *made, double sigma)
 {
     journal_key stage_key = key_of_stage_0_1(*state->dataset_key_0_1, made, sigma);
     bool found = false;
-    for (pass_series *series = stage->series; series < stage->series + stage->series_count; series++) {
-        sweep_pass pass = plan_pass(stage, made, series, 0);
-        series->key_0_1 = key_of_series(stage_key, &pass);
-        journal_key key = key_of_pass(series->key_0_1, pass.seed, pass.keeps_gram, NULL);
+    for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
+        sweep_pass pass = plan_pass(stage, made, job, 0);
+        job->key_0_1 = key_of_series(stage_key, &pass);
+        journal_key key = key_of_pass(job->key_0_1, pass.seed, pass.keeps_gram, NULL);
         found |= journal_index_find(state->journal, &key, &(size_t){0}) != NULL;
     }
     return found;
@@ -87,7 +114,7 @@ static void set_keys_0_1(const survey *state, planned_stage *stage, const sweep_
 
 static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
 {
-    return task->series++ == 0;
+    return task->job++ == 0;
 }
 
 static bool survey_stage(void *context, const sweep_stage *made, const stage_task *task, G_GNUC_UNUSED GError **error)
@@ -100,26 +127,26 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     stage->eval_rows = made->split->x_eval.rows;
     stage->eval_in_sample = made->split->eval_in_sample;
     stage->unmet = metrics_unmet(made, config->metrics);
-    stage->units = g_new(unit_plan, state->plan->units_per_stage);
+    stage->entrants = g_new(unit_plan, state->plan->entrant_count);
 
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(pass_series));
-    for (size_t unit = 0; unit < state->plan->units_per_stage; unit++) {
-        stage->units[unit] =
-            unit_plan_make(made, &config->variants[unit / config->precision_count],
-                           config->precisions[unit % config->precision_count], &stage->dataset->widths);
-        list_series(config, &stage->units[unit], unit, list);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(planned_job));
+    for (size_t entrant = 0; entrant < state->plan->entrant_count; entrant++) {
+        stage->entrants[entrant] =
+            unit_plan_make(made, &config->variants[entrant / config->precision_count],
+                           config->precisions[entrant % config->precision_count], &stage->dataset->widths);
+        list_jobs(config, &stage->entrants[entrant], entrant, list);
     }
     journal_key stage_key = key_of_stage(state->dataset_key, made);
     for (size_t i = 0; i < list->len; i++) {
-        pass_series *series = &g_array_index(list, pass_series, i);
-        sweep_pass pass = plan_pass(stage, made, series, 0);
-        series->cost = cost_of_pass(&pass);
-        series->memory = pass_memory(&pass);
-        series->key = key_of_series(stage_key, &pass);
+        planned_job *job = &g_array_index(list, planned_job, i);
+        sweep_pass pass = plan_pass(stage, made, job, 0);
+        job->cost = cost_of_pass(&pass);
+        job->memory = pass_memory(&pass);
+        job->key = key_of_series(stage_key, &pass);
     }
     g_array_sort(list, costlier_first);
-    stage->series_count = list->len;
-    stage->series = (pass_series *)g_array_free(list, FALSE);
+    stage->job_count = list->len;
+    stage->jobs = (planned_job *)g_array_free(list, FALSE);
     if (state->dataset_key_0_1)
         set_keys_0_1(state, stage, made);
     return true;
@@ -153,7 +180,7 @@ static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
 
 static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options, plan_history history, GError **error)
 {
-    const dataset *data = stage_pool_load(plan->pool, index, error);
+    const dataset *data = stage_cache_load(plan->cache, index, error);
     if (!data)
         return false;
     const dataset_choice *choice = &plan->config->datasets[index];
@@ -165,7 +192,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     if (options.on_dataset)
         options.on_dataset(added);
 
-    pool_footprint footprint = stage_pool_footprint(plan->pool);
+    pool_footprint footprint = stage_cache_footprint(plan->cache);
     size_t least = footprint.kept_bytes + footprint.split_bytes;
     if (least > options.memory_limit) {
         g_autofree char *need = g_format_size(least), *limit = g_format_size(options.memory_limit);
@@ -174,8 +201,8 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
             "%s: the rows of \"%s\" need about %s of memory, and the limit is %s; set max_train, or allow more memory",
             added->choice->position, added->choice->name, need, limit);
     }
-    size_t worker_bytes = footprint.split_bytes + BUDGET_THREAD_BYTES;
-    size_t fitting = (options.memory_limit - footprint.kept_bytes) / worker_bytes;
+    size_t slot_bytes = footprint.split_bytes + BUDGET_THREAD_BYTES;
+    size_t fitting = (options.memory_limit - footprint.kept_bytes) / slot_bytes;
     size_t stages = plan->stage_count - added->first_stage;
     /* Address space that threads take is not given back, and the passes may need it. */
     size_t threads = address_space_is_limited() ? 1 : options.threads;
@@ -189,13 +216,13 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
         .first_stage = added->first_stage,
         .end_stage = plan->stage_count,
         .threads = threads,
-        .workers = CLAMP(MIN(fitting, stages), 1, threads),
+        .slots = CLAMP(MIN(fitting, stages), 1, threads),
         .is_first_visit = true,
         .context = &state,
         .next = one_task_a_stage,
         .run = survey_stage,
     };
-    return stage_pool_walk(plan->pool, walk, error);
+    return stage_cache_walk(plan->cache, walk, error);
 }
 
 sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, plan_history history, GError **error)
@@ -211,10 +238,10 @@ sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, pla
         .reuses_other_builds = options.reuses_other_builds,
         .datasets = g_new0(planned_dataset, config->dataset_count),
         .stages = g_new(planned_stage, stages),
-        .units_per_stage = config->variant_count * config->precision_count,
+        .entrant_count = config->variant_count * config->precision_count,
     };
     plan->program_key = key_of_maker(plan->maker);
-    plan->pool = stage_pool_new(config, options.memory_limit, history.notes, plan->program_key);
+    plan->cache = stage_cache_new(config, options.memory_limit, history.notes, plan->program_key);
     if (!plan->program_digest)
         return NULL;
     for (size_t i = 0; i < config->dataset_count; i++)
@@ -226,10 +253,10 @@ sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, pla
 void sweep_plan_free(sweep_plan *plan)
 {
     for (planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
-        for (size_t unit = 0; stage->units && unit < plan->units_per_stage; unit++)
-            unit_plan_clear(&stage->units[unit]);
-        g_free(stage->units);
-        g_free(stage->series);
+        for (size_t entrant = 0; stage->entrants && entrant < plan->entrant_count; entrant++)
+            unit_plan_clear(&stage->entrants[entrant]);
+        g_free(stage->entrants);
+        g_free(stage->jobs);
     }
     for (planned_dataset *data = plan->datasets; data < plan->datasets + plan->config->dataset_count; data++) {
         g_free(data->target);
@@ -237,7 +264,7 @@ void sweep_plan_free(sweep_plan *plan)
         g_free(data->summary);
         width_grid_clear(&data->widths);
     }
-    stage_pool_free(plan->pool);
+    stage_cache_free(plan->cache);
     g_free(plan->program_digest);
     json_decref(plan->maker);
     g_free(plan->stages);

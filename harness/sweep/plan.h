@@ -4,7 +4,7 @@
 
 #include "sweep/grid.h"
 #include "sweep/notes.h"
-#include "sweep/pool.h"
+#include "sweep/stage_cache.h"
 
 #include <jansson.h>
 
@@ -22,14 +22,14 @@ typedef struct {
 
 /* One pass for each seed. */
 typedef struct {
-    size_t unit;               /* among its stage's */
-    size_t first, width_count; /* a range of the unit's widths */
+    size_t entrant;            /* among its stage's */
+    size_t first, width_count; /* a range of the entrant's widths */
     sweep_phase phase;
     double cost; /* of each pass */
     memory_need memory;
     journal_key key;
     journal_key key_0_1; /* as version 0.1 filed it, if its work is to be reused; or zeros */
-} pass_series;
+} planned_job;
 
 typedef struct {
     const planned_dataset *dataset;
@@ -40,21 +40,21 @@ typedef struct {
     size_t eval_rows;
     bool eval_in_sample;
     metric_set unmet;    /* asked for, but not applicable */
-    unit_plan *units;    /* for each variant and precision */
-    pass_series *series; /* the costliest first, so that a run ends on short ones */
-    size_t series_count;
+    unit_plan *entrants; /* for each variant and precision */
+    planned_job *jobs;   /* the costliest first, so that a run ends on short ones */
+    size_t job_count;
 } planned_stage;
 
 typedef struct {
     const sweep_config *config;
-    stage_pool *pool;
+    stage_cache *cache;
     char *program_digest;
     json_t *maker;
     journal_key program_key;
     bool reuses_other_builds;
     planned_dataset *datasets;
     planned_stage *stages;
-    size_t stage_count, units_per_stage, row_count;
+    size_t stage_count, entrant_count, row_count;
 } sweep_plan;
 
 typedef struct {
@@ -76,20 +76,20 @@ void sweep_plan_free(sweep_plan *plan);
 /* Empty for a phase that the config does not need. */
 metric_set phase_metrics(const sweep_config *config, sweep_phase phase);
 /* The row of results.csv, from 0. `width` and `seed` are indices into the grid and the config. */
-static inline size_t plan_row(const sweep_plan *plan, const planned_stage *stage, size_t unit, size_t width,
+static inline size_t plan_row(const sweep_plan *plan, const planned_stage *stage, size_t entrant, size_t width,
                               size_t seed)
 {
-    return stage->first_row + (unit * stage->dataset->widths.count + width) * plan->config->seed_count + seed;
+    return stage->first_row + (entrant * stage->dataset->widths.count + width) * plan->config->seed_count + seed;
 }
 
-/* Whether the cells of this seed keep their approximate kernel matrix, for plotting. */
+/* Whether the rows of this seed keep their approximate kernel matrix, for plotting. */
 static inline bool plan_keeps_gram(const planned_stage *stage, size_t seed)
 {
     return stage->dataset->dim == 1 && stage->split == 0 && seed == 0;
 }
 
-/* `made` is the planned stage itself, from the pool. */
-sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const pass_series *series, size_t seed);
+/* `made` is the planned stage itself, from the cache. */
+sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const planned_job *job, size_t seed);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_plan, sweep_plan_free)
 

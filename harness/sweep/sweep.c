@@ -1,9 +1,80 @@
 #include "sweep/sweep.h"
 
-#include "sweep/budget.h"
+#include "common/error.h"
 #include "sweep/folder.h"
 #include "sweep/key.h"
 #include "sweep/manifest.h"
+
+#include <stdlib.h>
+
+bool shard_parse(const char *text, shard_choice *shard, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    guint64 index, count;
+    if (g_strv_length(parts) != 2 || !g_ascii_string_to_unsigned(parts[1], 10, 1, MOST_SHARDS, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, count - 1, &index, NULL))
+        return input_error(error, "--shard takes I/N, with I from 0 to N - 1 and N up to %d, such as 0/4; not \"%s\"",
+                           MOST_SHARDS, text);
+    *shard = (shard_choice){index, count};
+    return true;
+}
+
+typedef struct {
+    double cost;
+    size_t index;
+} ranked;
+
+/* Ties go by index, so that every machine deals alike. */
+static int cheaper_first(const void *a, const void *b)
+{
+    const ranked *first = a, *second = b;
+    if (first->cost != second->cost)
+        return first->cost < second->cost ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
+}
+
+static int least_loaded_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    return cheaper_first(a, b);
+}
+
+guint32 *shard_deal(const double *costs, size_t cost_count, size_t copies, size_t shard_count)
+{
+    g_autofree ranked *order = g_new(ranked, cost_count);
+    for (size_t i = 0; i < cost_count; i++)
+        order[i] = (ranked){costs[i], i};
+    qsort(order, cost_count, sizeof *order, cheaper_first);
+
+    g_autofree ranked *loads = g_new(ranked, shard_count);
+    g_autoptr(GSequence) shards = g_sequence_new(NULL);
+    for (size_t i = 0; i < shard_count; i++) {
+        loads[i] = (ranked){0, i};
+        g_sequence_append(shards, &loads[i]);
+    }
+    guint32 *dealt = g_new(guint32, cost_count * copies);
+    for (size_t i = cost_count; i-- > 0;)
+        for (size_t copy = 0; copy < copies; copy++) {
+            GSequenceIter *least = g_sequence_get_begin_iter(shards);
+            ranked *load = g_sequence_get(least);
+            dealt[order[i].index * copies + copy] = (guint32)load->index;
+            load->cost += order[i].cost;
+            g_sequence_sort_changed(least, least_loaded_first, NULL);
+        }
+    return dealt;
+}
+
+/* The shard of each pass, by stage, entrant and seed. */
+static guint32 *shard_plan(const sweep_plan *plan, size_t shard_count)
+{
+    size_t count = plan->stage_count * plan->entrant_count;
+    g_autofree double *costs = g_new0(double, count);
+    for (size_t i = 0; i < plan->stage_count; i++)
+        for (size_t j = 0; j < plan->stages[i].job_count; j++) {
+            const planned_job *job = &plan->stages[i].jobs[j];
+            costs[i * plan->entrant_count + job->entrant] += job->cost;
+        }
+    return shard_deal(costs, count, plan->config->seed_count, shard_count);
+}
 
 /* Only the run.json of version 0.1 says how it made its keys. A note outlasts that file. */
 static bool find_maker_0_1(const sweep *self, journal_key *maker)
@@ -52,8 +123,8 @@ void sweep_free(sweep *self)
 static size_t shard_of(const sweep *self, pass_place place)
 {
     const sweep_plan *plan = self->plan;
-    size_t unit = (size_t)(place.stage - plan->stages) * plan->units_per_stage + place.series->unit;
-    return self->shard_of ? self->shard_of[unit * plan->config->seed_count + place.seed] : 0;
+    size_t entrant = (size_t)(place.stage - plan->stages) * plan->entrant_count + place.job->entrant;
+    return self->shard_of ? self->shard_of[entrant * plan->config->seed_count + place.seed] : 0;
 }
 
 bool sweep_is_pending(const sweep *self, pass_place place)
@@ -61,64 +132,13 @@ bool sweep_is_pending(const sweep *self, pass_place place)
     return shard_of(self, place) == self->shard.index && !ledger_has_pass(self->ledger, place);
 }
 
-static double memory_alone(const pass_series *series)
-{
-    return (double)series->memory.per_stage + (double)series->memory.per_pass;
-}
-
-static void add_stage(const sweep *self, const planned_stage *stage, workload *load)
-{
-    for (const pass_series *series = stage->series; series < stage->series + stage->series_count; series++) {
-        size_t pending = 0;
-        for (size_t seed = 0; seed < self->plan->config->seed_count; seed++)
-            pending += sweep_is_pending(self, (pass_place){stage, series, seed});
-        if (pending == 0)
-            continue;
-        load->passes += pending;
-        load->costs[series->phase] += (double)pending * series->cost;
-        load->memory.per_stage = MAX(load->memory.per_stage, series->memory.per_stage);
-        load->memory.per_pass = MAX(load->memory.per_pass, series->memory.per_pass);
-        load->memory.per_helper = MAX(load->memory.per_helper, series->memory.per_helper);
-        if (!load->hungriest.series || memory_alone(series) > memory_alone(load->hungriest.series))
-            load->hungriest = (pass_place){stage, series};
-    }
-}
-
-static double fixed_bytes(const sweep_plan *plan)
-{
-    /* A row has a place in the ledger, a record and a journal key; a unit has its lists of widths and its series. */
-    const double row = 100, profile = 2000, stage = 300, unit = 200, unit_width = 150;
-    const sweep_config *config = plan->config;
-    double per_row = row + (config->metrics & metric_bit(METRIC_PROFILE) ? profile : 0);
-    double per_stage = stage + (double)plan->units_per_stage * (unit + unit_width * (double)config->width_count);
-    return BUDGET_PROGRAM_BYTES + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
-}
-
-workload sweep_workload(const sweep *self)
-{
-    const sweep_plan *plan = self->plan;
-    workload load = {.fixed_bytes = fixed_bytes(plan)};
-    for (size_t first = 0; first < plan->stage_count; first += plan->config->kernel_count) {
-        size_t before_split = load.passes;
-        for (size_t kernel = 0; kernel < plan->config->kernel_count; kernel++) {
-            size_t before_stage = load.passes;
-            add_stage(self, &plan->stages[first + kernel], &load);
-            load.stages += load.passes > before_stage;
-            load.stage_cost += load.passes > before_stage ? plan->stages[first + kernel].cost : 0;
-        }
-        load.splits += load.passes > before_split;
-        load.most_passes_in_split = MAX(load.most_passes_in_split, load.passes - before_split);
-    }
-    return load;
-}
-
 bool *sweep_unfinished_shards(const sweep *self)
 {
     const sweep_plan *plan = self->plan;
     bool *unfinished = g_new0(bool, MAX(self->shard.count, 1));
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++)
-        for (size_t i = 0; i < stage->series_count; i++)
-            for (pass_place place = {stage, &stage->series[i]}; place.seed < plan->config->seed_count; place.seed++)
+        for (size_t i = 0; i < stage->job_count; i++)
+            for (pass_place place = {stage, &stage->jobs[i]}; place.seed < plan->config->seed_count; place.seed++)
                 unfinished[shard_of(self, place)] |= !ledger_has_pass(self->ledger, place);
     return unfinished;
 }

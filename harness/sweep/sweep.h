@@ -3,7 +3,20 @@
 #define SWEEP_SWEEP_H
 
 #include "sweep/ledger.h"
-#include "sweep/shard.h"
+
+enum { MOST_SHARDS = 100000 };
+
+/* A share of the sweep. The shares follow from the config alone, so the processes need not talk. */
+typedef struct {
+    size_t index, count; /* a count of 0 means the whole sweep, not sharded */
+} shard_choice;
+
+/* From "I/N". */
+bool shard_parse(const char *text, shard_choice *shard, GError **error);
+
+/* Deals out `copies` items of each cost, the costliest first and each to the shard with the least so far, so no two
+ * shards differ by more than the costliest item. Returns the shard of each item, cost by cost. */
+guint32 *shard_deal(const double *costs, size_t cost_count, size_t copies, size_t shard_count);
 
 typedef struct {
     char *folder;
@@ -24,17 +37,6 @@ void sweep_free(sweep *self);
 
 /* Whether the pass is in this process's share and still to run. */
 bool sweep_is_pending(const sweep *self, pass_place place);
-
-typedef struct {
-    size_t passes, stages, splits; /* pending, or with something pending */
-    size_t most_passes_in_split;
-    double costs[PHASE_COUNT], stage_cost;
-    double fixed_bytes;   /* the program, the plan and the records */
-    memory_need memory;   /* the most that any pass needs */
-    pass_place hungriest; /* the pass that needs the most */
-} workload;
-
-workload sweep_workload(const sweep *self);
 /* For each shard, whether any of its passes is still to run. */
 bool *sweep_unfinished_shards(const sweep *self);
 

@@ -41,7 +41,7 @@ static const char *flag_text(bool flag)
     return flag ? "true" : "false";
 }
 
-static void describe_cell(table_writer *writer, const planned_stage *stage, const unit_plan *unit, size_t width)
+static void describe_cell(table_writer *writer, const planned_stage *stage, const unit_plan *entrant, size_t width)
 {
     const dataset_choice *data = stage->dataset->choice;
     const kernel_choice *kernel = &writer->plan->config->kernels[stage->kernel];
@@ -51,9 +51,9 @@ static void describe_cell(table_writer *writer, const planned_stage *stage, cons
     add_integer(out, data->splits[stage->split]);
     add_text(out, kernel->type->name);
     add_text(out, kernel->params);
-    add_text(out, unit->variant->entry->variant->name);
-    add_text(out, unit->variant->params);
-    add_text(out, rfb_precision_name(unit->precision));
+    add_text(out, entrant->variant->entry->variant->name);
+    add_text(out, entrant->variant->params);
+    add_text(out, rfb_precision_name(entrant->precision));
     add_integer(out, width);
 }
 
@@ -163,13 +163,13 @@ static bool has_arrays(const cell_record *record)
     return false;
 }
 
-static bool append_cell(table_writer *writer, const planned_stage *stage, size_t unit, size_t width, GError **error)
+static bool append_cell(table_writer *writer, const planned_stage *stage, size_t entrant, size_t width, GError **error)
 {
     const sweep_config *config = writer->plan->config;
-    describe_cell(writer, stage, &stage->units[unit], stage->dataset->widths.values[width]);
+    describe_cell(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
     for (size_t seed = 0; seed < config->seed_count; seed++) {
         cell_record record;
-        if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, unit, width, seed), &record))
+        if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
             continue;
         append_row(writer, config->seeds[seed], &record);
         if (!plan_keeps_gram(stage, seed))
@@ -191,9 +191,9 @@ static bool append_all(table_writer *writer, GError **error)
     append_header(writer);
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         describe_stage(writer, stage);
-        for (size_t unit = 0; unit < plan->units_per_stage; unit++)
+        for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
             for (size_t width = 0; width < stage->dataset->widths.count; width++)
-                if (!append_cell(writer, stage, unit, width, error))
+                if (!append_cell(writer, stage, entrant, width, error))
                     return false;
     }
     return flush(writer, error);

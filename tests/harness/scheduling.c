@@ -43,7 +43,7 @@ Test(sweep_shards, differ_by_no_more_than_the_costliest_unit)
     }
 }
 
-Test(sweep_budget, gives_up_workers_before_threads_and_stays_in_the_limit)
+Test(sweep_budget, gives_up_slots_before_threads_and_stays_in_the_limit)
 {
     const size_t unit = BUDGET_THREAD_BYTES;
     workload load = {.passes = 100,
@@ -53,22 +53,22 @@ Test(sweep_budget, gives_up_workers_before_threads_and_stays_in_the_limit)
                      .memory = {50 * unit, 1000 * unit, 10 * unit}};
     pool_footprint data = {.kept_bytes = 200 * unit, .most_splits = 2};
     static const struct {
-        size_t limit, threads, workers;
+        size_t limit, threads, slots;
         bool fits;
     } CASES[] = {{9000, 8, 8, true}, {3500, 8, 3, true}, {1328, 8, 1, true}, {1273, 3, 1, true}, {1250, 1, 1, false}};
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         sweep_budget budget = budget_choose(&load, data, 8, CASES[i].limit * unit);
-        cr_expect(budget.threads == CASES[i].threads && budget.workers == CASES[i].workers, "case %zu", i);
+        cr_expect(budget.threads == CASES[i].threads && budget.slots == CASES[i].slots, "case %zu", i);
         cr_expect_eq(budget.bytes <= (double)(CASES[i].limit * unit), CASES[i].fits);
     }
 }
 
-Test(sweep_budget, small_passes_keep_their_workers_and_give_up_threads)
+Test(sweep_budget, small_passes_keep_their_slots_and_give_up_threads)
 {
     workload load = {.passes = 100, .stages = 1, .splits = 1, .most_passes_in_split = 100, .memory = {0, 1000, 10}};
     size_t limit = (size_t)11 * BUDGET_THREAD_BYTES;
     sweep_budget budget = budget_choose(&load, (pool_footprint){.most_splits = 2}, 64, limit);
-    cr_expect(budget.threads == 10 && budget.workers == 10);
+    cr_expect(budget.threads == 10 && budget.slots == 10);
 }
 
 Test(sweep_budget, one_pass_a_split_fills_the_cores_without_many_large_splits_at_once)
@@ -76,6 +76,6 @@ Test(sweep_budget, one_pass_a_split_fills_the_cores_without_many_large_splits_at
     workload load = {.passes = 100, .stages = 100, .splits = 100, .most_passes_in_split = 1};
     sweep_budget small = budget_choose(&load, (pool_footprint){.split_bytes = 1, .most_splits = 1000}, 8, SIZE_MAX);
     sweep_budget large = budget_choose(&load, (pool_footprint){.split_bytes = 1 << 30, .most_splits = 2}, 8, SIZE_MAX);
-    cr_expect(small.workers == 8 && large.workers == 2 && large.threads == 8);
+    cr_expect(small.slots == 8 && large.slots == 2 && large.threads == 8);
     cr_expect(small.lookahead == 7 && large.lookahead == 0);
 }

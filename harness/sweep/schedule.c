@@ -1,7 +1,6 @@
-#include "sweep/execute.h"
+#include "sweep/schedule.h"
 
 #include "sweep/key.h"
-#include "sweep/walk.h"
 
 /* Tiny passes are handed out and journalled together, in batches of a few milliseconds. */
 static const double BATCH_COST = 6.4e7;
@@ -15,11 +14,11 @@ typedef struct {
     double threads;
 } execution;
 
-static size_t batch_size(const planned_stage *stage, const pass_series *series)
+static size_t batch_size(const planned_stage *stage, const planned_job *job)
 {
     /* The cost of other people's code is unknown. */
-    bool built_in = stage->units[series->unit].variant->entry->origin == ORIGIN_BUILT_IN;
-    return built_in && series->phase == PHASE_MEASURE ? (size_t)MAX(BATCH_COST / series->cost, 1) : 1;
+    bool built_in = stage->entrants[job->entrant].variant->entry->origin == ORIGIN_BUILT_IN;
+    return built_in && job->phase == PHASE_MEASURE ? (size_t)MAX(BATCH_COST / job->cost, 1) : 1;
 }
 
 static bool next_batch(void *context, stage_task *task)
@@ -27,12 +26,12 @@ static bool next_batch(void *context, stage_task *task)
     const execution *state = context;
     const planned_stage *stage = &state->run->plan->stages[task->stage];
     size_t seed_count = state->run->plan->config->seed_count;
-    for (; task->series < stage->series_count && !state->progress->stop; task->series++, task->end_seed = 0) {
-        const pass_series *series = &stage->series[task->series];
-        for (size_t seed = task->end_seed; series->phase == state->phase && seed < seed_count; seed++)
-            if (sweep_is_pending(state->run, (pass_place){stage, series, seed})) {
+    for (; task->job < stage->job_count && !state->progress->stop; task->job++, task->end_seed = 0) {
+        const planned_job *job = &stage->jobs[task->job];
+        for (size_t seed = task->end_seed; job->phase == state->phase && seed < seed_count; seed++)
+            if (sweep_is_pending(state->run, (pass_place){stage, job, seed})) {
                 task->first_seed = seed;
-                task->end_seed = MIN(seed + batch_size(stage, series), seed_count);
+                task->end_seed = MIN(seed + batch_size(stage, job), seed_count);
                 return true;
             }
     }
@@ -61,7 +60,7 @@ static void keep_records(execution *state, pass_place place, const sweep_pass *p
     }
     /* A failure stays out of the journal, so that the next run tries again. */
     if (!failed) {
-        journal_key key = key_of_pass(place.series->key, pass->seed, pass->keeps_gram, pass->drawn_digest);
+        journal_key key = key_of_pass(place.job->key, pass->seed, pass->keeps_gram, pass->drawn_digest);
         journal_entry_append(buffers->entries, &key, encoded->data, encoded->len);
     }
     /* An interruption may itself have caused it. */
@@ -71,7 +70,7 @@ static void keep_records(execution *state, pass_place place, const sweep_pass *p
 
 static void run_pass(execution *state, const sweep_stage *stage, pass_place place, batch_buffers *buffers)
 {
-    sweep_pass pass = plan_pass(place.stage, stage, place.series, place.seed);
+    sweep_pass pass = plan_pass(place.stage, stage, place.job, place.seed);
     g_autoptr(GError) error = NULL;
     if (!variant_host_draw(state->host, &pass, &error)) {
         for (size_t i = 0; i < pass.width_count; i++) {
@@ -98,8 +97,8 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
 {
     execution *state = context;
     const planned_stage *planned = &state->run->plan->stages[task->stage];
-    pass_place place = {planned, &planned->series[task->series], task->first_seed};
-    g_autofree cell_record *records = g_new(cell_record, place.series->width_count);
+    pass_place place = {planned, &planned->jobs[task->job], task->first_seed};
+    g_autofree cell_record *records = g_new(cell_record, place.job->width_count);
     g_autoptr(GByteArray) entries = g_byte_array_new();
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(finished_pass));
     g_array_set_clear_func(finished, clear_finished);
@@ -110,7 +109,7 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
             run_pass(state, stage, place, &buffers);
             passes++;
         }
-    add_progress(state->progress, passes, (double)passes * place.series->cost / state->threads);
+    add_progress(state->progress, passes, (double)passes * place.job->cost / state->threads);
     return sweep_output_record(state->output, entries, finished, error);
 }
 
@@ -118,18 +117,18 @@ bool sweep_execute(const sweep *run, sweep_budget budget, variant_host *host, sw
                    sweep_progress *progress, GError **error)
 {
     for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
-        sweep_budget share = phase == PHASE_TIME ? (sweep_budget){.threads = 1, .workers = 1} : budget;
+        sweep_budget share = phase == PHASE_TIME ? (sweep_budget){.threads = 1, .slots = 1} : budget;
         execution state = {run, host, output, progress, phase, (double)share.threads};
         stage_walk walk = {
             .end_stage = run->plan->stage_count,
             .threads = share.threads,
-            .workers = share.workers,
+            .slots = share.slots,
             .lookahead = share.lookahead,
             .context = &state,
             .next = next_batch,
             .run = run_batch,
         };
-        if (phase_metrics(run->plan->config, phase) && !stage_pool_walk(run->plan->pool, walk, error))
+        if (phase_metrics(run->plan->config, phase) && !stage_cache_walk(run->plan->cache, walk, error))
             return false;
     }
     return true;

@@ -1,20 +1,20 @@
 /* Runs a sweep's pending passes: side by side, and then those of `timing` one at a time. */
-#ifndef SWEEP_EXECUTE_H
-#define SWEEP_EXECUTE_H
+#ifndef SWEEP_SCHEDULE_H
+#define SWEEP_SCHEDULE_H
 
 #include "plugins/host.h"
-#include "sweep/output.h"
+#include "sweep/folder.h"
 
 #include <stdatomic.h>
 
 /* Shared with a thread that watches the run. */
 typedef struct {
     atomic_size_t passes; /* done so far */
-    _Atomic double cost;  /* the same, in the units of budget_passes_cost */
+    _Atomic double cost;  /* the same, in the entrants of budget_passes_cost */
     atomic_bool stop;     /* set it to have no more passes started */
 } sweep_progress;
 
-/* A pass that fails is no error: its cells say why. */
+/* A pass that fails is no error: its rows say why. */
 bool sweep_execute(const sweep *run, sweep_budget budget, variant_host *host, sweep_output *output,
                    sweep_progress *progress, GError **error);
 
