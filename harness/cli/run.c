@@ -4,7 +4,7 @@
 #include "commit.h"
 #include "common/error.h"
 #include "measure/metric.h"
-#include "stats/regime.h"
+#include "stats/cell.h"
 #include "sweep/folder.h"
 
 #include <math.h>

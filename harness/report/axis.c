@@ -1,7 +1,83 @@
 #include "report/axis.h"
+#include "report/number.h"
 #include "report/text.h"
 
 #include <math.h>
+
+enum { MOST_DECADE_TICKS = 7 };
+
+/* Takes over the label, which may be NULL until label_ticks. */
+static void add_tick(axis_layout *layout, double at, char *label)
+{
+    g_array_append_vals(layout->ticks, &(axis_tick){at, label}, 1);
+}
+
+double axis_round_step(double least)
+{
+    double decade = pow(10, floor(log10(least)));
+    return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+}
+
+static void add_linear_ticks(axis_layout *layout)
+{
+    double step = axis_round_step((layout->high - layout->low) / 7);
+    for (long i = lround(ceil(layout->low / step)); (double)i * step <= layout->high; i++)
+        add_tick(layout, (double)i * step, NULL);
+}
+
+static void add_log_ticks(axis_layout *layout, double low)
+{
+    double decades = log10(layout->high / low);
+    long stride = lround(ceil(decades / MOST_DECADE_TICKS));
+    layout->subdivided = stride == 1 && isnan(layout->zero);
+    const char *multiples = decades < 1 ? "12357" : decades < 2.2 ? "125" : "1";
+    for (long power = lround(floor(log10(low))); (double)power <= log10(layout->high); power++) {
+        for (const char *multiple = multiples; *multiple && power % stride == 0; multiple++) {
+            double at = (*multiple - '0') * pow(10, (double)power);
+            if (at >= low && at <= layout->high)
+                add_tick(layout, at, NULL);
+        }
+    }
+}
+
+static void label_ticks(axis_layout *layout)
+{
+    bool with_exponent = false;
+    for (guint i = 0; i < layout->ticks->len; i++)
+        with_exponent |= number_wants_exponent(g_array_index(layout->ticks, axis_tick, i).at);
+    for (guint i = 0; i < layout->ticks->len; i++) {
+        axis_tick *tick = &g_array_index(layout->ticks, axis_tick, i);
+        tick->label = number_tick(tick->at, with_exponent);
+    }
+    if (!isnan(layout->zero))
+        g_array_prepend_vals(layout->ticks, &(axis_tick){layout->zero, g_strdup("0")}, 1);
+}
+
+/* On a log axis with a place for zeros, the ticks start at `least_positive`. */
+static void add_round_ticks(axis_layout *layout, double least_positive)
+{
+    if (layout->log)
+        add_log_ticks(layout, isnan(layout->zero) ? layout->low : least_positive);
+    else
+        add_linear_ticks(layout);
+}
+
+static void drop_colliding_ticks(axis_layout *layout, double room)
+{
+    double free_from = -INFINITY;
+    for (guint i = 0; i < layout->ticks->len;) {
+        const axis_tick *tick = &g_array_index(layout->ticks, axis_tick, i);
+        double share = layout->log ? log(tick->at / layout->low) / log(layout->high / layout->low)
+                                   : (tick->at - layout->low) / (layout->high - layout->low);
+        double half = text_width(tick->label) / 2;
+        if (share * room - half < free_from || share * room + half > room + 2) {
+            g_array_remove_index(layout->ticks, i);
+        } else {
+            free_from = share * room + half + 1;
+            i++;
+        }
+    }
+}
 
 enum { MOST_SETTING_TICKS = 10, SLANTED_LABEL_WIDTH = 14 };
 /* Values within this factor of each other read better on a linear axis. */
@@ -93,8 +169,8 @@ axis_layout axis_layout_y(const figure *self)
     axis_layout layout = padded_layout(range, log);
     if (!log && range.least >= 0)
         layout.low = fmax(layout.low, -PADDING * layout.high);
-    axis_add_round_ticks(&layout, range.least_positive);
-    axis_label_ticks(&layout);
+    add_round_ticks(&layout, range.least_positive);
+    label_ticks(&layout);
     return layout;
 }
 
@@ -104,7 +180,7 @@ static axis_layout category_layout(const GPtrArray *categories, double room)
     for (guint i = 0; i < categories->len; i++)
         layout.slanted |= text_width(categories->pdata[i]) + 1 > room / categories->len;
     for (guint i = 0; i < categories->len; i++)
-        axis_add_tick(&layout, i, text_shortened(categories->pdata[i], layout.slanted ? SLANTED_LABEL_WIDTH : room));
+        add_tick(&layout, i, text_shortened(categories->pdata[i], layout.slanted ? SLANTED_LABEL_WIDTH : room));
     return layout;
 }
 
@@ -127,7 +203,7 @@ static bool add_setting_ticks(axis_layout *layout, const GArray *points)
     for (guint i = 0; i < points->len; i++) {
         double x = g_array_index(points, figure_point, i).x;
         if (i == 0 || x != g_array_index(points, figure_point, i - 1).x)
-            axis_add_tick(layout, x, NULL);
+            add_tick(layout, x, NULL);
     }
     if (layout->ticks->len > MOST_SETTING_TICKS)
         g_array_set_size(layout->ticks, 0);
@@ -149,15 +225,15 @@ axis_layout axis_layout_x(const figure *self, double room)
     axis_layout layout = padded_layout(range, log);
     if (self->x.scale >= SCALE_SETTINGS && add_setting_ticks(&layout, points)) {
         guint settings = layout.ticks->len;
-        axis_label_ticks(&layout);
-        axis_drop_colliding_ticks(&layout, room);
+        label_ticks(&layout);
+        drop_colliding_ticks(&layout, room);
         if (layout.ticks->len == settings)
             return layout;
         g_array_set_size(layout.ticks, 0);
     }
-    axis_add_round_ticks(&layout, range.least_positive);
-    axis_label_ticks(&layout);
-    axis_drop_colliding_ticks(&layout, room);
+    add_round_ticks(&layout, range.least_positive);
+    label_ticks(&layout);
+    drop_colliding_ticks(&layout, room);
     return layout;
 }
 

@@ -25,13 +25,6 @@ axis_layout axis_layout_y(const figure *self);
 /* The least of 1, 2 or 5 times a power of ten that reaches `least`. */
 double axis_round_step(double least);
 
-/* The steps of those layouts. This one takes over the label, which may be NULL until axis_label_ticks. */
-void axis_add_tick(axis_layout *layout, double at, char *label);
-/* On a log axis with a place for zeros, they start at `least_positive`. */
-void axis_add_round_ticks(axis_layout *layout, double least_positive);
-void axis_label_ticks(axis_layout *layout);
-void axis_drop_colliding_ticks(axis_layout *layout, double room);
-
 void axis_layout_clear(axis_layout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(axis_layout, axis_layout_clear)
 

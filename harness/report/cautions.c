@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FEW_UNITS = 5, ENOUGH_FOR_SKEW = 100 };
+enum { FEW_REPLICATES = 5, ENOUGH_FOR_SKEW = 100 };
 /* Errors are positive, so a deviation that is this share of the mean implies a long upper tail. */
 static const double SKEWED_SPREAD = 0.6;
 
@@ -83,7 +83,7 @@ static void add_repeats(GPtrArray *cautions, const study *source)
     if (fewest == 1)
         g_ptr_array_add(cautions,
                         g_strdup("Means of one seed have no interval, and differences between them may be chance."));
-    else if (fewest < FEW_UNITS)
+    else if (fewest < FEW_REPLICATES)
         g_ptr_array_add(cautions, g_strdup_printf("Some intervals rest on only %zu %s, so they are rough.", fewest,
                                                   source->several_splits ? "splits or seeds" : "seeds"));
 }

@@ -1,7 +1,6 @@
 #include "report/findings.h"
 #include "report/number.h"
 #include "report/wording.h"
-#include "stats/heavy_tail.h"
 
 #include <math.h>
 

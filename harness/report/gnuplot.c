@@ -14,8 +14,7 @@ bool gnuplot_write(figure *self, report_output *output, GError **error)
 {
     self->stem = output_new_stem(output, "figures", self->name);
     g_autoptr(GString) script = g_string_new(NULL), data = g_string_new(NULL);
-    figure_files files = {file_name(self), script, data};
-    (self->form == SHOW_TILES ? script_draw_tiles : script_draw_lines)(self, &files);
+    script_write(self, file_name(self), script, data);
     for (size_t i = 0; i < G_N_ELEMENTS(PICTURES); i++)
         output_expect(output, self->stem, PICTURES[i]);
     return output_write(output, self->stem, ".gp", script, error) &&

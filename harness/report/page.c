@@ -1,10 +1,18 @@
-/* report.html. It has no script, and figures go in as images, in which nothing can run. */
-#include "report/page.h"
+/* report.html. Every text is escaped. The page has no script, and figures go in as images, in which nothing can run. */
 #include "report/figure.h"
+#include "report/findings.h"
+#include "report/number.h"
+#include "report/report.h"
+#include "report/table.h"
 #include "report/text.h"
 #include "report/wording.h"
 
-void page_append_element(GString *out, const char *tag, const char *class_name, const char *text)
+#include <math.h>
+
+extern const unsigned char embedded_page_css[];
+extern const unsigned embedded_page_css_len;
+
+static void append_element(GString *out, const char *tag, const char *class_name, const char *text)
 {
     g_autofree char *escaped = text_for_html(text);
     if (class_name)
@@ -22,13 +30,13 @@ static char *read_file(const run_report *report, const char *stem, const char *e
     return text;
 }
 
-void page_append_sentences(GString *out, const GPtrArray *sentences)
+static void append_sentences(GString *out, const GPtrArray *sentences)
 {
     if (sentences->len == 0)
         return;
     g_string_append(out, "<aside><ul>\n");
     for (guint i = 0; i < sentences->len; i++)
-        page_append_element(out, "li", NULL, sentences->pdata[i]);
+        append_element(out, "li", NULL, sentences->pdata[i]);
     g_string_append(out, "</ul></aside>\n");
 }
 
@@ -47,7 +55,7 @@ static void append_figure(GString *out, const figure *drawn, const char *svg, gs
 
 static void append_figures(GString *out, const run_report *report)
 {
-    page_append_sentences(out, report->notices);
+    append_sentences(out, report->notices);
     const char *section = NULL;
     for (guint i = 0; i < report->figures->len; i++) {
         const figure *drawn = report->figures->pdata[i];
@@ -64,11 +72,11 @@ static void append_figures(GString *out, const run_report *report)
     g_string_append(out, section ? "</div>\n" : "<p>There are no figures.</p>\n");
 }
 
-void page_append_table(GString *out, const text_table *table, bool with_title)
+static void append_table(GString *out, const text_table *table, bool with_title)
 {
     g_string_append(out, "<div class=\"card\">\n");
     if (with_title)
-        page_append_element(out, "h3", NULL, table->title);
+        append_element(out, "h3", NULL, table->title);
     table_append_html(table, out);
     g_autofree char *caption = text_for_html(table->caption->str);
     g_string_append_printf(out, "<p class=\"faint\">%s", caption);
@@ -81,10 +89,10 @@ void page_append_table(GString *out, const text_table *table, bool with_title)
 static void append_tables(GString *out, const run_report *report)
 {
     for (guint i = 0; i < report->tables->len; i++)
-        page_append_table(out, report->tables->pdata[i], true);
+        append_table(out, report->tables->pdata[i], true);
     g_autoptr(text_table) edges = table_of_edge_lambdas(report->study);
     if (table_rows(edges))
-        page_append_table(out, edges, true);
+        append_table(out, edges, true);
     if (report->tables->len == 0)
         g_string_append(out, "<p>There are no tables.</p>\n");
 }
@@ -93,7 +101,7 @@ static void append_missing(GString *out, const run_report *report)
 {
     g_autoptr(text_table) missing = table_of_missing_cells(report->study, report->results);
     if (table_rows(missing))
-        page_append_table(out, missing, false);
+        append_table(out, missing, false);
     else
         g_string_append(out, "<p>No cell was skipped, and none failed.</p>\n");
 }
@@ -101,19 +109,109 @@ static void append_missing(GString *out, const run_report *report)
 static void append_config(GString *out, const run_report *report)
 {
     g_autofree char *config = read_file(report, "config", ".yaml", NULL);
-    page_append_element(out, config ? "pre" : "p", NULL, config ? config : "The folder has no config.yaml.");
+    append_element(out, config ? "pre" : "p", NULL, config ? config : "The folder has no config.yaml.");
+}
+
+static void append_standings(GString *out, const finding *found)
+{
+    static const char *const verdicts[] = {
+        [ORDER_UNKNOWN] = "untested", [ORDER_LOWER] = "lower", [ORDER_TIED] = "unclear", [ORDER_HIGHER] = "higher"};
+    if (found->standings->len == 0)
+        return;
+    g_string_append_printf(out, "<table class=\"standings\">\n<tr><th>Variant</th><th colspan=\"2\">%s</th></tr>\n",
+                           found->ratios);
+    for (guint i = 0; i < found->standings->len; i++) {
+        const standing *place = &g_array_index(found->standings, standing, i);
+        const char *verdict = place->is_baseline                                ? "baseline"
+                              : place->tied_at_floor                            ? "tied"
+                              : place->ratio.low == 1 && place->ratio.high == 1 ? "equal"
+                                                                                : verdicts[place->order];
+        g_autofree char *ratio =
+            place->is_baseline || isnan(place->ratio.value) ? g_strdup("") : number_with_range(place->ratio);
+        append_element(g_string_append(out, "<tr>"), "td", NULL, place->label);
+        append_element(out, "td", NULL, ratio);
+        append_element(out, "td", verdict, verdict);
+        g_string_append(out, "</tr>\n");
+    }
+    if (found->unlisted)
+        g_string_append_printf(out, "<tr><td colspan=\"3\">and %zu more</td></tr>\n", found->unlisted);
+    g_string_append(out, "</table>\n");
+}
+
+static void append_findings(GString *out, const run_report *report)
+{
+    append_sentences(out, report->cautions);
+    if (report->findings->len)
+        g_string_append(out, "<div class=\"grid\">\n");
+    for (guint i = 0; i < report->findings->len; i++) {
+        const finding *found = report->findings->pdata[i];
+        append_element(g_string_append(out, "<div class=\"card\">\n"), "p", "problem", found->panel->label);
+        append_element(out, "h3", NULL, found->subject);
+        append_element(out, "p", NULL, found->headline);
+        append_standings(out, found);
+        g_string_append(out, "</div>\n");
+    }
+    if (report->findings->len)
+        g_string_append(out,
+                        "</div>\n<p class=\"faint\">Lower is better. Values are means, and ranges are 95% intervals. A "
+                        "ratio is called lower or higher only if its interval leaves out 1. Each comparison stands "
+                        "alone, so among many equal variants about one in twenty will seem to differ.</p>\n");
+    if (report->selected) {
+        g_autofree char *names = g_strjoinv(" and ", (char **)report->study->options.selected);
+        g_autofree char *note = g_strdup_printf("Ridge metrics use the %s with the least validation error in each "
+                                                "split, variant and D. selected.csv lists the choices.",
+                                                names);
+        append_element(out, "p", "faint", note);
+    }
+}
+
+static void append_value(GString *out, json_t *value)
+{
+    const char *key;
+    json_t *member;
+    size_t index;
+    if (json_is_object(value)) {
+        g_string_append(out, "<dl>\n");
+        json_object_foreach(value, key, member)
+        {
+            if (json_is_null(member) || (json_is_array(member) && !json_array_size(member)) ||
+                (json_is_string(member) && !json_string_length(member)))
+                continue;
+            append_element(out, "dt", NULL, key);
+            append_value(g_string_append(out, "<dd>"), member);
+            g_string_append(out, "</dd>\n");
+        }
+        g_string_append(out, "</dl>\n");
+    } else if (json_is_array(value)) {
+        json_array_foreach(value, index, member) append_value(g_string_append(out, index ? "<br>" : ""), member);
+    } else {
+        char *text = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        append_element(out, "span", NULL, text ? text : json_string_value(value));
+        free(text);
+    }
+}
+
+static void append_provenance(GString *out, const run_report *report)
+{
+    g_autoptr(text_table) problems = table_of_panels(report->study);
+    if (table_rows(problems))
+        append_table(out, problems, true);
+    if (report->results->record) {
+        append_value(g_string_append(out, "<div class=\"card\">\n<h3>The run</h3>\n"), report->results->record);
+        g_string_append(out, "</div>\n");
+    } else {
+        g_string_append(out, "<p>The folder has no run.json.</p>\n");
+    }
+    g_string_append(out, "<p class=\"faint\">This page was made by rffbench " RFFBENCH_VERSION ".</p>\n");
 }
 
 static const struct {
     const char *id, *heading;
     void (*append)(GString *out, const run_report *report);
 } SECTIONS[] = {
-    {"findings", "Findings", page_append_findings},
-    {"figures", "Figures", append_figures},
-    {"tables", "Tables", append_tables},
-    {"missing", "Skipped and failed cells", append_missing},
-    {"config", "Config", append_config},
-    {"provenance", "Provenance", page_append_provenance},
+    {"findings", "Findings", append_findings}, {"figures", "Figures", append_figures},
+    {"tables", "Tables", append_tables},       {"missing", "Skipped and failed cells", append_missing},
+    {"config", "Config", append_config},       {"provenance", "Provenance", append_provenance},
 };
 
 static void append_header(GString *out, const run_report *report)
@@ -124,14 +222,15 @@ static void append_header(GString *out, const run_report *report)
                          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
                          "style-src 'unsafe-inline'\">\n");
-    page_append_element(out, "title", NULL, title);
-    g_string_append_printf(out, "<style>\n%s</style>\n</head>\n<body>\n", page_style);
-    page_append_element(out, "h1", NULL, title);
+    append_element(out, "title", NULL, title);
+    g_string_append_printf(out, "<style>\n%.*s</style>\n</head>\n<body>\n", (int)embedded_page_css_len,
+                           embedded_page_css);
+    append_element(out, "h1", NULL, title);
 
     g_autofree char *cells = wording_count(report->results->row_count, "cell");
     g_autofree char *scope = g_strconcat("From ", cells, report->study->baseline ? ". The baseline is " : "",
                                          report->study->baseline ? report->study->baseline_label : "", ".", NULL);
-    page_append_element(out, "p", "faint", scope);
+    append_element(out, "p", "faint", scope);
     g_string_append(out, "<nav>\n");
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)
         g_string_append_printf(out, "<a href=\"#%s\">%s</a>\n", SECTIONS[i].id, SECTIONS[i].heading);

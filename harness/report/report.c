@@ -1,7 +1,7 @@
 #include "report/report.h"
 #include "report/findings.h"
 #include "report/gnuplot.h"
-#include "report/plan.h"
+#include "report/layout.h"
 #include "report/table.h"
 #include "report/wording.h"
 #include "stats/selection.h"
@@ -56,7 +56,7 @@ static bool prepare(run_report *report, const report_options *options, selection
     report->findings = findings_of(report->study, &left_out);
     note_left_out(report, "", left_out, "finding", "summary.csv has every cell.");
     make_tables(report, options->limit);
-    report->figures = plan_figures(report->study, report->folder, options->limit, &left_out, error);
+    report->figures = layout_figures(report->study, report->folder, options->limit, &left_out, error);
     note_left_out(report, "about ", left_out, "figure", "Raise --limit for more.");
     return report->figures != NULL;
 }

@@ -1,16 +1,30 @@
 #include "report/script.h"
+#include "report/axis.h"
+#include "report/number.h"
 #include "report/text.h"
+
+#include <math.h>
+
+/* In points: a column of a two-column paper. */
+enum { FIGURE_WIDTH = 240 };
+
+typedef struct {
+    const char *name; /* of the files, without folder or extension */
+    GString *script, *data;
+    size_t blocks; /* in the data */
+} figure_files;
 
 enum { TITLE_WIDTH = 48 };
 
-void script_append_text(GString *script, const char *text, double width)
+static void append_text(GString *script, const char *text, double width)
 {
     g_autofree char *line = text_on_one_line(text), *fitted = text_shortened(line, width);
     g_autofree char *literal = text_for_gnuplot(fitted);
     g_string_append(script, literal);
 }
 
-void script_begin(const figure *self, double height, figure_files *files)
+/* The terminals and the title, for a figure `height` points high. */
+static void begin_script(const figure *self, double height, figure_files *files)
 {
     g_string_append_printf(files->script,
                            "# Run `gnuplot %s.gp` in this folder to draw the SVG and the PDF again.\n"
@@ -26,11 +40,11 @@ void script_begin(const figure *self, double height, figure_files *files)
                            "marker = 0.72\n\n"
                            "set label ",
                            files->name, files->name, FIGURE_WIDTH, height);
-    script_append_text(files->script, self->title, TITLE_WIDTH);
+    append_text(files->script, self->title, TITLE_WIDTH);
     g_string_append(files->script, " at screen 0.5, 1 - 9/height center\n");
 }
 
-void script_end(figure_files *files)
+static void end_script(figure_files *files)
 {
     g_string_append(files->script, "\nset terminal pdfcairo size width/72,height/72 noenhanced font \"sans-serif,15\" "
                                    "fontscale 0.375 linewidth 0.8 dashlength 2.2\n"
@@ -40,14 +54,16 @@ void script_end(figure_files *files)
                                    "unset output\n");
 }
 
-size_t script_new_block(figure_files *files, const char *label, const char *columns)
+/* Starts a block of the data, and returns its index. */
+static size_t new_block(figure_files *files, const char *label, const char *columns)
 {
     g_autofree char *line = text_on_one_line(label);
     g_string_append_printf(files->data, "%s# %s\n# %s\n", files->blocks ? "\n\n" : "", line, columns);
     return files->blocks++;
 }
 
-char *script_fitted_label(figure *self, const figure_trace *trace, size_t number, double width)
+/* The trace's label within `width`. A shortened one gets a number, which the caption explains. */
+static char *fitted_label(figure *self, const figure_trace *trace, size_t number, double width)
 {
     g_autofree char *line = text_on_one_line(trace->label);
     if (text_width(line) <= width)
@@ -55,4 +71,396 @@ char *script_fitted_label(figure *self, const figure_trace *trace, size_t number
     g_autofree char *shortened = text_shortened(line, width - 4);
     g_string_append_printf(self->caption, " [%zu] is %s.", number, line);
     return g_strdup_printf("[%zu] %s", number, shortened);
+}
+
+/* Figures of lines and markers, with the key underneath. */
+
+typedef struct {
+    figure *figure;
+    figure_files *files;
+    GPtrArray *labels; /* of the traces, the guide and the theory, as far as there are any */
+    size_t key_rows;
+    double key_left, key_column;
+    bool log_y, has_open_interval;
+    GString *behind, *lines; /* the items of the plot command */
+} drawing;
+
+/* Okabe and Ito's colours, then Tol's. Each has its own marker, which is what tells them apart in grey. */
+static const struct {
+    const char *colour;
+    int marker;
+} STYLES[FIGURE_MOST_TRACES] = {
+    {"#E69F00", 9}, {"#0072B2", 7}, {"#009E73", 5}, {"#D55E00", 13}, {"#56B4E9", 11}, {"#CC79A7", 4},
+    {"#332288", 6}, {"#882255", 8}, {"#999933", 2}, {"#000000", 12}, {"#117733", 1},  {"#888888", 10},
+};
+
+/* In points. */
+enum { TOP_MARGIN = 19, PLOT_HEIGHT = 132, X_LABEL_HEIGHT = 36, SLANT_HEIGHT = 36, KEY_ROW = 10, KEY_SAMPLE = 26 };
+static const double LETTER = 4.6;
+/* In letters. */
+enum { X_AXIS_ROOM = 39, X_LABEL_WIDTH = 40, Y_LABEL_WIDTH = 32, KEY_LABEL_WIDTH = 44 };
+
+static void lay_out_key(drawing *plot)
+{
+    figure *self = plot->figure;
+    for (guint i = 0; i < self->traces->len; i++)
+        g_ptr_array_add(plot->labels, fitted_label(self, self->traces->pdata[i], i + 1, KEY_LABEL_WIDTH));
+    if (self->guide)
+        g_ptr_array_add(plot->labels, fitted_label(self, self->guide, plot->labels->len + 1, KEY_LABEL_WIDTH));
+    if (figure_has_theory(self))
+        g_ptr_array_add(plot->labels, g_strdup(self->theory_label));
+
+    double widest = 0;
+    for (guint i = 0; i < plot->labels->len; i++)
+        widest = fmax(widest, text_width(plot->labels->pdata[i]));
+    plot->key_column = KEY_SAMPLE + LETTER * widest;
+    size_t columns = MAX((size_t)(FIGURE_WIDTH / plot->key_column), 1);
+    plot->key_rows = MAX((plot->labels->len + columns - 1) / columns, 1);
+    columns = (plot->labels->len + plot->key_rows - 1) / plot->key_rows;
+    plot->key_left = (FIGURE_WIDTH - (double)columns * plot->key_column) / 2;
+}
+
+/* Entries are placed one by one, because the two terminals would lay out the same key differently. */
+static void append_key_entry(const drawing *plot, size_t entry)
+{
+    size_t column = entry / plot->key_rows, rows_below = plot->key_rows - 1 - entry % plot->key_rows;
+    g_string_append_printf(plot->lines, " title label%zu at screen %.0f/width, %zu/height", entry + 1,
+                           plot->key_left + (double)column * plot->key_column + KEY_SAMPLE - 2,
+                           8 + KEY_ROW * rows_below);
+}
+
+static void append_axis(GString *script, char name, const char *label, const axis_layout *layout)
+{
+    g_string_append_printf(script, "set %clabel ", name);
+    append_text(script, label, name == 'x' ? X_LABEL_WIDTH : Y_LABEL_WIDTH);
+    g_string_append_printf(script, " offset %s\n", name == 'x' ? "0,0.5" : "1,0");
+    if (layout->log)
+        g_string_append_printf(script, "set logscale %c\n", name);
+    g_string_append_printf(script, "set %crange [%.9e:%.9e]\nset %ctics out nomirror scale 0.5,0.25 %s (", name,
+                           layout->low, layout->high, name,
+                           layout->slanted ? "rotate by 40 right"
+                           : name == 'x'   ? "offset 0,0.2"
+                                           : "offset 0.4,0");
+    for (guint i = 0; i < layout->ticks->len; i++) {
+        const axis_tick *tick = &g_array_index(layout->ticks, axis_tick, i);
+        /* A tick's label is a format. */
+        g_autoptr(GString) format = g_string_new(tick->label);
+        g_string_replace(format, "%", "%%", 0);
+        g_string_append(script, i ? ", " : "");
+        append_text(script, format->str, INFINITY);
+        g_string_append_printf(script, " %.9g", tick->at);
+    }
+    g_string_append(script, ")\n");
+    if (layout->subdivided)
+        g_string_append_printf(script, "set for [power=%.0f:%.0f] for [i=2:9] %ctics add (i*10.0**power 1)\n",
+                               floor(log10(layout->low)), floor(log10(layout->high)), name);
+}
+
+static void append_frame(drawing *plot)
+{
+    figure *self = plot->figure;
+    GString *script = plot->files->script;
+    g_auto(axis_layout) x = axis_layout_x(self, X_AXIS_ROOM), y = axis_layout_y(self);
+    size_t below = 4 + KEY_ROW * plot->key_rows + X_LABEL_HEIGHT + (x.slanted ? SLANT_HEIGHT : 0);
+    begin_script(self, (double)(TOP_MARGIN + PLOT_HEIGHT + below), plot->files);
+    g_string_append_printf(
+        script,
+        "set tmargin at screen 1 - %d/height\nset bmargin at screen %zu/height\nset rmargin at screen 1 - 10/width\n"
+        "set border 3 linewidth 1.2\nset grid ytics linetype 1 linecolor \"#e3e3e3\"\n"
+        "set key Left reverse samplen 1.6\nset pointintervalbox 0\n",
+        TOP_MARGIN, below);
+    plot->log_y = y.log;
+    append_axis(script, 'x', self->x.label, &x);
+    append_axis(script, 'y', self->y.label, &y);
+    if (isnan(y.zero)) {
+        g_string_append_printf(script, "shown(y) = y < %.9e ? %.9e : y\n", y.low, y.low);
+    } else {
+        g_string_append_printf(script, "shown(y) = y < %.9e ? %.9e : y  # zeros have a row of their own\n", y.zero,
+                               y.zero);
+        g_string_append(self->caption, " Exact zeros are drawn at the tick marked 0, off the log scale.");
+    }
+}
+
+static void append_styles(const drawing *plot)
+{
+    GString *script = g_string_append_c(plot->files->script, '\n');
+    for (guint i = 0; i < plot->labels->len; i++) {
+        g_string_append_printf(script, "label%u = ", i + 1);
+        append_text(script, plot->labels->pdata[i], INFINITY);
+        g_string_append_c(script, '\n');
+    }
+    for (guint i = 0; i < plot->figure->traces->len; i++) {
+        size_t style = ((const figure_trace *)plot->figure->traces->pdata[i])->style;
+        g_string_append_printf(script, "set style line %u linecolor \"%s\" pointtype %d linewidth 1.9\n", i + 1,
+                               STYLES[style % FIGURE_MOST_TRACES].colour,
+                               STYLES[(style + style / FIGURE_MOST_TRACES) % FIGURE_MOST_TRACES].marker);
+    }
+}
+
+enum { MOST_MARKERS = 12, MOST_STRONG_BANDS = 6 };
+
+static size_t append_points(figure_files *files, const char *label, const GArray *points)
+{
+    size_t block = new_block(files, label, "x y low high");
+    for (guint i = 0; i < points->len; i++) {
+        const figure_point *point = &g_array_index(points, figure_point, i);
+        interval y = isfinite(point->y.low) ? point->y : (interval){point->y.value, point->y.value, point->y.value};
+        g_string_append_printf(files->data, "%.9g %.9g %.9g %.9g\n", point->x, y.value, y.low, y.high);
+    }
+    return block;
+}
+
+static GString *new_item(GString *items, size_t block)
+{
+    g_string_append_printf(items, ", \\\n  data index %zu using ", block);
+    return items;
+}
+
+static void append_theory(drawing *plot, const figure_trace *trace, guint style, double shift)
+{
+    g_autofree char *label = g_strconcat(trace->label, ": ", plot->figure->theory_label, NULL);
+    GString *item = new_item(plot->behind, append_points(plot->files, label, trace->theory));
+    double half = 0.3 / plot->figure->traces->len;
+    if (plot->figure->form == SHOW_BARS)
+        g_string_append_printf(item, "($1%+.3f):(shown($2)):(%.3f):(0) with vectors nohead", shift - half, 2 * half);
+    else
+        g_string_append(item, "1:(shown($2)) with lines");
+    g_string_append_printf(item, " linestyle %u dashtype (1,3) linewidth 2.2 notitle", style);
+}
+
+static bool reaches_zero(const GArray *points)
+{
+    for (guint i = 0; i < points->len; i++) {
+        interval y = g_array_index(points, figure_point, i).y;
+        if (y.value > 0 && y.low <= 0)
+            return true;
+    }
+    return false;
+}
+
+/* Bars are drawn as vectors, because yerrorbars blanks what lies behind each point. */
+static void append_intervals(drawing *plot, const figure_trace *trace, size_t block, const char *x, guint style)
+{
+    const figure *self = plot->figure;
+    if (self->form != SHOW_BANDS || trace->points->len == 1) {
+        g_string_append_printf(
+            new_item(plot->behind, block),
+            "%s:(shown($3)):(0):(shown($4) - shown($3)) with vectors nohead linestyle %u linewidth 1.2 notitle", x,
+            style);
+        return;
+    }
+    /* On a log axis, a band that followed such an interval would be a wedge across the whole figure. */
+    bool open = plot->log_y && reaches_zero(trace->points);
+    plot->has_open_interval |= open;
+    g_string_append_printf(
+        new_item(plot->behind, block),
+        "1:(shown(%s)):(shown($4)) with filledcurves linestyle %u fillstyle transparent solid %s noborder notitle",
+        open ? "$3 > 0 ? $3 : $2" : "$3", style, self->traces->len > MOST_STRONG_BANDS ? "0.11" : "0.17");
+    if (open)
+        g_string_append_printf(new_item(plot->behind, block),
+                               "1:(shown(0)):(0):($3 > 0 ? NaN : shown($2) - shown(0)) with vectors nohead linestyle "
+                               "%u linewidth 0.7 notitle",
+                               style);
+}
+
+static void append_trace(drawing *plot, guint index)
+{
+    const figure *self = plot->figure;
+    const figure_trace *trace = self->traces->pdata[index];
+    size_t block = append_points(plot->files, trace->label, trace->points);
+    guint style = index + 1;
+    /* Side by side within a category. */
+    double shift = self->form == SHOW_BARS ? 0.7 * ((index + 0.5) / self->traces->len - 0.5) : 0;
+    g_autofree char *x = shift != 0 ? g_strdup_printf("($1%+.3f)", shift) : g_strdup("1");
+
+    if (self->form != SHOW_CURVES)
+        append_intervals(plot, trace, block, x, style);
+    if (trace->theory->len)
+        append_theory(plot, trace, style, shift);
+
+    g_string_append_printf(new_item(plot->lines, block), "%s:(shown($2)) with %s linestyle %u pointsize marker", x,
+                           self->form == SHOW_BARS ? "points" : "linespoints", style);
+    if (self->form != SHOW_BARS && trace->points->len > MOST_MARKERS)
+        g_string_append_printf(plot->lines, " pointinterval %u", trace->points->len / MOST_MARKERS + 1 + index % 3);
+    append_key_entry(plot, index);
+}
+
+static void append_guide(drawing *plot)
+{
+    const figure_trace *guide = plot->figure->guide;
+    const figure_point *points = (const figure_point *)guide->points->data;
+    bool level = true;
+    for (guint i = 1; i < guide->points->len; i++)
+        level &= points[i].y.value == points[0].y.value;
+    size_t block = append_points(plot->files, guide->label, guide->points);
+    if (level && plot->figure->form != SHOW_JOINED_BARS)
+        g_string_append_printf(plot->lines, ", \\\n  shown(%.9e)", points[0].y.value);
+    else
+        g_string_append(new_item(plot->lines, block), "1:(shown($2))");
+    g_string_append(plot->lines, " with lines linecolor \"black\" dashtype (5,4) linewidth 1.6");
+    append_key_entry(plot, plot->figure->traces->len);
+}
+
+static void draw_lines(figure *self, figure_files *files)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) behind = g_string_new(NULL), lines = g_string_new(NULL);
+    drawing plot = {self, files, labels, .behind = behind, .lines = lines};
+    lay_out_key(&plot);
+    append_frame(&plot);
+    append_styles(&plot);
+    for (guint i = 0; i < self->traces->len; i++)
+        append_trace(&plot, i);
+    if (plot.has_open_interval)
+        g_string_append(self->caption, " A thin line down to the axis marks an interval that reaches zero.");
+    if (self->guide)
+        append_guide(&plot);
+    if (figure_has_theory(self)) {
+        g_string_append(lines, ", \\\n  NaN with lines linecolor \"black\" dashtype (1,3) linewidth 2.2");
+        append_key_entry(&plot, labels->len - 1);
+    }
+    /* The first item needs no comma before it. */
+    g_string_append_printf(files->script, "\nplot%s\n", g_string_append(behind, lines->str)->str + 1);
+}
+
+/* Matrices side by side as images, on one colour scale. They share one plot, in which a tile is 1 wide. */
+
+/* In points. */
+enum { LEFT = 36, RIGHT = 44, TOP = 17, BOTTOM = 28, GAP = 7, LABEL = 5, LINE = 8 };
+static const double TILE_LETTER = 4;
+
+typedef struct {
+    size_t columns, rows, side;
+    double size, step_x, step_y; /* a tile in points; from one tile to the next, in tiles */
+    double label;                /* the height above a tile, in points */
+    double first, last;          /* the coordinates of a tile's ends */
+} tiling;
+
+static double label_room(const tiling *grid)
+{
+    return (grid->size + GAP - 2) / TILE_LETTER;
+}
+
+/* The space at which a label too long for one line is broken, or NULL. */
+static const char *label_break(const figure_trace *trace, const tiling *grid)
+{
+    return text_width(trace->label) > label_room(grid) ? strchr(trace->label, ' ') : NULL;
+}
+
+static tiling lay_out(const figure *self)
+{
+    size_t count = self->traces->len + 1;
+    tiling grid = {count == 2 || count == 4 ? 2 : 3};
+    grid.rows = (count + grid.columns - 1) / grid.columns;
+    const GArray *points = self->guide->points;
+    grid.side = (size_t)lround(sqrt(points->len));
+    grid.size = (FIGURE_WIDTH - LEFT - RIGHT + GAP) / (double)grid.columns - GAP;
+    grid.step_x = 1 + GAP / grid.size;
+    grid.label = LABEL + LINE;
+    for (guint i = 0; i < self->traces->len; i++)
+        if (label_break(self->traces->pdata[i], &grid))
+            grid.label = LABEL + 2 * LINE;
+    grid.step_y = 1 + grid.label / grid.size;
+    grid.first = g_array_index(points, figure_point, 0).x;
+    grid.last = g_array_index(points, figure_point, points->len - 1).x;
+    return grid;
+}
+
+static void append_ticks(GString *script, char axis, const tiling *grid, size_t count, double step)
+{
+    g_autofree char *first = number_text(grid->first, 2), *last = number_text(grid->last, 2);
+    double inset = 0.5 / (double)grid->side;
+    g_string_append_printf(script, "set %ctics out nomirror scale 0.3 offset %s font \",12\" (", axis,
+                           axis == 'x' ? "0,0.4" : "0.6,0");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(script, "%s\"%s\" %.4f, \"%s\" %.4f", i ? ", " : "", first, (double)i * step + inset,
+                               last, (double)i * step + 1 - inset);
+    g_string_append(script, ")\n");
+}
+
+static void append_tile_frame(const figure *self, const tiling *grid, figure_files *files)
+{
+    double across = (double)(grid->columns - 1) * grid->step_x + 1, up = (double)grid->rows * grid->step_y;
+    begin_script(self, TOP + BOTTOM + up * grid->size, files);
+    g_string_append_printf(
+        files->script,
+        "set tmargin at screen 1 - %d/height\nset bmargin at screen %d/height\n"
+        "set lmargin at screen %d/width\nset rmargin at screen 1 - %d/width\n"
+        "unset border\nunset key\nset xrange [0:%.4f]\nset yrange [0:%.4f]\n"
+        "set xlabel \"%s\" offset 0,0.9\nset ylabel \"%s\" offset 1.2,0\n"
+        "# Viridis, which runs from dark to light in grey too.\n"
+        "set palette defined (0 \"#440154\", 1 \"#3b528b\", 2 \"#21918c\", 3 \"#5ec962\", 4 \"#fde725\")\n"
+        "set colorbox user origin screen 1 - %d/width, %d/height size screen 6/width, %.1f/height noborder\n"
+        "set minussign\nset cbtics format \"%%h\" scale 0 offset -0.6,0 font \",12\"\n",
+        TOP, BOTTOM, LEFT, RIGHT, across, up, self->x.label, self->y.label, RIGHT - GAP, BOTTOM,
+        up * grid->size - grid->label);
+    /* One tile's ends are labelled: those of neighbours would touch. */
+    append_ticks(files->script, 'x', grid, 1, grid->step_x);
+    append_ticks(files->script, 'y', grid, grid->rows, grid->step_y);
+}
+
+static void append_label(GString *script, const char *text, double left, double height)
+{
+    append_text(g_string_append(script, "set label "), text, INFINITY);
+    g_string_append_printf(script, " at %.4f, %.4f center font \",13\"\n", left + 0.5, height);
+}
+
+static void append_tile(figure *self, const tiling *grid, size_t index, figure_files *files, GString *plot)
+{
+    const figure_trace *trace = index ? self->traces->pdata[index - 1] : self->guide;
+    size_t block = new_block(files, trace->label, "column row value"),
+           rows_below = grid->rows - 1 - index / grid->columns;
+    for (guint i = 0; i < trace->points->len; i++)
+        g_string_append_printf(files->data, "%zu %zu %.6g\n", i / grid->side, i % grid->side,
+                               g_array_index(trace->points, figure_point, i).y.value);
+
+    double left = (double)(index % grid->columns) * grid->step_x, bottom = (double)rows_below * grid->step_y;
+    const char *space = label_break(trace, grid);
+    g_autofree char *head = space ? g_strndup(trace->label, (gsize)(space - trace->label)) : NULL;
+    if (space && fmax(text_width(head), text_width(space + 1)) <= label_room(grid)) {
+        append_label(files->script, head, left, bottom + 1 + (LABEL + LINE) / grid->size);
+        append_label(files->script, space + 1, left, bottom + 1 + LABEL / grid->size);
+    } else {
+        g_autofree char *label = fitted_label(self, trace, index, label_room(grid));
+        append_label(files->script, label, left, bottom + 1 + LABEL / grid->size);
+    }
+    g_string_append_printf(plot,
+                           "%s \\\n  data index %zu using (%.4f + ($1 + 0.5)/%zu):(%.4f + ($2 + 0.5)/%zu):3 with image",
+                           index ? "," : "", block, left, grid->side, bottom, grid->side);
+}
+
+static void append_colour_range(const figure *self, GString *script)
+{
+    double least = INFINITY, greatest = -INFINITY;
+    for (guint i = 0; i <= self->traces->len; i++) {
+        const figure_trace *trace = i ? self->traces->pdata[i - 1] : self->guide;
+        for (guint j = 0; j < trace->points->len; j++) {
+            least = fmin(least, g_array_index(trace->points, figure_point, j).y.value);
+            greatest = fmax(greatest, g_array_index(trace->points, figure_point, j).y.value);
+        }
+    }
+    double padding = fmax(fmax(fabs(least), fabs(greatest)), 1e-9) * 1e-4;
+    g_string_append_printf(script, "set cbrange [%.9e:%.9e]\nset cbtics %g\n", least - padding, greatest + padding,
+                           axis_round_step((greatest - least + padding) / 5));
+}
+
+static void draw_tiles(figure *self, figure_files *files)
+{
+    tiling grid = lay_out(self);
+    append_tile_frame(self, &grid, files);
+    append_colour_range(self, files->script);
+    g_autoptr(GString) plot = g_string_new("\nplot");
+    for (size_t i = 0; i <= self->traces->len; i++)
+        append_tile(self, &grid, i, files, plot);
+    g_string_append_printf(files->script, "%s\n", plot->str);
+}
+
+void script_write(figure *self, const char *name, GString *script, GString *data)
+{
+    figure_files files = {name, script, data};
+    if (self->form == SHOW_TILES)
+        draw_tiles(self, &files);
+    else
+        draw_lines(self, &files);
+    end_script(&files);
 }

@@ -1,6 +1,8 @@
 #include "report/table.h"
 #include "report/text.h"
 
+#include <math.h>
+
 static void clear_cell(gpointer cell)
 {
     g_free(((table_cell *)cell)->text);
@@ -79,4 +81,109 @@ void table_append_html(const text_table *table, GString *out)
         g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</table></div>\n");
+}
+
+/* LaTeX, for booktabs. Columns that would overrun an article's line go into further blocks underneath. */
+
+/* In the units of text_width, and in lines, at the size of \footnotesize. */
+enum { LINE_WIDTH = 79, COLUMN_WIDTH = 50, LABEL_WIDTH = 29, PAGE_LINES = 48, RULE_LINES = 3 };
+static const double COLUMN_GAP = 1.2;
+
+static double column_width(const text_table *table, size_t column)
+{
+    double widest = 0;
+    for (size_t row = 0; row <= table_rows(table); row++)
+        widest = fmax(widest, text_width(table_cell_at(table, row, column)->text));
+    return widest;
+}
+
+static double block_lines(const text_table *table)
+{
+    double lines = RULE_LINES;
+    for (size_t row = 1; row <= table_rows(table); row++)
+        lines += fmax(ceil(text_width(table_cell_at(table, row, 0)->text) / LABEL_WIDTH), 1);
+    return lines;
+}
+
+/* Of the first column with those from `first` up to `end`. */
+static double block_width(const text_table *table, size_t first, size_t end)
+{
+    double used = fmin(column_width(table, 0), LABEL_WIDTH);
+    for (size_t column = first; column < end; column++)
+        used += column_width(table, column) + COLUMN_GAP;
+    return used;
+}
+
+/* Values of D and derived columns part where they do not all fit, and each kind is spread evenly over its blocks. */
+static size_t block_end(const text_table *table, size_t first)
+{
+    if (block_width(table, first, table->columns) <= LINE_WIDTH)
+        return table->columns;
+    size_t left = (first < table->derived_from ? table->derived_from : table->columns) - first, fit = 1;
+    while (fit < left && block_width(table, first, first + fit + 1) <= LINE_WIDTH)
+        fit++;
+    size_t blocks = (left + fit - 1) / fit;
+    return first + (left + blocks - 1) / blocks;
+}
+
+/* Tight, and in a bold no wider than the plain digits, so that more values of D fit on a line. */
+static void append_number(GString *out, const table_cell *cell)
+{
+    g_autoptr(GString) tight = g_string_new(cell->text);
+    g_string_replace(tight, " ± ", "±", 0);
+    g_string_replace(tight, " to ", strstr(tight->str, "−") ? " to " : "–", 0);
+    g_string_replace(tight, "×", "·", 0);
+    g_autofree char *text = text_for_latex(tight->str);
+    g_string_append_printf(out, cell->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s", text);
+}
+
+/* The first column, and those from `first` up to `end`. */
+static void append_block(GString *out, const text_table *table, size_t first, size_t end)
+{
+    bool wraps = column_width(table, 0) > LABEL_WIDTH;
+    /* Blocks of one table line up by filling the line. */
+    bool alone = first == 1 && end == table->columns;
+    g_string_append(out, alone ? "\\begin{tabular}{@{}" : "\\begin{tabular*}{\\linewidth}{@{\\extracolsep{\\fill}}");
+    g_string_append(out, wraps ? "p{15em}" : "l");
+    for (size_t column = first; column < end; column++)
+        g_string_append_c(out, 'r');
+    g_string_append(out, "@{}}\n\\toprule\n");
+    for (size_t row = 0; row <= table_rows(table); row++) {
+        g_autofree char *label = text_for_latex(table_cell_at(table, row, 0)->text);
+        g_string_append_printf(out, "%s%s", wraps ? "\\raggedright " : "", label);
+        for (size_t column = first; column < end; column++)
+            append_number(out, table_cell_at(table, row, column));
+        g_string_append(out, row == 0 ? " \\\\\n\\midrule\n" : " \\\\\n");
+    }
+    g_string_append_printf(out, "\\bottomrule\n\\end{tabular%s}\n", alone ? "" : "*");
+}
+
+static void begin_float(GString *out, const char *kind, const text_table *table, const char *caption)
+{
+    g_autofree char *title = text_for_latex(table->title), *rest = text_for_latex(caption);
+    g_string_append_printf(out, "\\begin{%s}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{2.5pt}\n", kind);
+    g_string_append_printf(out, "\\caption{%s. %s}\n\\smallskip\n", title, rest);
+}
+
+GString *table_as_latex(const text_table *table)
+{
+    /* The starred float spans both columns of a page that has two. */
+    const char *kind = block_width(table, 1, table->columns) > COLUMN_WIDTH ? "table*" : "table";
+    GString *out = g_string_new("% Needs \\usepackage{booktabs}.\n");
+    begin_float(out, kind, table, table->caption->str);
+    g_string_append_printf(out, "\\label{tab:%s}\n", strchr(table->stem, '/') + 1);
+    size_t blocks_a_page = (size_t)fmax(PAGE_LINES / block_lines(table), 1);
+    for (size_t first = 1, block = 0; first < table->columns; block++) {
+        if (block % blocks_a_page) {
+            g_string_append(out, "\\par\\medskip\n");
+        } else if (block) {
+            g_string_append_printf(out, "\\end{%s}\n", kind);
+            begin_float(out, kind, table, "Continued.");
+        }
+        size_t end = block_end(table, first);
+        append_block(out, table, first, end);
+        first = end;
+    }
+    g_string_append_printf(out, "\\end{%s}\n", kind);
+    return out;
 }

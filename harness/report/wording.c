@@ -18,11 +18,11 @@ char *wording_means(const GPtrArray *series, column_id column)
         const GPtrArray *cells = ((const study_series *)series->pdata[i])->cells;
         for (guint j = 0; j < cells->len; j++) {
             bool are_splits = false;
-            size_t units = cell_units(cells->pdata[j], column, &are_splits);
-            if (units == 0)
+            size_t replicates = cell_replicates(cells->pdata[j], column, &are_splits);
+            if (replicates == 0)
                 continue;
-            fewest = MIN(fewest, units);
-            most = MAX(most, units);
+            fewest = MIN(fewest, replicates);
+            most = MAX(most, replicates);
             *(are_splits ? &by_split : &by_seed) = true;
         }
     }
@@ -30,9 +30,9 @@ char *wording_means(const GPtrArray *series, column_id column)
         return g_strdup("values from one seed, without intervals");
     if (by_split && by_seed)
         return g_strdup("means with 95% intervals over splits, or over seeds where there is one split");
-    g_autofree char *units = wording_count(most, by_split ? "split" : "seed");
-    return fewest == most ? g_strdup_printf("means with 95%% intervals over %s", units)
-                          : g_strdup_printf("means with 95%% intervals over %zu to %s", fewest, units);
+    g_autofree char *replicates = wording_count(most, by_split ? "split" : "seed");
+    return fewest == most ? g_strdup_printf("means with 95%% intervals over %s", replicates)
+                          : g_strdup_printf("means with 95%% intervals over %zu to %s", fewest, replicates);
 }
 
 static bool sigma_is_tuned(const study_panel *panel)

@@ -1,6 +1,4 @@
 harness_sources += files(
   'record.c',
   'results.c',
-  'results_cells.c',
-  'results_order.c',
 )

@@ -72,8 +72,6 @@ run_results *results_load(const char *folder, GError **error);
 run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error);
 /* Groups rows from g_malloc, and takes them over. A row given twice counts once, and is an error if the two differ. */
 run_results *results_from_rows(result_row *rows, size_t count, const char *file, GError **error);
-/* The last step of results_from_rows. */
-void results_order_cells(run_results *results);
 void results_free(run_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_results, results_free)
 

@@ -45,9 +45,6 @@ comparison *comparison_of_variants(const run_results *run, const char *before, c
 void comparison_free(comparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
 
-/* Maps the params_label of each old data set to its interned parameters in the new run, or to NULL, with a note, where
- * the two hold other rows. One that either record lacks is left out. */
-GHashTable *compare_datasets(comparison *self, const run_results *before, const run_results *after);
 /* Fills `means` for every error column of the matched cells. A mean may rise by the share `tolerance`. */
 void compare_means(comparison *self, double tolerance);
 /* Notes each matched cell whose rows are not the same up to rounding. */

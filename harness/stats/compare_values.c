@@ -1,9 +1,6 @@
 /* Judges the values of matched cells: by their means, or one by one. */
 #include "stats/compare.h"
-#include "stats/heavy_tail.h"
-#include "stats/regime.h"
 #include "stats/study.h"
-#include "stats/units.h"
 
 #include <float.h>
 #include <gsl/gsl_cdf.h>
@@ -120,8 +117,8 @@ static double *seed_means(const result_cell *cell, const result_cell *old, colum
     return g_steal_pointer(&means);
 }
 
-/* Two runs have the same splits, and a change that is worse on those is a regression. So seeds are units too, and the
- * better ones where there are more of them. */
+/* Two runs have the same splits, and a change that is worse on those is a regression. So seeds are replicates too, and
+ * the better ones where there are more of them. */
 static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
 {
     size_t old_seeds = seeds_of(cells.before), new_seeds = seeds_of(cells.after);

@@ -1,16 +1,10 @@
 harness_sources += files(
+  'cell.c',
   'compare.c',
-  'compare_datasets.c',
   'compare_values.c',
-  'heavy_tail.c',
-  'regime.c',
   'selection.c',
-  'selection_exact.c',
   'statistics.c',
   'study.c',
-  'study_queries.c',
-  'study_variants.c',
   'summary.c',
   'target.c',
-  'units.c',
 )

@@ -17,10 +17,6 @@ typedef struct {
 run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
                              GError **error);
 
-/* The last step of selection_apply: gives the rows that it made the exact kernel's errors at its own best parameters.
- * Returns false if it had to empty some instead. */
-bool selection_choose_exact(const run_results *results, const char *const *names, result_row *rows, size_t count);
-
 bool selection_covers(column_id column);
 /* The parameters as they read after selection. Interned. */
 const char *selection_params(const char *params, const char *const *names);

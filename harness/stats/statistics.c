@@ -164,28 +164,29 @@ static double slope_of_sums(const double *log_x, double *sums, size_t count)
     return slope;
 }
 
-interval log_log_slope(const double *x, size_t x_count, const double *values, size_t units)
+interval log_log_slope(const double *x, size_t x_count, const double *values, size_t replicates)
 {
-    if (x_count < 2 || units == 0)
+    if (x_count < 2 || replicates == 0)
         return NO_INTERVAL;
-    /* Sums of the units before and after one are added, since taking a dominant unit from the total would cancel. */
-    g_autofree double *log_x = g_new0(double, (units + 4) * x_count + units);
+    /* Sums of the replicates before and after one are added, since taking a dominant replicate from the total would
+     * cancel. */
+    g_autofree double *log_x = g_new0(double, (replicates + 4) * x_count + replicates);
     double *before = log_x + x_count, *sums = before + x_count, *from = sums + x_count,
-           *slopes = from + (units + 1) * x_count;
-    for (size_t at = units * x_count; at-- > 0;)
+           *slopes = from + (replicates + 1) * x_count;
+    for (size_t at = replicates * x_count; at-- > 0;)
         from[at] = from[at + x_count] + values[at];
     for (size_t i = 0; i < x_count; i++) {
         log_x[i] = log(x[i]);
         sums[i] = from[i];
     }
     double slope = slope_of_sums(log_x, sums, x_count);
-    for (size_t unit = 0; unit < units; unit++) {
+    for (size_t replicate = 0; replicate < replicates; replicate++) {
         for (size_t i = 0; i < x_count; i++) {
-            sums[i] = before[i] + from[(unit + 1) * x_count + i];
-            before[i] += values[unit * x_count + i];
+            sums[i] = before[i] + from[(replicate + 1) * x_count + i];
+            before[i] += values[replicate * x_count + i];
         }
-        slopes[unit] = slope_of_sums(log_x, sums, x_count);
+        slopes[replicate] = slope_of_sums(log_x, sums, x_count);
     }
-    double n = (double)units, spread = (double)sqrtl(variance_of(slopes, units, mean_of(slopes, units)));
+    double n = (double)replicates, spread = (double)sqrtl(variance_of(slopes, replicates, mean_of(slopes, replicates)));
     return student_interval(slope, spread * (n - 1) / sqrt(n), n - 1);
 }

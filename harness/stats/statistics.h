@@ -47,8 +47,8 @@ typedef enum { ORDER_UNKNOWN, ORDER_LOWER, ORDER_TIED, ORDER_HIGHER } contrast_o
 /* Where a stands by the ratio's interval, or by the difference's if a mean is 0. Unknown if there is no interval. */
 contrast_order contrast_verdict(const contrast *pair);
 
-/* The least-squares slope of log(mean) in log(x). `values` has a row for each of `units` and a column for each x.
+/* The least-squares slope of log(mean) in log(x). `values` has a row for each of `replicates` and a column for each x.
  * The interval comes from leaving out one whole row at a time (the jackknife), so columns may be correlated. */
-interval log_log_slope(const double *x, size_t x_count, const double *values, size_t units);
+interval log_log_slope(const double *x, size_t x_count, const double *values, size_t replicates);
 
 #endif

@@ -1,8 +1,87 @@
 #include "stats/study.h"
+#include "common/error.h"
 #include "common/params.h"
-#include "stats/regime.h"
+#include "stats/selection.h"
 
 #include <math.h>
+#include <rffbench/variant.h>
+
+char *study_variant_label(const study *self, const char *name, const char *params)
+{
+    return (self->brief_labels ? params_brief_label : params_label)(name, params);
+}
+
+char *study_series_label(const study *self, const cell_key *key)
+{
+    const char *own = key->text[KEY_VARIANT_PARAMS];
+    g_autofree char *params = self->several_precisions
+                                  ? g_strconcat(own, *own ? ";" : "", "precision=", key->text[KEY_PRECISION], NULL)
+                                  : NULL;
+    return study_variant_label(self, key->text[KEY_VARIANT], params ? params : own);
+}
+
+static bool labels_differ(const study *self)
+{
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < self->variants->len; i++)
+        g_hash_table_add(labels, study_series_label(self, &((const study_variant *)self->variants->pdata[i])->key));
+    return g_hash_table_size(labels) == self->variants->len;
+}
+
+static size_t place_among_built_ins(const char *name)
+{
+    for (size_t i = 0; rfb_variant_at(i); i++)
+        if (g_str_equal(rfb_variant_at(i)->name, name))
+            return i;
+    return SIZE_MAX;
+}
+
+/* A built-in has the same style in every run, so that a paper can take figures from several. Its further settings, and
+ * plugins, get the styles left over. */
+static void choose_styles(const GPtrArray *variants)
+{
+    bool taken[STUDY_STYLES] = {false};
+    for (guint i = 0; i < variants->len; i++) {
+        study_variant *variant = variants->pdata[i];
+        size_t own = variants->len > STUDY_STYLES ? SIZE_MAX : place_among_built_ins(variant->key.text[KEY_VARIANT]);
+        variant->style = own < STUDY_STYLES && !taken[own] ? own : SIZE_MAX;
+        if (variant->style == own && own < STUDY_STYLES)
+            taken[own] = true;
+    }
+    for (size_t i = 0, next = 0; i < variants->len; i++) {
+        study_variant *variant = variants->pdata[i];
+        while (next < STUDY_STYLES && taken[next])
+            next++;
+        if (variant->style == SIZE_MAX)
+            variant->style = next++;
+    }
+}
+
+/* A label wins, in full or brief. A bare name otherwise means the first variant of that name. */
+static bool choose_baseline(study *self, GError **error)
+{
+    const char *wanted = self->options.baseline ? self->options.baseline : STUDY_DEFAULT_BASELINE;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(0, g_free, true);
+    bool exact = false;
+    for (guint i = 0; i < self->variants->len && !exact; i++) {
+        const cell_key *key = &((const study_variant *)self->variants->pdata[i])->key;
+        const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
+        g_autofree char *full = params_label(name, params), *label = study_variant_label(self, name, params);
+        exact = g_str_equal(full, wanted) || g_str_equal(label, wanted);
+        if (exact || (!self->baseline && !strstr(params, "=" PARAMS_SELECTED) && g_str_equal(name, wanted))) {
+            self->baseline = name;
+            self->baseline_params = params;
+        }
+        if (key->text[KEY_PRECISION] == self->results->cells[0].key.text[KEY_PRECISION])
+            g_ptr_array_add(labels, g_steal_pointer(&label));
+    }
+    if (self->baseline)
+        self->baseline_label = study_variant_label(self, self->baseline, self->baseline_params);
+    if (self->baseline || !self->options.baseline || labels->len == 0 || results_are_unfinished(self->results))
+        return true;
+    g_autofree char *suggestion = suggest_name(wanted, (const char *const *)labels->pdata);
+    return input_error(error, "the baseline \"%s\" is not among the results%s", wanted, suggestion);
+}
 
 cell_key study_panel_key(const cell_key *key)
 {
@@ -165,7 +244,12 @@ study *study_new(const run_results *results, const study_options *options, GErro
     for (size_t i = 0; i < results->cell_count; i++)
         add_cell(self, &results->cells[i]);
     g_ptr_array_sort(self->variants, compare_ranks);
-    if (!study_settle_variants(self, error))
+    /* Brief labels serve unless two variants would share one. */
+    self->brief_labels = true;
+    if (!labels_differ(self))
+        self->brief_labels = false;
+    choose_styles(self->variants);
+    if (!choose_baseline(self, error))
         return NULL;
     for (guint i = 0; i < self->panels->len; i++)
         finish_panel(self, self->panels->pdata[i]);
@@ -182,4 +266,150 @@ void study_free(study *self)
     g_ptr_array_unref(self->panels);
     g_free(self->baseline_label);
     g_free(self);
+}
+
+bool column_is_ranked(column_id column)
+{
+    return column_table[column].kind == KIND_ERROR || column_table[column].kind == KIND_COST;
+}
+
+bool panel_is_trivial(const study_panel *panel, column_id column)
+{
+    return panel->trivial_kernel && column_is_kernel_error(column);
+}
+
+bool series_reaches_floor(const study_series *series, column_id column)
+{
+    for (guint i = 0; i < series->cells->len; i++)
+        if (cell_is_at_floor(series->cells->pdata[i], column))
+            return true;
+    return false;
+}
+
+const study_panel *study_find_panel(const study *self, const cell_key *key)
+{
+    cell_key wanted = study_panel_key(key);
+    return g_hash_table_lookup(self->panel_index, &wanted);
+}
+
+const study_series *study_find_series(const study *self, const cell_key *key)
+{
+    cell_key wanted = *key;
+    wanted.width = 0;
+    return g_hash_table_lookup(self->series_index, &wanted);
+}
+
+const result_cell *study_cell(const study *self, const study_series *series, uint64_t width)
+{
+    if (!series)
+        return NULL;
+    cell_key wanted = series->key;
+    wanted.width = width;
+    return results_find(self->results, &wanted);
+}
+
+const study_series *study_baseline(const study *self, const cell_key *key, column_id column)
+{
+    if (!self->baseline)
+        return NULL;
+    cell_key wanted = *key;
+    wanted.text[KEY_VARIANT] = self->baseline;
+    wanted.text[KEY_VARIANT_PARAMS] = self->options.selected && selection_covers(column)
+                                          ? selection_params(self->baseline_params, self->options.selected)
+                                          : self->baseline_params;
+    const study_series *series = study_find_series(self, &wanted);
+    return series && series->has_values[column] ? series : NULL;
+}
+
+const result_cell *study_float64_cell(const study *self, const result_cell *cell, column_id column)
+{
+    cell_key wanted = cell->key;
+    wanted.text[KEY_PRECISION] = g_intern_static_string("float64");
+    const result_cell *other = results_find(self->results, &wanted);
+    return other && other != cell && cell_is_estimable(cell, column) && cell_is_estimable(other, column) ? other : NULL;
+}
+
+interval study_ratio(const study *self, const result_cell *cell, column_id column)
+{
+    const result_cell *baseline = study_cell(self, study_baseline(self, &cell->key, column), cell->key.width);
+    if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
+        cell_is_heavy_tailed(baseline, column))
+        return (interval){NAN, NAN, NAN};
+    if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) ||
+        cell_is_at_floor(baseline, column))
+        return (interval){NAN, NAN, NAN};
+    contrast pair = cell_contrast(cell, baseline, column);
+    interval ratio = contrast_ratio(&pair);
+    if (cell == baseline && !isnan(ratio.low))
+        return (interval){1, 1, 1};
+    return ratio;
+}
+
+interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates)
+{
+    *widths = *replicates = 0;
+    if (panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
+        return (interval){NAN, NAN, NAN};
+    return cells_slope((const result_cell *const *)series->cells->pdata, series->cells->len, column, widths,
+                       replicates);
+}
+
+static int compare_numbers(gconstpointer a, gconstpointer b)
+{
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *common)
+{
+    GArray *widths = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0; i < series->len; i++) {
+        const GPtrArray *cells = ((const study_series *)series->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++)
+            if (cell_has_values(cells->pdata[j], column))
+                g_array_append_vals(widths, &((const result_cell *)cells->pdata[j])->key.width, 1);
+    }
+    g_array_sort(widths, compare_numbers);
+
+    guint distinct = 0;
+    *common = 0;
+    for (guint i = 0, run = 0, longest = 0; i < widths->len; i++) {
+        uint64_t width = g_array_index(widths, uint64_t, i);
+        if (distinct == 0 || width != g_array_index(widths, uint64_t, distinct - 1)) {
+            g_array_index(widths, uint64_t, distinct++) = width;
+            run = 0;
+        }
+        if (++run >= longest) {
+            longest = run;
+            *common = width;
+        }
+    }
+    return g_array_set_size(widths, distinct);
+}
+
+const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width)
+{
+    if (panel_is_trivial(panel, column))
+        return NULL;
+    const result_cell *best = NULL;
+    double least = INFINITY;
+    for (guint i = 0; i < panel->series->len; i++) {
+        const result_cell *cell = study_cell(self, panel->series->pdata[i], width);
+        double mean = cell && cell_is_estimable(cell, column) ? cell_estimate(cell, column).mean.value : NAN;
+        if (mean < least) {
+            least = mean;
+            best = cell;
+        }
+    }
+    return best;
+}
+
+contrast_order order_against_best(const result_cell *cell, const result_cell *best, column_id column)
+{
+    if (cells_tie_at_floor(cell, best, column))
+        return ORDER_TIED;
+    contrast pair = cell_contrast(cell, best, column);
+    contrast_order order = contrast_verdict(&pair);
+    /* On the splits that both have, it may even be the lower. */
+    return order == ORDER_LOWER || fabs(pair.mean_a - pair.mean_b) <= 1e-3 * fabs(pair.mean_b) ? ORDER_TIED : order;
 }

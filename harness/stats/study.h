@@ -3,7 +3,7 @@
 #ifndef STATS_STUDY_H
 #define STATS_STUDY_H
 
-#include "stats/units.h"
+#include "stats/cell.h"
 
 #define STUDY_DEFAULT_BASELINE "rff-paired"
 
@@ -32,7 +32,7 @@ typedef struct study_panel {
     GPtrArray *series;
     bool has_values[COLUMN_COUNT];
     double exact_test_error;    /* the mean over splits, or NaN */
-    const char *trivial_kernel; /* see analysis/regime.h */
+    const char *trivial_kernel; /* from trivial_kernel(), so NULL for most */
 } study_panel;
 
 typedef struct {
@@ -57,20 +57,12 @@ study *study_new(const run_results *results, const study_options *options, GErro
 void study_free(study *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
 
-/* The step of study_new that follows the gathering of variants. */
-bool study_settle_variants(study *self, GError **error);
-
 /* Errors and costs: the columns that are ranked, drawn and set against the baseline. */
 bool column_is_ranked(column_id column);
 
 /* Whether the column is a kernel error and the panel's kernel matrix is trivial. Then nothing is ranked. */
 bool panel_is_trivial(const study_panel *panel, column_id column);
-/* The rounding floor for the cell's precision and kernel, or NaN; and whether its mean is within it. */
-double cell_floor(const result_cell *cell, column_id column);
-bool cell_is_at_floor(const result_cell *cell, column_id column);
 bool series_reaches_floor(const study_series *series, column_id column);
-/* Whether two cells are both within the lower of their floors, where rounding decides their order. */
-bool cells_tie_at_floor(const result_cell *a, const result_cell *b, column_id column);
 
 cell_key study_panel_key(const cell_key *key);
 /* Labels for any key, even one that no cell has. The caller frees them. */
@@ -91,7 +83,7 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
 /* To the baseline at the same D; 1 with no spread for the baseline itself. */
 interval study_ratio(const study *self, const result_cell *cell, column_id column);
 /* There is none, and `widths` is 0, if K is trivial or the series reaches the rounding floor. */
-interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *units);
+interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates);
 
 /* Each D at which any of the series has values, ascending, as uint64_t. `common` gets the largest of those at which
  * the most series have values, where they compare fairly. */

@@ -1,6 +1,5 @@
 #include "stats/summary.h"
 #include "common/csv.h"
-#include "stats/heavy_tail.h"
 #include "stats/target.h"
 
 void summary_append_key(GString *out, const cell_key *key)
@@ -48,13 +47,13 @@ GString *summary_of_cells(const study *self)
 
 static void append_slope(GString *out, const study_series *series, column_id column)
 {
-    size_t widths = 0, units = 0;
-    interval slope = series_slope(series, column, &widths, &units);
+    size_t widths = 0, replicates = 0;
+    interval slope = series_slope(series, column, &widths, &replicates);
     if (widths < 2)
         return;
     summary_append_key(out, &series->key);
     g_string_append(out, column_table[column].name);
-    append_numbers(out, (double[]){(double)widths, (double)units, slope.value, slope.low, slope.high}, 5);
+    append_numbers(out, (double[]){(double)widths, (double)replicates, slope.value, slope.low, slope.high}, 5);
     g_string_append_c(out, '\n');
 }
 

@@ -1,5 +1,4 @@
 #include "stats/target.h"
-#include "stats/heavy_tail.h"
 
 #include <math.h>
 

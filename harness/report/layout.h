@@ -1,33 +1,30 @@
 /* Decides which figures a study gets. */
-#ifndef REPORT_PLAN_H
-#define REPORT_PLAN_H
+#ifndef REPORT_LAYOUT_H
+#define REPORT_LAYOUT_H
 
 #include "report/figure.h"
 #include "stats/study.h"
 
 /* At most `limit` figures, shared fairly among the kinds and ordered by kind. `left_out` gets a rough count of
  * the rest. It reads the side tables in `folder`, and fails if one is damaged. */
-GPtrArray *plan_figures(const study *source, const char *folder, size_t limit, size_t *left_out, GError **error);
+GPtrArray *layout_figures(const study *source, const char *folder, size_t limit, size_t *left_out, GError **error);
 
-/* The figures of one kind, while they are planned. */
+/* The figures of one kind, while they are laid out. */
 typedef struct {
     const study *study;
     const char *folder;
     size_t limit, left_out;
     GPtrArray *figures;
-} figure_plan;
+} figure_layout;
 
 /* Ask before making each figure: a refusal counts one as left out. */
-bool plan_has_room(figure_plan *plan);
+bool layout_has_room(figure_layout *layout);
 /* Takes over the figure, and splits it if it has too many traces. */
-void plan_add(figure_plan *plan, figure *whole);
+void layout_add(figure_layout *layout, figure *whole);
 
-bool plan_against_width(figure_plan *plan, GError **error);
-bool plan_against_parameters(figure_plan *plan, GError **error);
-bool plan_against_time(figure_plan *plan, GError **error);
-bool plan_distributions(figure_plan *plan, GError **error);
-bool plan_profiles(figure_plan *plan, GError **error);
-bool plan_kernels(figure_plan *plan, GError **error);
+bool lay_out_against_parameters(figure_layout *layout, GError **error);
+bool lay_out_profiles(figure_layout *layout, GError **error);
+bool lay_out_kernels(figure_layout *layout, GError **error);
 
 /* For figures of a metric's mean. */
 

@@ -1,11 +1,73 @@
-/* The figures that one panel's rows give: a metric against D or time, and the spread of the uniform error. */
+/* Shares the limit among the kinds of figure, and makes those that one panel's rows give: a metric against D or time,
+ * and the spread of the uniform error. */
+#include "report/layout.h"
 #include "common/params.h"
-#include "report/plan.h"
 #include "report/wording.h"
-#include "stats/heavy_tail.h"
 #include "stats/selection.h"
 
 #include <math.h>
+
+bool layout_has_room(figure_layout *layout)
+{
+    bool room = layout->figures->len < layout->limit;
+    layout->left_out += !room;
+    return room;
+}
+
+/* A style belongs to one variant, so it gives the trace's place in the config. */
+static int compare_traces(gconstpointer a, gconstpointer b, gpointer ranks)
+{
+    const figure_trace *first = *(const figure_trace *const *)a, *second = *(const figure_trace *const *)b;
+    return ((const int *)ranks)[first->style] - ((const int *)ranks)[second->style];
+}
+
+static void order_traces(const study *source, figure *whole)
+{
+    g_autofree int *ranks = g_new0(int, STUDY_STYLES + source->variants->len);
+    for (guint i = 0; i < source->variants->len; i++)
+        ranks[((const study_variant *)source->variants->pdata[i])->style] = (int)i;
+    g_ptr_array_sort_with_data(whole->traces, compare_traces, ranks);
+}
+
+void layout_add(figure_layout *layout, figure *whole)
+{
+    order_traces(layout->study, whole);
+    size_t parts = figure_tidy(whole);
+    for (size_t i = 0; i < parts; i++)
+        if (layout_has_room(layout))
+            g_ptr_array_add(layout->figures, figure_part(whole, i, parts));
+    figure_free(whole);
+}
+
+figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, column_id column, figure_form form,
+                          char *name, const char *title, const char *against)
+{
+    const char *label = wording_metric(panel, column);
+    figure *self = figure_new(form, name, title, against, label);
+    self->y.scale = SCALE_LOG;
+    if (column == COLUMN_UNIFORM_ERROR)
+        self->theory_label = "bound";
+    g_autofree char *means = wording_means(series, column);
+    g_string_printf(self->caption, "%s on %s: %s.", label, title, means);
+    return self;
+}
+
+void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
+                       column_id column)
+{
+    points_add(trace->points, x, cell_estimate(cell, column).mean);
+    if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))
+        g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
+    if (column == COLUMN_KERNEL_MSE || column == COLUMN_UNIFORM_ERROR) {
+        column_id theory = column == COLUMN_KERNEL_MSE ? COLUMN_THEORY_MSE : COLUMN_THEORY_UNIFORM_BOUND;
+        points_add_exact(trace->theory, x, cell_estimate(cell, theory).mean.value);
+    }
+    if (column != COLUMN_RIDGE_TEST_ERROR || isnan(series->panel->exact_test_error))
+        return;
+    GArray *exact = (self->guide ? self->guide : figure_add_guide(self, "exact kernel"))->points;
+    if (exact->len == 0 || g_array_index(exact, figure_point, exact->len - 1).x < x)
+        points_add_exact(exact, x, series->panel->exact_test_error);
+}
 
 enum { LEAST_FOR_DISTRIBUTION = 5, MOST_STEPS = 100 };
 
@@ -41,13 +103,13 @@ static figure *against_width(const study_panel *panel, column_id column)
     return self;
 }
 
-bool plan_against_width(figure_plan *plan, GError **error G_GNUC_UNUSED)
+static bool lay_out_against_width(figure_layout *layout, GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < plan->study->panels->len; i++) {
-        const study_panel *panel = plan->study->panels->pdata[i];
+    for (guint i = 0; i < layout->study->panels->len; i++) {
+        const study_panel *panel = layout->study->panels->pdata[i];
         for (column_id column = 0; column < COLUMN_COUNT; column++)
-            if (column_is_ranked(column) && panel->has_values[column] && plan_has_room(plan))
-                plan_add(plan, against_width(panel, column));
+            if (column_is_ranked(column) && panel->has_values[column] && layout_has_room(layout))
+                layout_add(layout, against_width(panel, column));
     }
     return true;
 }
@@ -106,14 +168,14 @@ static figure *against_time(const study_panel *panel, column_id column)
     return self;
 }
 
-bool plan_against_time(figure_plan *plan, GError **error G_GNUC_UNUSED)
+static bool lay_out_against_time(figure_layout *layout, GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < plan->study->panels->len; i++) {
-        const study_panel *panel = plan->study->panels->pdata[i];
+    for (guint i = 0; i < layout->study->panels->len; i++) {
+        const study_panel *panel = layout->study->panels->pdata[i];
         for (column_id column = 0; column < COLUMN_COUNT && panel->has_values[COLUMN_FIT_SECONDS]; column++)
             if (column_table[column].kind == KIND_ERROR && panel->has_values[column] &&
-                !panel_is_trivial(panel, column) && plan_has_room(plan))
-                plan_add(plan, against_time(panel, column));
+                !panel_is_trivial(panel, column) && layout_has_room(layout))
+                layout_add(layout, against_time(panel, column));
     }
     return true;
 }
@@ -156,12 +218,64 @@ static figure *distribution(const study *source, const study_panel *panel)
     return self;
 }
 
-bool plan_distributions(figure_plan *plan, GError **error G_GNUC_UNUSED)
+static bool lay_out_distributions(figure_layout *layout, GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < plan->study->panels->len; i++) {
-        const study_panel *panel = plan->study->panels->pdata[i];
-        if (panel->has_values[COLUMN_UNIFORM_ERROR] && plan_has_room(plan))
-            plan_add(plan, distribution(plan->study, panel));
+    for (guint i = 0; i < layout->study->panels->len; i++) {
+        const study_panel *panel = layout->study->panels->pdata[i];
+        if (panel->has_values[COLUMN_UNIFORM_ERROR] && layout_has_room(layout))
+            layout_add(layout, distribution(layout->study, panel));
     }
     return true;
+}
+
+static const struct {
+    const char *section;
+    bool (*lay_out)(figure_layout *layout, GError **error);
+} KINDS[] = {
+    {"Against the number of features", lay_out_against_width},
+    {"Against swept parameters", lay_out_against_parameters},
+    {"Error against time", lay_out_against_time},
+    {"Variance and bias against distance", lay_out_profiles},
+    {"Distribution of the uniform error", lay_out_distributions},
+    {"The kernel and its approximations", lay_out_kernels},
+};
+
+static GPtrArray *take_in_turn(figure_layout *layouts, size_t limit, size_t *left_out)
+{
+    guint taken[G_N_ELEMENTS(KINDS)] = {0};
+    for (size_t total = 0, before = SIZE_MAX; total != before;) {
+        before = total;
+        for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
+            if (total < limit && taken[kind] < layouts[kind].figures->len) {
+                taken[kind]++;
+                total++;
+            }
+        }
+    }
+    GPtrArray *figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    *left_out = 0;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
+        *left_out += layouts[kind].left_out + layouts[kind].figures->len - taken[kind];
+        for (guint i = 0; i < taken[kind]; i++) {
+            figure *chosen = g_ptr_array_steal_index(layouts[kind].figures, 0);
+            chosen->section = KINDS[kind].section;
+            g_ptr_array_add(figures, chosen);
+        }
+    }
+    return figures;
+}
+
+GPtrArray *layout_figures(const study *source, const char *folder, size_t limit, size_t *left_out, GError **error)
+{
+    figure_layout layouts[G_N_ELEMENTS(KINDS)];
+    bool made = true;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
+        layouts[kind] =
+            (figure_layout){source, folder, limit, 0, g_ptr_array_new_with_free_func((GDestroyNotify)figure_free)};
+        made = made && KINDS[kind].lay_out(&layouts[kind], error);
+    }
+    GPtrArray *figures = made ? take_in_turn(layouts, limit, left_out) : NULL;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++)
+        g_ptr_array_unref(layouts[kind].figures);
+    return figures;
 }

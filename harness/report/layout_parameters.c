@@ -1,9 +1,93 @@
-/* A metric against a parameter of the data set, the kernel or the variant. */
+/* Figures of a metric against a swept parameter of the data set, the kernel or the variant. */
 #include "common/params.h"
-#include "report/plan.h"
-#include "report/sweeps.h"
+#include "report/layout.h"
 
 #include <math.h>
+
+/* The series that one figure shows: they differ in the parameter and in the variant, and in nothing else. */
+typedef struct {
+    cell_key panel; /* without the parameter, whose name stands in the variant's place; the width holds the scope */
+    key_id scope;
+    const char *parameter, *first_value;
+    bool varies;
+    GPtrArray *series;
+} sweep;
+
+static void sweep_free(gpointer data)
+{
+    g_ptr_array_unref(((sweep *)data)->series);
+    g_free(data);
+}
+
+static cell_key sweep_key_without(const cell_key *key, key_id scope, const char *parameter)
+{
+    cell_key rest = *key;
+    rest.text[scope] = params_replace(key->text[scope], parameter, NULL);
+    return rest;
+}
+
+typedef struct {
+    GPtrArray *sweeps;
+    GHashTable *index;
+    GHashTable *first_values; /* by the name of a parameter; NULL once it has had a second value */
+} sweep_search;
+
+static void note_values(sweep_search *search, const study_series *series, key_id scope)
+{
+    for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
+        gpointer first = NULL;
+        bool known = g_hash_table_lookup_extended(search->first_values, parameter, NULL, &first);
+        if (!known || first != value)
+            g_hash_table_insert(search->first_values, (gpointer)parameter, known ? NULL : (gpointer)value);
+    }
+}
+
+static void join_sweeps(sweep_search *search, const study_series *series, key_id scope)
+{
+    for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
+        if (g_hash_table_lookup(search->first_values, parameter) || g_str_equal(value, PARAMS_SELECTED))
+            continue;
+        cell_key rest = sweep_key_without(&series->key, scope, parameter), panel = study_panel_key(&rest);
+        panel.text[KEY_VARIANT] = parameter;
+        panel.width = scope;
+        sweep *found = g_hash_table_lookup(search->index, &panel);
+        if (!found) {
+            found = g_new(sweep, 1);
+            *found = (sweep){panel, scope, parameter, value, false, g_ptr_array_new()};
+            g_hash_table_insert(search->index, &found->panel, found);
+            g_ptr_array_add(search->sweeps, found);
+        }
+        found->varies |= value != found->first_value;
+        g_ptr_array_add(found->series, (gpointer)series);
+    }
+}
+
+static void visit_series(const study *source, sweep_search *search,
+                         void (*visit)(sweep_search *, const study_series *, key_id))
+{
+    for (key_id scope = KEY_DATASET_PARAMS; scope <= KEY_VARIANT_PARAMS; scope += 2) {
+        for (guint i = 0; i < source->panels->len; i++) {
+            const study_panel *panel = source->panels->pdata[i];
+            for (guint j = 0; j < panel->series->len; j++)
+                visit(search, panel->series->pdata[j], scope);
+        }
+    }
+}
+
+static const char *sweep_value(const sweep *group, const study_series *series)
+{
+    return params_value(series->key.text[group->scope], group->parameter);
+}
+
+static GPtrArray *sweeps_of(const study *source)
+{
+    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, cell_key_equal),
+                          values = g_hash_table_new(NULL, NULL);
+    sweep_search search = {g_ptr_array_new_with_free_func(sweep_free), index, values};
+    visit_series(source, &search, note_values);
+    visit_series(source, &search, join_sweeps);
+    return search.sweeps;
+}
 
 enum { MOST_CATEGORIES = 12, MOST_COMPANIONS = 3 };
 
@@ -111,7 +195,7 @@ static figure *against_parameter(const study *source, const sweep *group, figure
     return self;
 }
 
-static void plan_sweep(figure_plan *plan, sweep *group, column_kind kind)
+static void lay_out_sweep(figure_layout *layout, sweep *group, column_kind kind)
 {
     bool numeric = true, has_values[COLUMN_COUNT] = {false};
     for (guint i = 0; i < group->series->len; i++) {
@@ -120,20 +204,20 @@ static void plan_sweep(figure_plan *plan, sweep *group, column_kind kind)
         for (column_id column = 0; column < COLUMN_COUNT; column++)
             has_values[column] |= series->has_values[column];
     }
-    if (numeric && plan->figures->len < plan->limit)
+    if (numeric && layout->figures->len < layout->limit)
         g_ptr_array_sort_with_data(group->series, compare_values, group);
     for (column_id column = 0; column < COLUMN_COUNT; column++)
-        if (column_table[column].kind == kind && has_values[column] && plan_has_room(plan))
-            plan_add(plan, against_parameter(plan->study, group, numeric ? SHOW_BANDS : SHOW_BARS, column));
+        if (column_table[column].kind == kind && has_values[column] && layout_has_room(layout))
+            layout_add(layout, against_parameter(layout->study, group, numeric ? SHOW_BANDS : SHOW_BARS, column));
 }
 
-bool plan_against_parameters(figure_plan *plan, GError **error G_GNUC_UNUSED)
+bool lay_out_against_parameters(figure_layout *layout, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) sweeps = sweeps_of(plan->study);
+    g_autoptr(GPtrArray) sweeps = sweeps_of(layout->study);
     /* Errors come first, since the limit cuts from the end. */
     for (column_kind kind = KIND_ERROR; kind <= KIND_COST; kind++)
         for (guint i = 0; i < sweeps->len; i++)
             if (((const sweep *)sweeps->pdata[i])->varies)
-                plan_sweep(plan, sweeps->pdata[i], kind);
+                lay_out_sweep(layout, sweeps->pdata[i], kind);
     return true;
 }

@@ -1,0 +1,256 @@
+/* Reads profile.csv and gram.csv, and makes the figures that they give. */
+#include "report/layout.h"
+#include "report/wording.h"
+
+#include <math.h>
+
+enum { SIDE_COLUMNS = 5 };
+
+typedef struct {
+    double at[SIDE_COLUMNS];
+} side_row;
+
+/* The series of one panel at one D, with their rows. */
+typedef struct {
+    const study_panel *panel;
+    uint64_t width;
+    GHashTable *cells;
+} side_view;
+
+/* A cell's rows on its first split. */
+typedef struct {
+    cell_key key;
+    uint64_t split;
+    GArray *rows;
+} side_cell;
+
+typedef struct {
+    GHashTable *cells;
+    size_t columns;
+    cell_key key;
+} side_reader;
+
+static void side_cell_free(gpointer data)
+{
+    g_array_unref(((side_cell *)data)->rows);
+    g_free(data);
+}
+
+static bool read_row(const csv_row *row, void *context, GError **error)
+{
+    side_reader *reader = context;
+    uint64_t split = 0;
+    if (!cell_key_read(row, &reader->key, &split, error))
+        return false;
+    side_cell *cell = g_hash_table_lookup(reader->cells, &reader->key);
+    if (!cell) {
+        cell = g_new(side_cell, 1);
+        *cell = (side_cell){reader->key, split, g_array_new(false, false, sizeof(side_row))};
+        g_hash_table_insert(reader->cells, &cell->key, cell);
+    }
+    if (split != cell->split)
+        return true;
+    side_row values = {0};
+    for (size_t i = 0; i < reader->columns; i++)
+        if (!csv_row_number(row, KEY_FIELD_COUNT + i, &values.at[i], error))
+            return false;
+    g_array_append_val(cell->rows, values);
+    return true;
+}
+
+/* The series' side_row values on its first split, or NULL. */
+static const GArray *side_view_rows(const side_view *view, const study_series *series)
+{
+    cell_key key = series->key;
+    key.width = view->width;
+    const side_cell *cell = g_hash_table_lookup(view->cells, &key);
+    return cell ? cell->rows : NULL;
+}
+
+/* Sets the view to the least or the greatest of the D at which the most series have rows. */
+static bool side_view_choose_width(side_view *view, bool greatest)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    size_t most = 0;
+    for (guint i = 0; i < view->panel->series->len; i++) {
+        const GPtrArray *cells = ((const study_series *)view->panel->series->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            result_cell *cell = cells->pdata[j];
+            if (!g_hash_table_contains(view->cells, &cell->key))
+                continue;
+            size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, &cell->key.width)) + 1;
+            g_hash_table_insert(counts, &cell->key.width, GSIZE_TO_POINTER(count));
+            if (count > most || (count == most && (cell->key.width > view->width) == greatest))
+                view->width = cell->key.width;
+            most = MAX(most, count);
+        }
+    }
+    return most > 0;
+}
+
+/* Calls `lay_out_panel` for each panel, unless the file is absent. `names` are KEY_COLUMN_NAMES and then those of
+ * side_row's values. */
+static bool lay_out_side_table(figure_layout *layout, const char *file, const char *const *names, size_t count,
+                               void (*lay_out_panel)(figure_layout *layout, side_view *view), GError **error)
+{
+    g_autofree char *path = g_build_filename(layout->folder, file, NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(GMappedFile) bytes = g_mapped_file_new(path, false, error);
+    g_autoptr(GHashTable) cells = g_hash_table_new_full(cell_key_hash, cell_key_equal, NULL, side_cell_free);
+    if (!bytes || !csv_scan(g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes), path, names, count,
+                            count, read_row, &(side_reader){cells, count - KEY_FIELD_COUNT}, error))
+        return false;
+    for (guint i = 0; i < layout->study->panels->len; i++)
+        lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
+    return true;
+}
+
+static figure *side_figure_new(const side_view *view, figure_form form, const char *name, const char *x_label,
+                               const char *y_label)
+{
+    g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, view->panel->label, view->width);
+    return figure_new(form, g_strconcat(name, " ", title, NULL), title, x_label, y_label);
+}
+
+/* Variance and bias against distance, from profile.csv. */
+
+enum { PROFILE_DISTANCE, PROFILE_BIAS, PROFILE_VARIANCE, PROFILE_THEORY, PROFILE_COUNT };
+/* With fewer seeds or more variants, the bands hide the curves. */
+enum { LEAST_SEEDS_FOR_BANDS = 20, MOST_BANDS = 4 };
+
+static interval profile_bias(const double *row)
+{
+    return student_interval(row[PROFILE_BIAS], sqrt(row[PROFILE_VARIANCE] / row[PROFILE_COUNT]),
+                            row[PROFILE_COUNT] - 1);
+}
+
+/* For normal estimates, the logarithm of a sample variance has a variance near 2 / (count - 1). */
+static interval profile_variance(const double *row, double factor)
+{
+    double degrees = row[PROFILE_COUNT] - 1, variance = factor * row[PROFILE_VARIANCE];
+    interval spread = student_interval(0, sqrt(2 / degrees), degrees);
+    return (interval){variance, variance * exp(spread.low), variance * exp(spread.high)};
+}
+
+static void add_curve(figure_trace *trace, const GArray *rows, double width, bool of_variance, bool with_bands)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const double *row = g_array_index(rows, side_row, i).at;
+        interval y = of_variance ? profile_variance(row, width) : profile_bias(row);
+        points_add(trace->points, row[PROFILE_DISTANCE], with_bands ? y : (interval){y.value, NAN, NAN});
+        if (of_variance)
+            points_add_exact(trace->theory, row[PROFILE_DISTANCE], width * row[PROFILE_THEORY]);
+    }
+    points_sort(trace->points);
+    points_sort(trace->theory);
+}
+
+static figure *profile(const side_view *view, bool of_variance)
+{
+    const GPtrArray *all = view->panel->series;
+    size_t curves = 0;
+    double seeds = INFINITY;
+    for (guint i = 0; i < all->len; i++) {
+        const GArray *rows = side_view_rows(view, all->pdata[i]);
+        curves += rows != NULL;
+        seeds = rows ? fmin(seeds, g_array_index(rows, side_row, 0).at[PROFILE_COUNT]) : seeds;
+    }
+    bool with_bands = seeds >= LEAST_SEEDS_FOR_BANDS && curves <= MOST_BANDS;
+    figure *self = side_figure_new(view, with_bands ? SHOW_BANDS : SHOW_CURVES,
+                                   of_variance ? "variance vs distance" : "bias vs distance",
+                                   "Distance between the points", of_variance ? "D × variance" : "Bias");
+    g_autofree char *count = wording_count(seeds >= 0 && seeds < G_MAXINT ? (size_t)seeds : 0, "seed");
+    g_string_printf(
+        self->caption, "The %s of the kernel estimate over %s, for fixed pairs of points on %s. %s",
+        of_variance ? "variance, times D," : "mean error", count, self->title,
+        !with_bands ? "Intervals are not drawn."
+        : of_variance
+            ? "Bands are rough 95% intervals at each distance, which take the estimate to be normal."
+            : "Bands are 95% intervals at each distance, so an unbiased variant’s band misses 0 here and there.");
+    for (guint i = 0; i < all->len; i++) {
+        const study_series *series = all->pdata[i];
+        const GArray *rows = side_view_rows(view, series);
+        if (rows && g_array_index(rows, side_row, 0).at[PROFILE_COUNT] > 1)
+            add_curve(figure_add_trace(self, series->label, series->variant->style), rows, (double)view->width,
+                      of_variance, with_bands);
+    }
+    if (!of_variance)
+        points_add_exact(figure_add_guide(self, "no bias")->points, 0, 0);
+    return self;
+}
+
+static void lay_out_panel_profiles(figure_layout *layout, side_view *view)
+{
+    if (!side_view_choose_width(view, true))
+        return;
+    if (layout_has_room(layout))
+        layout_add(layout, profile(view, true));
+    if (layout_has_room(layout))
+        layout_add(layout, profile(view, false));
+}
+
+bool lay_out_profiles(figure_layout *layout, GError **error)
+{
+    static const char *const names[] = {KEY_COLUMN_NAMES, "distance", "bias", "variance", "theory_variance", "count"};
+    return lay_out_side_table(layout, "profile.csv", names, G_N_ELEMENTS(names), lay_out_panel_profiles, error);
+}
+
+/* The exact and approximate kernel and Gram matrix, from gram.csv. */
+
+enum { GRAM_X, GRAM_Y, GRAM_EXACT, GRAM_APPROXIMATE };
+
+/* The whole matrix, or its middle row. Nothing unless it is square and finite. The file's order is kept,
+ * since sorting would mix the rows of points that coincide. */
+static void add_entries(GArray *points, const GArray *rows, size_t column, bool whole)
+{
+    guint side = (guint)lround(sqrt(rows->len)), count = whole ? rows->len : side;
+    if (side < 2 || side * side != rows->len)
+        return;
+    for (guint i = 0; i < count; i++) {
+        const double *row = g_array_index(rows, side_row, whole ? i : side / 2 * side + i).at;
+        points_add_exact(points, whole ? row[GRAM_X] : row[GRAM_Y] - row[GRAM_X], row[column]);
+    }
+    if (points->len != count)
+        g_array_set_size(points, 0);
+}
+
+static figure *kernel(const side_view *view, bool whole)
+{
+    figure *self = whole ? side_figure_new(view, SHOW_TILES, "gram", "x", "y")
+                         : side_figure_new(view, SHOW_CURVES, "kernel", "y − x", "k(x, y)");
+    g_string_printf(self->caption, "The exact %s and each variant’s approximation on %s, for the first seed. %s",
+                    whole ? "Gram matrix" : "kernel", self->title,
+                    whole ? "The points are in ascending order." : "The point x is the middle one.");
+    GArray *exact = figure_add_guide(self, "exact")->points;
+    for (guint i = 0; i < view->panel->series->len; i++) {
+        const study_series *series = view->panel->series->pdata[i];
+        const GArray *rows = side_view_rows(view, series);
+        if (rows && exact->len == 0)
+            add_entries(exact, rows, GRAM_EXACT, whole);
+        if (rows && exact->len > 0 && (!whole || rows->len == exact->len))
+            add_entries(figure_add_trace(self, series->label, series->variant->style)->points, rows, GRAM_APPROXIMATE,
+                        whole);
+    }
+    return self;
+}
+
+/* At the least D the errors show, and at the greatest how far they have gone. */
+static void lay_out_panel_kernels(figure_layout *layout, side_view *view)
+{
+    for (int greatest = 0; greatest < 2; greatest++) {
+        uint64_t previous = view->width;
+        if (!side_view_choose_width(view, greatest) || view->width == previous)
+            return;
+        if (layout_has_room(layout))
+            layout_add(layout, kernel(view, false));
+        if (layout_has_room(layout))
+            layout_add(layout, kernel(view, true));
+    }
+}
+
+bool lay_out_kernels(figure_layout *layout, GError **error)
+{
+    static const char *const names[] = {KEY_COLUMN_NAMES, "x", "y", "exact", "approximate"};
+    return lay_out_side_table(layout, "gram.csv", names, G_N_ELEMENTS(names), lay_out_panel_kernels, error);
+}
