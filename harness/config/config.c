@@ -141,6 +141,7 @@ void config_free(sweep_config *config)
         g_free(config->variants[i].position);
         g_strfreev(config->variants[i].assignments);
     }
+    option_set_free(config->options);
     void *owned[] = {config->name,
                      config->path,
                      config->datasets,
@@ -149,7 +150,6 @@ void config_free(sweep_config *config)
                      config->precisions,
                      config->widths,
                      config->seeds,
-                     config->ridge.lambdas,
                      config->resolved_yaml,
                      config->report_baseline,
                      config->report_select,

@@ -3,6 +3,7 @@
 #define CONFIG_CONFIG_H
 
 #include "datasets/datasets.h"
+#include "measure/option.h"
 #include "metrics/metric_id.h"
 #include "plugins/registry.h"
 
@@ -48,13 +49,6 @@ typedef struct {
 } width_choice;
 
 typedef struct {
-    double *lambdas; /* ascending and distinct */
-    size_t lambda_count;
-    double validation_fraction;
-    bool intercept;
-} ridge_options;
-
-typedef struct {
     char *name; /* the file's name without its extension */
     char *path; /* NULL for the quick start */
 
@@ -68,8 +62,7 @@ typedef struct {
 
     metric_set metrics;
     size_t eval_points;
-    ridge_options ridge;
-    double spectral_lambda;                /* for spectral_delta and risk; NaN unless given */
+    option_set *options;                   /* those that metrics declare */
     char *report_baseline, *report_select; /* NULL unless given */
 
     char *resolved_yaml; /* with defaults filled in and absolute paths: runs from anywhere to the same results.csv */

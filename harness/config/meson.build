@@ -2,6 +2,7 @@ harness_sources += files(
   'config.c',
   'dataset_section.c',
   'kernel_section.c',
+  'metric_options.c',
   'node.c',
   'options.c',
   'report_block.c',

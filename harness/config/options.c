@@ -1,19 +1,13 @@
 #include "config/options.h"
+#include "config/metric_options.h"
 
-#include <math.h>
 #include <string.h>
 
-/* Exponents have a point, so that YAML 1.1 readers of the resolved config also see numbers. */
 static const char DEFAULTS[] = "kernels: [{name: gaussian, sigma: median}]\n"
                                "precision: float64\n"
                                "seeds: 10\n"
                                "metrics: [kernel_mse, uniform_error, ridge_test_error]\n"
-                               "eval_points: 1000\n"
-                               "ridge:\n"
-                               "  lambda: [1.0e-12, 1.0e-11, 1.0e-10, 1.0e-9, 1.0e-8, 1.0e-7,\n"
-                               "           1.0e-6, 1.0e-5, 1.0e-4, 1.0e-3, 1.0e-2, 1.0e-1]\n"
-                               "  validation_fraction: 0.2\n"
-                               "  intercept: true\n";
+                               "eval_points: 1000\n";
 
 static const struct {
     const char *key, *example;
@@ -40,20 +34,34 @@ static void add_absent(config_node *mapping, const config_node *defaults)
     }
 }
 
+static bool add_defaults(GPtrArray *pool, config_node *root, const char *yaml, GError **error)
+{
+    const config_node *defaults = node_parse(pool, yaml, strlen(yaml), root->at.file, error);
+    if (defaults)
+        add_absent(root, defaults);
+    return defaults != NULL;
+}
+
 bool options_complete(GPtrArray *pool, config_node *root, GError **error)
 {
-    static const char *const keys[] = {"datasets",    "kernels", "variants",  "D",      "seeds",           "metrics",
-                                       "eval_points", "ridge",   "precision", "report", "spectral_lambda", NULL};
-    if (!value_check_keys(root, "a config", keys, error))
+    static const char *const own_keys[] = {"datasets", "kernels",     "variants",  "D",     "seeds",
+                                           "metrics",  "eval_points", "precision", "report"};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
+        g_ptr_array_add(keys, g_strdup(own_keys[i]));
+    metric_options_list_keys(NULL, keys);
+    g_ptr_array_add(keys, NULL);
+    if (!value_check_keys(root, "a config", (const char *const *)keys->pdata, error))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(REQUIRED); i++)
         if (!node_get(root, REQUIRED[i].key))
             return error_at_position(error, root->at, "the required key %s is missing; add a line such as %s: %s",
                                      REQUIRED[i].key, REQUIRED[i].key, REQUIRED[i].example);
-    const config_node *defaults = node_parse(pool, DEFAULTS, strlen(DEFAULTS), root->at.file, error);
-    if (defaults)
-        add_absent(root, defaults);
-    return defaults != NULL;
+    g_auto(GStrv) more = metric_options_defaults();
+    bool added = add_defaults(pool, root, DEFAULTS, error);
+    for (char **yaml = more; added && *yaml; yaml++)
+        added = add_defaults(pool, root, *yaml, error);
+    return added;
 }
 
 static bool read_width(const config_node *node, width_choice *width, GError **error)
@@ -93,13 +101,9 @@ static bool read_names(config_node *list, const char *key, const char *noun, con
 {
     for (size_t i = 0; i < node_length(list); i++) {
         const config_node *item = node_item(list, i);
-        if (!value_check_scalar(item, key, error))
+        size_t index;
+        if (!value_choice(item, key, noun, names, &index, error))
             return false;
-        size_t index = 0;
-        while (names[index] && !g_str_equal(names[index], item->text))
-            index++;
-        if (!names[index])
-            return value_refuse_name(item, noun, names, error);
         for (size_t j = 0; j < i; j++)
             if (indices[j] == index)
                 return value_refuse_twice(item, key, error);
@@ -135,52 +139,10 @@ static bool read_metrics(config_node *list, sweep_config *config, GError **error
     return true;
 }
 
-static int compare_reals(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static bool read_lambdas(config_node *list, ridge_options *ridge, GError **error)
-{
-    ridge->lambda_count = node_length(list);
-    ridge->lambdas = g_new(double, ridge->lambda_count);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_double_hash, g_double_equal);
-    for (size_t i = 0; i < ridge->lambda_count; i++) {
-        if (!value_positive(node_item(list, i), "lambda", &ridge->lambdas[i], error))
-            return false;
-        if (!g_hash_table_add(seen, &ridge->lambdas[i]))
-            return value_refuse_twice(node_item(list, i), "lambda", error);
-    }
-    if (!value_check_list(list, "lambda", error))
-        return false;
-    qsort(ridge->lambdas, ridge->lambda_count, sizeof(double), compare_reals);
-    return true;
-}
-
-static bool read_ridge(const config_node *block, ridge_options *ridge, GError **error)
-{
-    if (!value_check_keys(block, "ridge", (const char *[]){"lambda", "validation_fraction", "intercept", NULL},
-                          error) ||
-        !read_lambdas(node_get(block, "lambda"), ridge, error) ||
-        !value_boolean(node_get(block, "intercept"), "intercept", &ridge->intercept, error))
-        return false;
-    const config_node *fraction = node_get(block, "validation_fraction");
-    if (fraction->kind != NODE_SCALAR || !text_to_real(fraction->text, &ridge->validation_fraction) ||
-        ridge->validation_fraction < 0 || ridge->validation_fraction >= 1)
-        return value_refuse(fraction, "validation_fraction", "a number from 0 to below 1", error);
-    if (ridge->validation_fraction == 0 && ridge->lambda_count > 1)
-        return error_at_position(error, fraction->at,
-                                 "validation_fraction is 0, so nothing can choose among %zu lambdas; give one lambda",
-                                 ridge->lambda_count);
-    return true;
-}
-
 bool options_read(const config_node *root, sweep_config *config, GError **error)
 {
-    const config_node *spectral_lambda = node_get(root, "spectral_lambda");
-    config->spectral_lambda = NAN;
-    if (spectral_lambda && !value_positive(spectral_lambda, "spectral_lambda", &config->spectral_lambda, error))
+    config->options = metric_options_read(root, error);
+    if (!config->options)
         return false;
     uint64_t eval_points;
     if (!value_whole(node_get(root, "eval_points"), "eval_points", 1, G_MAXINT, &eval_points, error))
@@ -190,6 +152,5 @@ bool options_read(const config_node *root, sweep_config *config, GError **error)
     return config->seeds && read_widths(node_get(root, "D"), config, error) &&
            read_precisions(node_get(root, "precision"), config, error) &&
            read_metrics(node_get(root, "metrics"), config, error) &&
-           read_ridge(node_get(root, "ridge"), &config->ridge, error) &&
            report_block_read(root, &config->report_baseline, &config->report_select, error);
 }

@@ -125,6 +125,17 @@ char *text_canonical(const char *text)
     return g_string_free(out, false);
 }
 
+bool value_choice(const config_node *node, const char *key, const char *noun, const char *const *names, size_t *index,
+                  GError **error)
+{
+    if (!value_check_scalar(node, key, error))
+        return false;
+    for (*index = 0; names[*index]; ++*index)
+        if (g_str_equal(names[*index], node->text))
+            return true;
+    return value_refuse_name(node, noun, names, error);
+}
+
 bool value_positive(const config_node *node, const char *key, double *value, GError **error)
 {
     return (node->kind == NODE_SCALAR && text_to_real(node->text, value) && *value > 0) ||

@@ -19,6 +19,9 @@ bool value_check_list(const config_node *node, const char *key, GError **error);
 /* Refuses a list, a mapping or a null. */
 bool value_check_scalar(const config_node *node, const char *key, GError **error);
 
+/* The place of a name in `names`, which ends with NULL. `noun` says what they name. */
+bool value_choice(const config_node *node, const char *key, const char *noun, const char *const *names, size_t *index,
+                  GError **error);
 bool value_positive(const config_node *node, const char *key, double *value, GError **error);
 bool value_whole(const config_node *node, const char *key, uint64_t least, uint64_t most, uint64_t *value,
                  GError **error);

@@ -3,6 +3,7 @@ harness_sources += files(
   'ridge/moments.c',
   'ridge/primal.c',
   'ridge/ridge.c',
+  'ridge/options.c',
   'ridge/scores.c',
   'ridge/solvers.c',
 )

@@ -25,6 +25,7 @@ typedef struct {
 /* Every hook but `measure` may be NULL. */
 typedef struct {
     metric_set serves; /* none means that it runs for a pass that `keeps_gram` */
+    const option_info *options; /* read them from the stage's `options` */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */

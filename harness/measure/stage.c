@@ -109,11 +109,12 @@ sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice,
         return NULL;
     }
     size_t rows = split->x_train.rows;
-    double fraction = config->ridge.validation_fraction;
+    double fraction = option_number(config->options, VALIDATION_FRACTION);
     size_t validation_rows = (size_t)fmax(round(fraction * (double)rows), fraction > 0);
     g_autoptr(sweep_stage) stage = g_new(sweep_stage, 1);
     *stage = (sweep_stage){
         .config = config,
+        .options = config->options,
         .dataset = choice,
         .kernel_choice = kernel,
         .split = split,

@@ -4,8 +4,12 @@
 
 #include "config/config.h"
 
+/* The option that says how many training rows a stage keeps for validation. */
+#define VALIDATION_FRACTION "ridge.validation_fraction"
+
 typedef struct {
     const sweep_config *config;
+    const option_set *options;
     const dataset_choice *dataset;
     const kernel_choice *kernel_choice;
     const data_split *split;

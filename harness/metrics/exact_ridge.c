@@ -33,13 +33,14 @@ static void fit_duals(const sweep_stage *stage, rfb_matrix duals, double *interc
     rfb_view x = rows_of(stage->split->x_train, 0, duals.cols);
     g_auto(owned_matrix) kernel = owned_matrix_new(x.rows, x.rows);
     stage_kernel_matrix(stage, x, x, kernel);
-    dual_solve(kernel, stage->targets, &stage->config->ridge, duals, intercepts, solved);
+    ridge_options ridge = ridge_options_of(stage->options);
+    dual_solve(kernel, stage->targets, &ridge, duals, intercepts, solved);
 }
 
 /* The scores of the rows x, for every lambda, after fitting the first `fit_rows` training rows. */
 static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb_view x, bool *solved)
 {
-    size_t columns = stage->config->ridge.lambda_count * stage->targets.cols;
+    size_t columns = ridge_options_of(stage->options).lambda_count * stage->targets.cols;
     g_auto(owned_matrix) duals = owned_matrix_new(columns, fit_rows);
     g_autofree double *intercepts = g_new0(double, columns);
     fit_duals(stage, duals, intercepts, solved);
@@ -60,7 +61,7 @@ static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb
 /* Each lambda's mean squared error on the validation rows, or NaN where it is ruled out. */
 static void validate(const sweep_stage *stage, double *errors)
 {
-    size_t count = stage->config->ridge.lambda_count, rows = stage->targets.rows - stage->fit_rows;
+    size_t count = ridge_options_of(stage->options).lambda_count, rows = stage->targets.rows - stage->fit_rows;
     g_autofree bool *solved = g_new(bool, count);
     g_auto(owned_matrix) scores =
         fit_and_score(stage, stage->fit_rows, rows_of(stage->split->x_train, stage->fit_rows, rows), solved);
@@ -72,7 +73,7 @@ static void validate(const sweep_stage *stage, double *errors)
 
 static void *prepare(const sweep_stage *stage)
 {
-    size_t count = stage->config->ridge.lambda_count;
+    size_t count = ridge_options_of(stage->options).lambda_count;
     g_autofree double *errors = g_new0(double, count);
     bool validated = stage->fit_rows < stage->targets.rows;
     if (validated)
@@ -112,14 +113,14 @@ static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, 
 static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width)
 {
     double n = (double)stage->targets.rows, tests = (double)stage->split->x_test.rows;
-    double outputs = (double)stage->targets.cols, columns = outputs * (double)stage->config->ridge.lambda_count;
+    double outputs = (double)stage->targets.cols, columns = outputs * (double)ridge_options_of(stage->options).lambda_count;
     return memory_need_of(8 * (n * (n + 2 * BLOCK_ROWS) + columns * (2 * n + tests)), 8 * tests * outputs, 0);
 }
 
 static bool measure(const measurement *job, cell_record *records, GError **error)
 {
     const sweep_stage *stage = job->pass->stage;
-    const ridge_options *options = &stage->config->ridge;
+    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
     const exact_scores *exact = job->shared;
     if (isnan(exact->test_error))
         return input_error(error, "no lambda gives an exact kernel system that can be solved; list larger ones");

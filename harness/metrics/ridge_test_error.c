@@ -61,7 +61,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         double mse = model->validation_mse * stage->target_unit * stage->target_unit;
         values[COLUMN_RIDGE_VALIDATION_MSE] = isnormal(mse) || model->validation_mse == 0 ? mse : NAN;
         values[COLUMN_RIDGE_VALIDATION_RMSE] = sqrt(model->validation_mse) * stage->target_unit;
-        if (stage->config->ridge.lambda_count > 1)
+        if (ridge_options_of(stage->options).lambda_count > 1)
             values[COLUMN_RIDGE_LAMBDA_AT_EDGE] = model->lambda_at_edge;
         if (!model->solved)
             cell_record_fail(&records[i], "no lambda gives a system that can be solved; list larger ones");
@@ -79,7 +79,7 @@ static bool applies(const sweep_stage *stage)
 static bool check(const sweep_stage *stage, size_t largest_width, GError **error)
 {
     (void)largest_width;
-    const ridge_options *options = &stage->config->ridge;
+    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
     /* An intercept fits one row exactly, whatever lambda is. */
     if (options->lambda_count > 1 && stage->fit_rows == stage->targets.rows && !options->intercept)
         return input_error(error, "one training row leaves no validation rows to choose lambda on; give one lambda");
@@ -88,6 +88,7 @@ static bool check(const sweep_stage *stage, size_t largest_width, GError **error
 
 const metric_method ridge_method = {
     .serves = RIDGE_METRICS,
+    .options = ridge_option_table,
     .applies = applies,
     .check = check,
     .memory = ridge_memory,

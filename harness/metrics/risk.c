@@ -41,6 +41,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
 
 const metric_method risk_method = {
     .serves = 1U << METRIC_RISK,
+    .options = smoother_option_table,
     .applies = applies,
     .unmet = "risk needs a generator that knows its function (wiggly or friedman1)",
     .check = check,

@@ -8,11 +8,18 @@
 
 const char smoother_lambda_too_small[] = "the kernel matrix is singular at this lambda; raise spectral_lambda";
 
-double smoother_lambda(const sweep_config *config)
+const option_info smoother_option_table[] = {
+    {.param = {"spectral_lambda", RFB_PARAM_REAL, .high = INFINITY, .above_low = true}},
+    {.param = {NULL}},
+};
+
+double smoother_lambda(const option_set *options)
 {
-    if (!isnan(config->spectral_lambda))
-        return config->spectral_lambda;
-    return config->ridge.lambda_count == 1 ? config->ridge.lambdas[0] : 1e-3;
+    double given = option_number(options, "spectral_lambda");
+    if (!isnan(given))
+        return given;
+    ridge_options ridge = ridge_options_of(options);
+    return ridge.lambda_count == 1 ? ridge.lambdas[0] : 1e-3;
 }
 
 /* `factor` is the Cholesky factor of Z Z' + penalty I, or of Z'Z + penalty I if that is smaller. */
@@ -49,7 +56,7 @@ bool smoother_summarise(const measurement *job, rfb_view features, size_t index,
     rfb_view z = rfb_view_block(features, 0, 0, features.rows, job->pass->widths[index]);
     /* Scaling Z is the same as scaling the penalty the other way. */
     double prefix = pass_prefix_factor(job->map, z.cols);
-    double penalty = (double)z.rows * smoother_lambda(job->pass->stage->config) / (prefix * prefix);
+    double penalty = (double)z.rows * smoother_lambda(job->pass->stage->options) / (prefix * prefix);
     size_t side = MIN(z.rows, z.cols);
     g_auto(owned_matrix) gram = owned_matrix_new(side, side);
     rfb_syrk(1, z, side == z.rows ? RFB_PLAIN : RFB_TRANSPOSED, 0, gram);

@@ -100,7 +100,7 @@ static void *prepare_whitening(const sweep_stage *stage)
     whitening *white = g_new0(whitening, 1);
     rfb_view exact = stage_exact_kernel(stage);
     size_t n = exact.rows;
-    double penalty = (double)n * smoother_lambda(stage->config);
+    double penalty = (double)n * smoother_lambda(stage->options);
     rfb_matrix factor = white->inverse_factor = owned_matrix_new(n, n);
     for (size_t i = 0; i < n; i++) {
         rfb_copy_scaled(rfb_view_block(exact, i, 0, 1, i + 1), 1, rfb_matrix_block(factor, i, 0, 1, i + 1));
@@ -158,6 +158,7 @@ static bool measure_delta(const measurement *job, cell_record *records, GError *
 
 const metric_method spectral_delta_method = {
     .serves = 1U << METRIC_SPECTRAL_DELTA,
+    .options = smoother_option_table,
     .check = check_delta,
     .memory = memory_delta,
     .prepare = prepare_whitening,

@@ -103,10 +103,14 @@ journal_key key_of_stage_0_1(journal_key data, const sweep_stage *stage, double 
     add_bytes(hash, stage->kernel_choice->column_sigmas, stage->kernel_choice->column_sigma_count * sizeof(double));
 
     add_integer(hash, config->eval_points);
-    add_bytes(hash, config->ridge.lambdas, config->ridge.lambda_count * sizeof(double));
-    add_bytes(hash, &config->ridge.validation_fraction, sizeof(double));
-    add_integer(hash, config->ridge.intercept);
-    add_bytes(hash, &config->spectral_lambda, sizeof(double));
+    size_t lambda_count;
+    const double *lambdas = option_list(stage->options, "ridge.lambda", &lambda_count);
+    double fraction = option_number(stage->options, "ridge.validation_fraction");
+    double spectral_lambda = option_number(stage->options, "spectral_lambda");
+    add_bytes(hash, lambdas, lambda_count * sizeof(double));
+    add_bytes(hash, &fraction, sizeof(double));
+    add_integer(hash, option_number(stage->options, "ridge.intercept") == 1);
+    add_bytes(hash, &spectral_lambda, sizeof(double));
     return finish(data, hash);
 }
 

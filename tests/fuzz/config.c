@@ -39,10 +39,9 @@ static char *meaning_of(const sweep_config *config)
         g_string_append_printf(out, "\n%s", rfb_precision_name(config->precisions[i]));
     for (size_t i = 0; i < config->width_count; i++)
         g_string_append_printf(out, "\nD %zu %d", config->widths[i].count, config->widths[i].times_dim);
-    for (size_t i = 0; i < config->ridge.lambda_count; i++)
-        g_string_append_printf(out, "\nlambda %a", config->ridge.lambdas[i]);
-    g_string_append_printf(out, "\n%x %zu %a %d %a", config->metrics, config->eval_points,
-                           config->ridge.validation_fraction, config->ridge.intercept, config->spectral_lambda);
+    g_autoptr(GVariant) options = g_variant_ref_sink(option_set_to_variant(config->options));
+    g_variant_print_string(options, out, false);
+    g_string_append_printf(out, "\n%x %zu", config->metrics, config->eval_points);
     return g_string_free(out, false);
 }
 

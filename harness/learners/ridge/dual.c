@@ -84,7 +84,7 @@ static rfb_matrix copy_kernel(const dual_problem *problem, size_t rows)
 static double *validate(const dual_problem *problem)
 {
     const sweep_stage *stage = problem->stage;
-    const ridge_options *options = &stage->config->ridge;
+    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
     size_t fit = stage->fit_rows, rows = stage->targets.rows - fit, outputs = stage->targets.cols;
     g_auto(owned_matrix) duals = owned_matrix_new(options->lambda_count * outputs, fit);
     g_auto(owned_matrix) scores = owned_matrix_new(rows, duals.rows);
@@ -106,7 +106,7 @@ static ridge_model solve(const void *context, size_t width, double lambda)
 {
     const dual_problem *problem = context;
     rfb_view targets = problem->stage->targets;
-    ridge_options one = problem->stage->config->ridge;
+    ridge_options one = ridge_options_of(problem->stage->options);
     one.lambdas = &lambda;
     one.lambda_count = 1;
     g_auto(owned_matrix) duals = owned_matrix_new(targets.cols, targets.rows);
@@ -130,7 +130,8 @@ bool ridge_fit_dual(const sweep_pass *pass, const rfb_map *map, size_t first, ri
         if (i < first)
             continue;
         g_autofree double *errors = stage->fit_rows < n ? validate(&problem) : NULL;
-        models[i] = refit_best(&stage->config->ridge, errors, solve, &problem, pass->widths[i]);
+        ridge_options ridge = ridge_options_of(stage->options);
+        models[i] = refit_best(&ridge, errors, solve, &problem, pass->widths[i]);
     }
     buffer_free(problem.features.data);
     buffer_free(problem.work.data);

@@ -2,7 +2,7 @@
 #ifndef LEARNERS_RIDGE_DUAL_H
 #define LEARNERS_RIDGE_DUAL_H
 
-#include "config/config.h"
+#include "learners/ridge/ridge.h"
 
 /* Destroys the lower triangle of `kernel`, which belongs to the first rows of `targets`. Each lambda gets an entry of
  * `solved`, and each lambda and column of `targets` a row of `duals` and an intercept: a score is that intercept plus

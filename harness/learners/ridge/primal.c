@@ -265,7 +265,7 @@ bool ridge_fit_primal(const sweep_pass *pass, const rfb_map *map, size_t count, 
     sweep_pass primal = *pass;
     primal.width_count = count;
     const sweep_stage *stage = pass->stage;
-    const ridge_options *options = &stage->config->ridge;
+    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
     size_t width = pass_width(&primal), outputs = stage->targets.cols;
     g_autofree double *shift = g_new0(double, outputs);
     for (size_t i = 0; options->intercept && i < stage->fit_rows; i++)

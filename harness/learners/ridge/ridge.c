@@ -22,7 +22,7 @@ void add_squared_errors(const void *context, size_t first, rfb_view scores, doub
 void finish_validation(const sweep_stage *stage, const bool *usable, double *errors)
 {
     size_t values = (stage->targets.rows - stage->fit_rows) * stage->targets.cols;
-    for (size_t i = 0; i < stage->config->ridge.lambda_count; i++)
+    for (size_t i = 0; i < ridge_options_of(stage->options).lambda_count; i++)
         errors[i] = usable[i] && isfinite(errors[i]) ? errors[i] / (double)values : NAN;
 }
 
@@ -108,7 +108,7 @@ memory_need ridge_memory(const sweep_stage *stage, size_t width)
 {
     const sweep_config *config = stage->config;
     double outputs = (double)stage->targets.cols, size = (double)width + outputs + 16, gram = 8 * size * size;
-    double stacked = outputs * (double)config->ridge.lambda_count;
+    double stacked = outputs * (double)ridge_options_of(config->options).lambda_count;
     double weights = 16 * stacked * size * (double)config->width_count,
            scores = 16 * stacked * (double)pass_block_rows(width);
     double converted = 4 * size * (double)pass_block_rows(width); /* float32 features beside their float64 copy */

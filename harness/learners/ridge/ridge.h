@@ -5,6 +5,15 @@
 #include "measure/pass.h"
 
 typedef struct {
+    const double *lambdas; /* ascending and distinct */
+    size_t lambda_count;
+    bool intercept;
+} ridge_options;
+
+extern const option_info ridge_option_table[];
+ridge_options ridge_options_of(const option_set *options);
+
+typedef struct {
     bool solved;                   /* if false, no lambda could be factored, and there may be no weights */
     double lambda, validation_mse; /* the latter is in the stage's target_unit, and NaN without validation rows */
     bool lambda_at_edge;

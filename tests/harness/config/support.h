@@ -49,10 +49,9 @@ static inline char *config_meaning(const sweep_config *config)
         g_string_append_printf(out, " s%zu", (size_t)config->seeds[i]);
     for (size_t i = 0; i < config->precision_count; i++)
         g_string_append_printf(out, " %s", rfb_precision_name(config->precisions[i]));
-    for (size_t i = 0; i < config->ridge.lambda_count; i++)
-        g_string_append_printf(out, " %a", config->ridge.lambdas[i]);
-    g_string_append_printf(out, "\n%u %zu %a %d %a %s %s", config->metrics, config->eval_points,
-                           config->ridge.validation_fraction, config->ridge.intercept, config->spectral_lambda,
+    g_autoptr(GVariant) options = g_variant_ref_sink(option_set_to_variant(config->options));
+    g_variant_print_string(options, out, false);
+    g_string_append_printf(out, "\n%u %zu %s %s", config->metrics, config->eval_points,
                            config->report_baseline ? config->report_baseline : "",
                            config->report_select ? config->report_select : "");
     return g_string_free(out, false);

@@ -16,13 +16,16 @@ Test(config_reading, defaults)
     cr_assert_eq(config->seed_count, 10);
     cr_expect_eq(config->seeds[9], 9);
     cr_expect_eq(config->eval_points, 1000);
-    cr_assert_eq(config->ridge.lambda_count, 12);
-    cr_expect(config->ridge.lambdas[0] == 1e-12 && config->ridge.lambdas[11] == 0.1);
-    cr_expect(config->ridge.intercept && config->ridge.validation_fraction == 0.2);
+    size_t lambda_count;
+    const double *lambdas = option_list(config->options, "ridge.lambda", &lambda_count);
+    cr_assert_eq(lambda_count, 12);
+    cr_expect(lambdas[0] == 1e-12 && lambdas[11] == 0.1);
+    cr_expect_eq(option_number(config->options, "ridge.intercept"), 1);
+    cr_expect_eq(option_number(config->options, "ridge.validation_fraction"), 0.2);
     cr_expect(config->precision_count == 1 && config->precisions[0] == RFB_FLOAT64);
     cr_expect_eq(config->metrics, metric_bit(METRIC_KERNEL_MSE) | metric_bit(METRIC_UNIFORM_ERROR) |
                                       metric_bit(METRIC_RIDGE_TEST_ERROR));
-    cr_expect(isnan(config->spectral_lambda));
+    cr_expect(isnan(option_number(config->options, "spectral_lambda")));
 }
 
 Test(config_reading, lists_sweep_as_a_product_with_the_last_fastest)

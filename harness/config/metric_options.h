@@ -1,0 +1,15 @@
+/* The options that the metrics declare, as keys of a config. */
+#ifndef CONFIG_METRIC_OPTIONS_H
+#define CONFIG_METRIC_OPTIONS_H
+
+#include "config/node.h"
+#include "measure/option.h"
+
+/* Appends their keys at the top of a config, or inside `block`, to an array that frees its strings. */
+void metric_options_list_keys(const char *block, GPtrArray *keys);
+/* Their defaults, as a YAML mapping for each. */
+char **metric_options_defaults(void);
+/* From a config that has its defaults. NULL after an error. */
+option_set *metric_options_read(const config_node *root, GError **error);
+
+#endif
