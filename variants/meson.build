@@ -18,6 +18,7 @@ variants_sources = files(
   'kernels/normal_law.c',
   'kernels/polynomial.c',
   'kernels/spectral.c',
+  'kernels/variance_terms.c',
   'methods/adaptive/adaptive.c',
   'methods/adaptive/axes.c',
   'methods/adaptive/batch.c',
@@ -53,6 +54,7 @@ variants_sources = files(
   'numerics/random.c',
   'numerics/triangular.c',
   'steps/fourier.c',
+  'steps/fourier_theory.c',
   'steps/orthogonal.c',
   'steps/projection.c',
   'steps/quasi_random.c',
@@ -62,10 +64,6 @@ variants_sources = files(
   'steps/sequences/sequence.c',
   'steps/structured.c',
   'steps/symmetric.c',
-  'theory/estimator.c',
-  'theory/orthogonal.c',
-  'theory/terms.c',
-  'theory/uniform_bound.c',
 )
 variants_include = include_directories('include')
 variants_private_include = include_directories('.')

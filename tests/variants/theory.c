@@ -1,8 +1,23 @@
-#include "theory/orthogonal.h"
-
 #include <criterion/criterion.h>
 #include <math.h>
 #include <rffbench/theory.h>
+#include <stdlib.h>
+
+/* Replaces each s with the orthogonal term at |t|^2 / 2 = s. */
+static void covariances_at(size_t dim, double *values, size_t count)
+{
+    rfb_kernel *kernel = rfb_kernel_by_name("gaussian", 1, NULL, NULL);
+    double *points = calloc((count + 1) * dim, sizeof *points);
+    void *scratch = aligned_alloc(64, (rfb_theory_scratch_bytes(1, count, dim) / 64 + 1) * 64);
+    for (size_t i = 0; i < count; i++)
+        points[(i + 1) * dim] = sqrt(2 * values[i]);
+    rfb_theory_term_matrix(RFB_TERM_ORTHOGONAL, kernel, rfb_view_of(points, 1, dim, RFB_FLOAT64),
+                           rfb_view_of(points + dim, count, dim, RFB_FLOAT64),
+                           rfb_matrix_of(values, 1, count, RFB_FLOAT64), scratch);
+    free(scratch);
+    free(points);
+    rfb_kernel_free(kernel);
+}
 
 Test(theory, orthogonal_covariance_matches_the_series_summed_to_400_digits)
 {
@@ -19,13 +34,11 @@ Test(theory, orthogonal_covariance_matches_the_series_summed_to_400_digits)
         {3072, 0.125, -7.9184637746105216e-06}, {3072, 40, -1.2036906322586602e-35},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        rfb_orthogonal_series series;
-        rfb_orthogonal_series_init(&series, cases[i].dim);
         double tolerance = cases[i].s < 1 ? 1e-13 * fabs(cases[i].covariance) : 1e-15;
         /* Alone, and beside values that need more terms or none. */
         double values[] = {cases[i].s, 0, 70, cases[i].s, 1e300};
-        rfb_orthogonal_covariances(&series, values, 1);
-        rfb_orthogonal_covariances(&series, values + 1, 4);
+        covariances_at(cases[i].dim, values, 1);
+        covariances_at(cases[i].dim, values + 1, 4);
         cr_expect_float_eq(values[0], cases[i].covariance, tolerance, "d = %zu, s = %g", cases[i].dim, cases[i].s);
         cr_expect_float_eq(values[3], cases[i].covariance, tolerance, "d = %zu, s = %g", cases[i].dim, cases[i].s);
         cr_expect(values[1] == 0 && fabs(values[4]) < 1e-15);
@@ -70,7 +83,7 @@ Test(theory, formulas_cover_only_what_they_were_derived_for)
         cr_expect_eq(rfb_theory_weights(variant, &problem, weights), cases[i].has_variance, "case %zu", i);
         cr_expect_eq(rfb_theory_uniform_bound(variant, &problem, 6, 0.5) > 0, cases[i].has_bound, "case %zu", i);
 
-        rfb_variant namesake = *variant;
+        rfb_variant namesake = {.name = variant->name, .params = variant->params};
         cr_expect_not(rfb_theory_weights(&namesake, &problem, weights));
         cr_expect(isnan(rfb_theory_uniform_bound(&namesake, &problem, 6, 0.5)));
         rfb_kernel_free(kernel);

@@ -4,6 +4,8 @@
 #include "steps/fourier.h"
 #include "steps/orthogonal.h"
 
+#include <rffbench/theory.h>
+
 enum { NORMS, FORM };
 
 static const char *const norm_names[] = {
@@ -44,6 +46,12 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     return rfb_fourier_fit(problem, context, form, rfb_as_view(frequencies), NULL, map, error);
 }
 
+static bool theory(const rfb_problem *problem, rfb_theory *formulas)
+{
+    return (orthogonal_norms)problem->settings.values[NORMS] == ORTHOGONAL_INDEPENDENT &&
+           rfb_orthogonal_theory(problem, (rfb_fourier_form)problem->settings.values[FORM], formulas);
+}
+
 const rfb_variant orf_variant = {
     .name = "orf",
     .summary = "Fourier features whose directions are orthogonal in blocks of d",
@@ -52,4 +60,5 @@ const rfb_variant orf_variant = {
     .describe = describe,
     .fit = fit,
     .transform = rfb_fourier_transform,
+    .theory = theory,
 };

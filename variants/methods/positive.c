@@ -8,6 +8,7 @@
 #include "steps/projection.h"
 
 #include <math.h>
+#include <rffbench/theory.h>
 
 enum { ORTHOGONAL };
 
@@ -71,6 +72,14 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
     projection_apply(map, x, write_features, &(destination){log_factors, z}, scratch);
 }
 
+static bool theory(const rfb_problem *problem, rfb_theory *formulas)
+{
+    if (problem->settings.values[ORTHOGONAL] != 0 || !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
+        return false;
+    formulas->weights[RFB_TERM_POSITIVE] = 1 / (double)problem->width;
+    return true;
+}
+
 const rfb_variant positive_variant = {
     .name = "positive",
     .summary = "FAVOR+: exponential features, which never estimate a negative value; best for rows close together",
@@ -79,4 +88,6 @@ const rfb_variant positive_variant = {
     .describe = describe,
     .fit = fit,
     .transform = transform,
+    .theory = theory,
+    .heavy_tailed = true,
 };

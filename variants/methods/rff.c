@@ -4,6 +4,8 @@
 #include "steps/fourier.h"
 #include "steps/projection.h"
 
+#include <rffbench/theory.h>
+
 static const char citation[] = "Rahimi and Recht, Random Features for Large-Scale Kernel Machines, NIPS 2007";
 
 enum { PHASE };
@@ -42,6 +44,11 @@ static rfb_status fit_offset(const rfb_problem *problem, rfb_context *context, r
     return fit(problem, context, RFB_FORM_OFFSET, problem->settings.values[PHASE] != 0, map, error);
 }
 
+static bool theory_offset(const rfb_problem *problem, rfb_theory *theory)
+{
+    return problem->settings.values[PHASE] != 0 && rfb_independent_theory(problem, RFB_FORM_OFFSET, theory);
+}
+
 const rfb_variant rff_offset_variant = {
     .name = "rff-offset",
     .summary = "Random Fourier features: a cosine with a random phase for each frequency",
@@ -49,6 +56,7 @@ const rfb_variant rff_offset_variant = {
     .params = offset_params,
     .describe = describe_offset,
     .fit = fit_offset,
+    .theory = theory_offset,
     .transform = rfb_fourier_transform,
 };
 
@@ -62,11 +70,17 @@ static rfb_status fit_paired(const rfb_problem *problem, rfb_context *context, r
     return fit(problem, context, RFB_FORM_PAIRED, true, map, error);
 }
 
+static bool theory_paired(const rfb_problem *problem, rfb_theory *theory)
+{
+    return rfb_independent_theory(problem, RFB_FORM_PAIRED, theory);
+}
+
 const rfb_variant rff_paired_variant = {
     .name = "rff-paired",
     .summary = "Random Fourier features: a cosine and a sine for each frequency",
     .citation = citation,
     .describe = describe_paired,
     .fit = fit_paired,
+    .theory = theory_paired,
     .transform = rfb_fourier_transform,
 };

@@ -1,6 +1,7 @@
-/* The one list of built-in variants. */
-#include <rffbench/variant.h>
+/* The one list of built-in variants, and the answers for a variant that lacks an optional hook. */
+#include <rffbench/theory.h>
 
+#include <math.h>
 #include <string.h>
 
 extern const rfb_variant rff_offset_variant, rff_paired_variant, orf_variant, sorf_variant, fastfood_variant,
@@ -22,4 +23,32 @@ const rfb_variant *rfb_variant_find(const char *name)
         if (strcmp(rfb_variant_at(i)->name, name) == 0)
             return rfb_variant_at(i);
     return NULL;
+}
+
+rfb_cost rfb_variant_cost(const rfb_variant *variant, const rfb_problem *problem)
+{
+    return variant->cost ? variant->cost(problem) : rfb_fourier_cost(problem, RFB_FORM_OFFSET);
+}
+
+static bool theory_of(const rfb_variant *variant, const rfb_problem *problem, rfb_theory *theory)
+{
+    *theory = (rfb_theory){0};
+    return variant->theory && variant->theory(problem, theory);
+}
+
+bool rfb_theory_weights(const rfb_variant *variant, const rfb_problem *problem, double weights[RFB_TERM_COUNT])
+{
+    rfb_theory theory;
+    bool applies = theory_of(variant, problem, &theory);
+    memcpy(weights, theory.weights, sizeof theory.weights);
+    return applies;
+}
+
+double rfb_theory_uniform_bound(const rfb_variant *variant, const rfb_problem *problem, double diameter,
+                                double cosine_variance)
+{
+    rfb_theory theory;
+    if (!theory_of(variant, problem, &theory) || !theory.uniform_bound)
+        return NAN;
+    return theory.uniform_bound(problem, diameter, cosine_variance);
 }

@@ -82,6 +82,15 @@ rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_for
     return description;
 }
 
+rfb_cost rfb_fourier_cost(const rfb_problem *problem, rfb_fourier_form form)
+{
+    double count = (double)rfb_frequency_count(form, problem->width), dim = (double)problem->dim;
+    return (rfb_cost){
+        .fit = count * (dim + 1) * RFB_COST_DRAW,
+        .per_row = rfb_cost_in(problem->precision, 2 * count * dim + (double)problem->width * RFB_COST_FEATURE),
+    };
+}
+
 rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form,
                            rfb_view frequencies, const double *weights, rfb_map *map, rfb_error *error)
 {

@@ -19,6 +19,8 @@ static inline size_t rfb_frequency_count(rfb_fourier_form form, size_t width)
 /* Declines a kernel that has no spectral law. Otherwise gives the memory of a dense map, and `traits` with
  * RFB_AVERAGED added, and RFB_SHIFT_INVARIANT where the kernel is so. */
 rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
+/* The cost of drawing such frequencies independently, and of using them. */
+rfb_cost rfb_fourier_cost(const rfb_problem *problem, rfb_fourier_form form);
 /* Makes the map sqrt(2 v / D) cos(w.x + b), or interleaved pairs of cosine and sine, times the kernel's envelope.
  * `frequencies` is float64 with rfb_frequency_count rows. `weights` gives each one's v >= 0; NULL means 1 each. */
 rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form,

@@ -1,9 +1,8 @@
-/* What theory predicts of the built-in variants. A variant is recognised by its address, so a plugin that takes a
- * built-in's name gets no formula. */
+/* What theory predicts of a variant's error. Each variant states its own formulas in its `theory` hook. */
 #ifndef RFFBENCH_THEORY_H
 #define RFFBENCH_THEORY_H
 
-#include <rffbench/variant.h>
+#include <rffbench/steps.h>
 
 RFB_BEGIN_DECLS
 
@@ -17,6 +16,17 @@ typedef enum {
     RFB_TERM_POSITIVE,   /* the variance of one product of positive features */
     RFB_TERM_COUNT
 } rfb_theory_term;
+
+struct rfb_theory {
+    double weights[RFB_TERM_COUNT];
+    /* Optional: gives what rfb_theory_uniform_bound returns. */
+    double (*uniform_bound)(const rfb_problem *problem, double diameter, double cosine_variance);
+};
+
+/* The theory of Fourier features whose frequencies are independent, and of those that are orthogonal within each run
+ * of d and have independent lengths. Both return false for a kernel that the formulas do not cover. */
+bool rfb_independent_theory(const rfb_problem *problem, rfb_fourier_form form, rfb_theory *theory);
+bool rfb_orthogonal_theory(const rfb_problem *problem, rfb_fourier_form form, rfb_theory *theory);
 
 /* Fills the weights, or returns false where no formula applies. Every variant that has one is unbiased, so its
  * variance is its mean squared error. The problem's data is not read. */

@@ -55,6 +55,18 @@ typedef struct {
 
 __attribute__((format(printf, 1, 2))) rfb_description rfb_decline(const char *format, ...);
 
+/* Time on one core, in flops of a large float64 matrix product. A factor of 3 is accurate enough. */
+typedef struct {
+    double fit;
+    double per_row;        /* to make one row's features in the problem's precision */
+    double mixing_per_row; /* the part of `per_row` that goes to RFB_MIXING_ARRAY */
+} rfb_cost;
+
+/* What other work costs in that unit: one random number, and one sine, cosine or exponential in float64. */
+enum { RFB_COST_DRAW = 1000, RFB_COST_FEATURE = 60 };
+
+typedef struct rfb_theory rfb_theory; /* see theory.h */
+
 typedef struct {
     const char *name, *summary, *citation;
     const rfb_param *params;
@@ -67,7 +79,22 @@ typedef struct {
     /* Whether `transform` may safely read these arrays, which came from a file. Only saving a variant that uses data
      * needs this hook, and none whose `transform` is rfb_fourier_transform. */
     bool (*check_arrays)(const rfb_map *map);
+
+    /* The rest is optional, and sees no data. `cost` is asked only of problems that `describe` accepts. */
+    rfb_cost (*cost)(const rfb_problem *problem);
+    /* Fills `theory`, which starts zeroed, or returns false where no formula applies. */
+    bool (*theory)(const rfb_problem *problem, rfb_theory *theory);
+    /* Its estimates are lognormal, so that far from the origin rare draws make their mean. */
+    bool heavy_tailed;
 } rfb_variant;
+
+/* What the variant's `cost` hook says. Without one, it is the cost of a dense map with D frequencies. */
+rfb_cost rfb_variant_cost(const rfb_variant *variant, const rfb_problem *problem);
+/* What `flops` in this precision cost: float32 is twice as fast. */
+static inline double rfb_cost_in(rfb_precision precision, double flops)
+{
+    return precision == RFB_FLOAT32 ? flops / 2 : flops;
+}
 
 /* The table of built-in variants. Both return NULL where there is no such entry. */
 const rfb_variant *rfb_variant_at(size_t index);
@@ -96,7 +123,8 @@ const void *rfb_map_handle(const rfb_map *map);
 /* The problem that was fitted, without its data. */
 const rfb_problem *rfb_map_problem(const rfb_map *map);
 
-enum { RFB_ABI = 1 };
+/* Plugins of ABI 1, whose rfb_variant ends before `cost`, still load. */
+enum { RFB_ABI = 2 };
 
 /* A plugin exports one of these under the name `rfb_plugin_table`. */
 typedef struct {
