@@ -105,6 +105,9 @@ bool guard_install(variant_entry *entry, const variant_registry *registry, GErro
             continue;
         *self = (guard){.stand_in = *entry->variant, .entry = entry, .registry = registry};
         self->stand_in.describe = hooks[slot];
+        /* A guest's code runs only in workers. */
+        self->stand_in.cost = NULL;
+        self->stand_in.theory = NULL;
         self->stand_in.summary = self->stand_in.summary ? self->stand_in.summary : "";
         self->stand_in.citation = self->stand_in.citation ? self->stand_in.citation : "";
         g_mutex_init(&self->lock);

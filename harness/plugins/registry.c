@@ -67,7 +67,7 @@ static bool check_table(const char *path, const rfb_plugin *table, GError **erro
 {
     if (!table)
         return input_error(error, "%s: not a plugin: it must export `const rfb_plugin rfb_plugin_table`", path);
-    if (table->abi != RFB_ABI)
+    if (table->abi < 1 || table->abi > RFB_ABI)
         return input_error(error,
                            "%s: built for plugin ABI %u, but this program has ABI %d; rebuild it with these headers",
                            path, table->abi, RFB_ABI);
@@ -77,6 +77,21 @@ static bool check_table(const char *path, const rfb_plugin *table, GError **erro
         if (!check_variant(path, table->variants[i], error))
             return false;
     return true;
+}
+
+/* The variants of ABI 1 end before `cost`, so each is copied into a whole one. Like the plugin, they are never freed. */
+static const rfb_variant *const *widen_variants(const rfb_variant *const *variants)
+{
+    static GSList *kept;
+    GPtrArray *widened = g_ptr_array_new();
+    for (; *variants; variants++) {
+        bool built_in = *variants == rfb_variant_find((*variants)->name);
+        g_ptr_array_add(widened, memcpy(g_new0(rfb_variant, 1), *variants,
+                                        built_in ? sizeof(rfb_variant) : offsetof(rfb_variant, cost)));
+    }
+    g_ptr_array_add(widened, NULL);
+    kept = g_slist_prepend(kept, g_ptr_array_free(widened, false));
+    return kept->data;
 }
 
 /* The plugin stays loaded for the life of the process. Its list ends with NULL. */
@@ -90,7 +105,9 @@ static const rfb_variant *const *plugin_file_load(const char *path, GError **err
         return NULL;
     }
     const rfb_plugin *table = dlsym(library, "rfb_plugin_table");
-    return check_table(path, table, error) ? table->variants : NULL;
+    if (!check_table(path, table, error))
+        return NULL;
+    return table->abi == 1 ? widen_variants(table->variants) : table->variants;
 }
 
 struct variant_registry {

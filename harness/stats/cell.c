@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <rffbench/variant.h>
 #include <stddef.h>
 
 /* Values in ascending order of their ids, which are splits or seeds. */
@@ -185,7 +186,7 @@ interval cells_slope(const result_cell *const *cells, size_t count, column_id co
 }
 
 /* Heavy tails. Seeds that all missed the rare draws look well behaved, so the spread between them cannot reveal every
- * heavy tail. Positive features, whose tail is known, are therefore judged by the size of their errors. */
+ * heavy tail. A variant that declares a heavy tail, as positive features do, is therefore judged by the size of its errors. */
 
 /* A positive feature's estimate of a kernel value is lognormal. sqrt(D) x the uniform error is about its deviation at
  * the worst pair of points, and D x the kernel MSE its variance over all pairs. Beyond these limits the intervals stop
@@ -251,8 +252,8 @@ bool cell_is_heavy_tailed(const result_cell *cell, column_id column)
 {
     if (!follows_kernel_error(column) || !cell_has_values(cell, column))
         return false;
-    return (g_str_equal(cell->key.text[KEY_VARIANT], "positive") && points_are_too_far_out(cell)) ||
-           one_draw_dominates(cell);
+    const rfb_variant *variant = rfb_variant_find(cell->key.text[KEY_VARIANT]);
+    return (variant && variant->heavy_tailed && points_are_too_far_out(cell)) || one_draw_dominates(cell);
 }
 
 bool cell_is_estimable(const result_cell *cell, column_id column)
