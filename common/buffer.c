@@ -1,7 +1,9 @@
 #include "common/buffer.h"
 
-#include <glib.h>
 #include <malloc.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, SPARE_SLOTS = 6 };
@@ -17,7 +19,7 @@ static const size_t LARGEST_SPARE = 80 << 20;
 static void drop_spares(void **spares)
 {
     for (size_t i = 0; i < SPARE_SLOTS; i++)
-        g_clear_pointer(&spares[i], g_aligned_free);
+        g_clear_pointer(&spares[i], free);
 }
 
 static void free_spares(void *spares)
@@ -34,10 +36,28 @@ static void **thread_spares(void)
     return g_private_get(&key);
 }
 
+void *buffer_try_new(size_t bytes)
+{
+    void *buffer;
+    if (posix_memalign(&buffer, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, MAX(bytes, 1)) != 0)
+        return NULL;
+    if (bytes >= HUGE_PAGE)
+        madvise(buffer, bytes, MADV_HUGEPAGE);
+    return buffer;
+}
+
+static void *allocate(size_t bytes)
+{
+    void *buffer = buffer_try_new(bytes);
+    if (!buffer)
+        g_error("failed to allocate %zu bytes", bytes);
+    return buffer;
+}
+
 void *buffer_new(size_t bytes)
 {
     if (bytes < HUGE_PAGE)
-        return g_aligned_alloc(1, MAX(bytes, 1), CACHE_LINE);
+        return allocate(bytes);
 
     void **spares = thread_spares(), **best = NULL;
     for (void **spare = spares; spare < spares + SPARE_SLOTS; spare++)
@@ -48,21 +68,19 @@ void *buffer_new(size_t bytes)
 
     /* Spares go before memory grows, so that they do not add to its peak. */
     drop_spares(spares);
-    size_t pages = bytes / HUGE_PAGE + 1;
-    void *buffer = g_aligned_alloc(pages, HUGE_PAGE, HUGE_PAGE);
-    madvise(buffer, pages * HUGE_PAGE, MADV_HUGEPAGE);
-    return buffer;
+    return allocate((bytes / HUGE_PAGE + 1) * HUGE_PAGE);
 }
 
 void buffer_free(void *buffer)
 {
     size_t bytes = malloc_usable_size(buffer);
-    for (size_t i = 0; bytes >= HUGE_PAGE && bytes <= LARGEST_SPARE && i < SPARE_SLOTS; i++)
+    bool is_reusable = bytes >= HUGE_PAGE && bytes <= LARGEST_SPARE && (uintptr_t)buffer % HUGE_PAGE == 0;
+    for (size_t i = 0; is_reusable && i < SPARE_SLOTS; i++)
         if (!thread_spares()[i]) {
             thread_spares()[i] = buffer;
             return;
         }
-    g_aligned_free(buffer);
+    free(buffer);
 }
 
 static size_t row_bytes(size_t cols, rfb_precision precision)
@@ -87,4 +105,15 @@ rfb_matrix buffer_matrix(size_t rows, size_t cols, rfb_precision precision)
 {
     void *buffer = buffer_new(buffer_matrix_bytes(rows, cols, precision));
     return buffer_take(&buffer, rows, cols, precision);
+}
+
+owned_matrix owned_matrix_new(size_t rows, size_t cols)
+{
+    /* Fresh zeroed pages take no memory until they are written, and half of a triangular matrix never is. */
+    return rfb_matrix_of(g_malloc0_n(rows, cols * sizeof(double)), rows, cols, RFB_FLOAT64);
+}
+
+void owned_matrix_clear(owned_matrix *matrix)
+{
+    g_clear_pointer(&matrix->data, buffer_free);
 }

@@ -1,12 +1,11 @@
 #include "common/machine.h"
 
 #include "common/address_space.h"
+#include "common/digest.h"
 #include "common/launch.h"
 
 #include <cblas.h>
 #include <math.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <omp.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -134,18 +133,7 @@ double machine_flop_rate(void)
 
 char *machine_file_digest(const char *path, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    if (!file)
-        return NULL;
-    /* Every run starts with this, and Nettle's hash is several times as fast as GLib's. */
-    struct sha256_ctx hash;
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_init(&hash);
-    sha256_update(&hash, g_mapped_file_get_length(file), (const uint8_t *)g_mapped_file_get_contents(file));
-    sha256_digest(&hash, sizeof digest, digest);
-    char *text = g_malloc0(BASE16_ENCODE_LENGTH(sizeof digest) + 1);
-    base16_encode_update(text, sizeof digest, digest);
-    return text;
+    return digest_file(path, error);
 }
 
 char *machine_program_digest(GError **error)

@@ -4,6 +4,7 @@ common_sources = files(
   'buffer.c',
   'csv.c',
   'csv_scan.c',
+  'digest.c',
   'error.c',
   'launch.c',
   'machine.c',
@@ -12,7 +13,7 @@ common_sources = files(
   'parallel.c',
   'params.c',
 )
-common_deps = [glib_dep, variants_dep, dependency('openmp'), cc.find_library('csv')]
+common_deps = [glib_dep, variants_dep, dependency('nettle'), dependency('openmp'), cc.find_library('csv')]
 root_include = include_directories('..')
 common_static = static_library(
   'common',

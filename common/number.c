@@ -1,8 +1,7 @@
 #include "common/number.h"
 
-#include <glib.h>
+#include <inttypes.h>
 #include <math.h>
-#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -113,6 +112,26 @@ const char *number_scan(const char *text, char mark, double *value)
     return at;
 }
 
+bool text_to_real(const char *text, double *value)
+{
+    /* The Unicode minus sign is accepted in data files alone. */
+    return *text != *MINUS_SIGN && number_parse(text, strlen(text), '.', value);
+}
+
+/* Every whole number below this is a double. */
+static const double EXACT_WHOLE = 0x1p53;
+
+bool text_to_whole(const char *text, uint64_t *value)
+{
+    if (g_ascii_isdigit(*text) && g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, value, NULL))
+        return true;
+    double real;
+    if (!text_to_real(text, &real) || real < 0 || real >= EXACT_WHOLE || real != floor(real))
+        return false;
+    *value = (uint64_t)real;
+    return true;
+}
+
 char *number_format(double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
@@ -121,4 +140,107 @@ char *number_format(double value)
         if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL) == value)
             break;
     return g_strdup(text);
+}
+
+enum { INTEGER_DIGITS = 20 };
+
+/* Writes the digits just before `end`, and returns where they start. */
+static char *write_digits(uint64_t value, char *end)
+{
+    do
+        *--end = (char)('0' + value % 10);
+    while (value /= 10);
+    return end;
+}
+
+void number_append_whole(GString *out, uint64_t value)
+{
+    char buffer[INTEGER_DIGITS];
+    const char *first = write_digits(value, buffer + INTEGER_DIGITS);
+    g_string_append_len(out, first, buffer + INTEGER_DIGITS - first);
+}
+
+typedef struct {
+    uint64_t digits;
+    int exponent; /* the number is digits x 10^exponent */
+} decimal;
+
+/* Between these, a double's rounding interval, scaled to 17 digits, is exact in 128 bits. */
+static const double LEAST_SCALABLE = 1e-14, GREATEST_SCALABLE = 1e15;
+
+static decimal shortest_decimal(double value)
+{
+    int binary_exponent;
+    const uint64_t unit_bit = UINT64_C(1) << 52;
+    uint64_t mantissa = (uint64_t)(frexp(value, &binary_exponent) * (double)(2 * unit_bit));
+    int scale = 16 - (int)floor((binary_exponent - 1) * (M_LN2 / M_LN10));
+    int shift = 55 - binary_exponent - scale;
+    unsigned __int128 fives = 1;
+    for (int i = 0; i < scale; i++)
+        fives *= 5;
+
+    /* In quarters of the last place. The gap below a power of two is half as wide as the one above. */
+    unsigned __int128 middle = fives * (4 * mantissa);
+    uint64_t least = (uint64_t)((middle - fives * (mantissa == unit_bit ? 1 : 2)) >> shift) + 1;
+    uint64_t greatest = (uint64_t)((middle + 2 * fives - 1) >> shift);
+    uint64_t step = 1;
+    for (; (least + 9) / 10 <= greatest / 10; scale--, step *= 10) {
+        least = (least + 9) / 10;
+        greatest /= 10;
+    }
+    uint64_t nearest = ((uint64_t)(middle >> (shift - 1)) + step) / (2 * step);
+    return (decimal){CLAMP(nearest, least, greatest), -scale};
+}
+
+/* In the notation of printf's %g. */
+static void append_decimal(GString *out, decimal number)
+{
+    static const char ZEROS[] = "0000000000000000";
+    char buffer[INTEGER_DIGITS];
+    const char *digits = write_digits(number.digits, buffer + INTEGER_DIGITS);
+    int count = (int)(buffer + INTEGER_DIGITS - digits), point = count + number.exponent;
+    bool scientific = point < -3;
+    int whole = scientific ? 1 : CLAMP(point, 0, count);
+
+    g_string_append_len(out, whole ? digits : ZEROS, MAX(whole, 1));
+    if (point > count)
+        g_string_append_len(out, ZEROS, point - count);
+    if (whole < count) {
+        g_string_append_c(out, '.');
+        if (whole == 0)
+            g_string_append_len(out, ZEROS, -point);
+        g_string_append_len(out, digits + whole, count - whole);
+    }
+    if (scientific) {
+        g_string_append(out, 1 - point < 10 ? "e-0" : "e-");
+        number_append_whole(out, (uint64_t)(1 - point));
+    }
+}
+
+void number_append(GString *out, double value)
+{
+    double size = fabs(value);
+    if (size == 0) {
+        g_string_append(out, signbit(value) ? "-0" : "0");
+    } else if (size >= LEAST_SCALABLE && size < GREATEST_SCALABLE) {
+        if (value < 0)
+            g_string_append_c(out, '-');
+        append_decimal(out, shortest_decimal(size));
+    } else {
+        g_autofree char *text = number_format(value);
+        g_string_append(out, text);
+    }
+}
+
+char *text_canonical(const char *text)
+{
+    uint64_t whole;
+    double real;
+    if (text_to_whole(text, &whole))
+        return g_strdup_printf("%" PRIu64, whole);
+    if (!text_to_real(text, &real))
+        return g_strdup(text);
+    GString *out = g_string_new(NULL);
+    number_append(out, real);
+    return g_string_free(out, false);
 }

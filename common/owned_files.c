@@ -1,5 +1,7 @@
 #include "common/owned_files.h"
 
+#include "common/digest.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
@@ -19,7 +21,7 @@ typedef enum { FILE_ABSENT, FILE_OWNED, FILE_INHERITED, FILE_EDITED, FILE_FOREIG
 
 typedef struct {
     char *name, *path;
-    GChecksum *appended; /* NULL where the caller writes the draft itself */
+    struct sha256_ctx *appended; /* NULL where the caller writes the draft itself */
     char *checksum;      /* known at the commit; NULL if the file is to go */
     file_state replaces;
 } draft;
@@ -80,17 +82,7 @@ static bool is_plain_file(const char *path)
 /* NULL for a link, a folder or a file that cannot be read. */
 static char *checksum_of(const char *path)
 {
-    enum { BLOCK_BYTES = 1 << 16 };
-    int descriptor = is_plain_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return NULL;
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree guchar *block = g_malloc(BLOCK_BYTES);
-    ssize_t count;
-    while ((count = TEMP_FAILURE_RETRY(read(descriptor, block, BLOCK_BYTES))) > 0)
-        g_checksum_update(sum, block, count);
-    close(descriptor);
-    return count == 0 ? g_strdup(g_checksum_get_string(sum)) : NULL;
+    return is_plain_file(path) ? digest_file(path, NULL) : NULL;
 }
 
 static void set_recorded(owned_files *files, const char *name, const char *checksums)
@@ -129,7 +121,7 @@ static void free_draft(void *pointer)
     draft *file = pointer;
     g_free(file->name);
     g_free(file->path);
-    g_checksum_free(file->appended);
+    g_free(file->appended);
     g_free(file->checksum);
     g_free(file);
 }
@@ -319,9 +311,11 @@ static bool append_to(const char *path, const void *bytes, size_t length, const 
 bool owned_files_append(owned_files *files, const char *name, const void *bytes, size_t length, GError **error)
 {
     draft *file = find_draft(files, name);
-    if (!file->appended)
-        file->appended = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(file->appended, bytes, (gssize)length);
+    if (!file->appended) {
+        file->appended = g_new(struct sha256_ctx, 1);
+        sha256_init(file->appended);
+    }
+    sha256_update(file->appended, length, bytes);
     g_autofree char *destination = path_of(files, name);
     return append_to(file->path, bytes, length, destination, error);
 }
@@ -406,7 +400,7 @@ static bool prepare(owned_files *files, draft *file, GError **error)
 {
     g_autofree char *path = path_of(files, file->name), *found = checksum_of(path);
     if (exists(file->path)) {
-        file->checksum = file->appended ? g_strdup(g_checksum_get_string(file->appended)) : checksum_of(file->path);
+        file->checksum = file->appended ? digest_finish(file->appended) : checksum_of(file->path);
         if (!file->checksum || !sync_if_durable(files, file->path))
             return file_write_error(path, error);
     }

@@ -1,6 +1,7 @@
 #include "common/params.h"
 
-#include <glib.h>
+#include "common/number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -64,9 +65,8 @@ const char *params_replace(const char *params, const char *key, const char *valu
 
 double params_number(const char *value)
 {
-    char *end = NULL;
-    double number = value ? g_ascii_strtod(value, &end) : NAN;
-    return value && *value && !*end && isfinite(number) ? number : NAN;
+    double number;
+    return value && text_to_real(value, &number) ? number : NAN;
 }
 
 static bool speaks_for_itself(const char *value)

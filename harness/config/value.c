@@ -1,15 +1,10 @@
 #include "config/value.h"
-#include "common/csv.h"
 #include "common/error.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 enum { LONGEST_QUOTED = 60 };
-
-/* Every whole number below this is a double. */
-static const double EXACT_WHOLE = 0x1p53;
 
 static bool is_null(const config_node *node)
 {
@@ -89,40 +84,6 @@ bool value_check_list(const config_node *node, const char *key, GError **error)
 bool value_check_scalar(const config_node *node, const char *key, GError **error)
 {
     return (node->kind == NODE_SCALAR && !is_null(node)) || value_refuse(node, key, "a name or a number", error);
-}
-
-bool text_to_real(const char *text, double *value)
-{
-    /* strtod would also take spaces, hexadecimal, "inf" and "nan". */
-    if (!*text || text[strspn(text, "0123456789+-.eE")])
-        return false;
-    char *end;
-    *value = g_ascii_strtod(text, &end);
-    return !*end && isfinite(*value);
-}
-
-bool text_to_whole(const char *text, uint64_t *value)
-{
-    if (g_ascii_isdigit(*text) && g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, value, NULL))
-        return true;
-    double real;
-    if (!text_to_real(text, &real) || real < 0 || real >= EXACT_WHOLE || real != floor(real))
-        return false;
-    *value = (uint64_t)real;
-    return true;
-}
-
-char *text_canonical(const char *text)
-{
-    uint64_t whole;
-    double real;
-    if (text_to_whole(text, &whole))
-        return g_strdup_printf("%" PRIu64, whole);
-    if (!text_to_real(text, &real))
-        return g_strdup(text);
-    GString *out = g_string_new(NULL);
-    csv_append_number(out, real);
-    return g_string_free(out, false);
 }
 
 bool value_choice(const config_node *node, const char *key, const char *noun, const char *const *names, size_t *index,

@@ -2,6 +2,7 @@
 #ifndef CONFIG_VALUE_H
 #define CONFIG_VALUE_H
 
+#include "common/number.h"
 #include "config/node.h"
 
 #include <stdint.h>
@@ -30,12 +31,5 @@ bool value_boolean(const config_node *node, const char *key, bool *value, GError
 /* For `seeds` and `splits`, where a number is a count and a list names them. The count allocates nothing. */
 bool value_count_ids(const config_node *node, const char *key, uint64_t *count, GError **error);
 uint64_t *value_ids(config_node *node, const char *key, size_t *count, GError **error);
-
-/* The whole text as a finite decimal number, in any locale. */
-bool text_to_real(const char *text, double *value);
-/* The same for a whole number, which may be written 1e3. */
-bool text_to_whole(const char *text, uint64_t *value);
-/* One spelling for each number; other text is kept. */
-char *text_canonical(const char *text);
 
 #endif

@@ -5,16 +5,6 @@
 
 #include <rffbench/linalg.h>
 
-owned_matrix owned_matrix_new(size_t rows, size_t cols)
-{
-    return rfb_matrix_of(g_malloc0_n(rows, cols * sizeof(double)), rows, cols, RFB_FLOAT64);
-}
-
-void owned_matrix_clear(owned_matrix *matrix)
-{
-    g_clear_pointer(&matrix->data, g_free);
-}
-
 owned_matrix rows_copy(rfb_rows rows)
 {
     owned_matrix copy = owned_matrix_new(rows.raw.rows, rows.raw.cols);

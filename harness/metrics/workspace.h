@@ -1,14 +1,9 @@
-/* Float64 matrices that own their memory, and the small steps that the further metrics share. */
+/* The small steps that the further metrics share. */
 #ifndef METRICS_WORKSPACE_H
 #define METRICS_WORKSPACE_H
 
+#include "common/buffer.h"
 #include "measure/metric.h"
-
-/* Zeroed. Declare one with g_auto(owned_matrix), or release it with owned_matrix_clear. */
-typedef rfb_matrix owned_matrix;
-owned_matrix owned_matrix_new(size_t rows, size_t cols);
-void owned_matrix_clear(owned_matrix *matrix);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(owned_matrix, owned_matrix_clear)
 
 owned_matrix rows_copy(rfb_rows rows);
 owned_matrix rows_pick(rfb_view rows, const size_t *indices, size_t count);

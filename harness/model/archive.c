@@ -1,4 +1,5 @@
 #include "model/archive.h"
+#include "common/digest.h"
 #include "common/error.h"
 
 #include <stdlib.h>
@@ -32,29 +33,6 @@ static bool read_shape(json_t *entry, const char **name, rfb_view *shape)
 static size_t array_bytes(rfb_view array)
 {
     return array.rows * array.cols * rfb_element_size(array.precision);
-}
-
-/* Between this machine's byte order and the file's, either way. */
-static void swap_order(const model_archive *archive, guint8 *values)
-{
-    for (size_t i = 0; G_BYTE_ORDER == G_BIG_ENDIAN && i < archive->starts->len; i++) {
-        const char *name;
-        rfb_view array = model_archive_array_at(archive, i, &name);
-        void *data = values + g_array_index(archive->starts, size_t, i);
-        for (size_t j = 0; j < array.rows * array.cols; j++) {
-            if (array.precision == RFB_FLOAT64)
-                ((guint64 *)data)[j] = GUINT64_SWAP_LE_BE(((guint64 *)data)[j]);
-            else
-                ((guint32 *)data)[j] = GUINT32_SWAP_LE_BE(((guint32 *)data)[j]);
-        }
-    }
-}
-
-static void checksum(const guint8 *bytes, size_t length, guint8 digest[ARCHIVE_CHECKSUM_BYTES])
-{
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, bytes, (gssize)length);
-    g_checksum_get_digest(sum, digest, &(gsize){ARCHIVE_CHECKSUM_BYTES});
 }
 
 model_archive *model_archive_new(json_t *header)
@@ -99,12 +77,10 @@ GBytes *model_archive_encode(const model_archive *archive)
     while ((out->len + 1) % ALIGNMENT)
         g_string_append_c(out, ' ');
     g_string_append_c(out, '\n');
-    size_t start = out->len;
     g_string_append_len(out, (const char *)archive->values->data, archive->values->len);
-    swap_order(archive, (guint8 *)out->str + start);
 
     guint8 digest[ARCHIVE_CHECKSUM_BYTES];
-    checksum((const guint8 *)out->str, out->len, digest);
+    digest_raw(out->str, out->len, digest);
     g_string_append_len(out, (const char *)digest, sizeof digest);
     return g_string_free_to_bytes(out);
 }
@@ -122,7 +98,7 @@ static bool check_envelope(const char *bytes, size_t length, GError **error)
         if (!starts_with(bytes, length, FIRST_LINE) && !starts_with(bytes, length, MAGIC "1\r"))
             return input_error(error, "this model has a later format version than 1; use a newer rffbench");
         guint8 digest[ARCHIVE_CHECKSUM_BYTES];
-        checksum((const guint8 *)bytes, length - sizeof digest, digest);
+        digest_raw(bytes, length - sizeof digest, digest);
         if (memcmp(digest, bytes + length - sizeof digest, sizeof digest) == 0)
             return true;
     }
@@ -167,7 +143,6 @@ model_archive *model_archive_decode(const void *bytes, size_t length, GError **e
         return NULL;
     }
     g_byte_array_append(archive->values, (const guint8 *)newline + 1, (guint)(end - newline - 1));
-    swap_order(archive, archive->values->data);
     return g_steal_pointer(&archive);
 }
 

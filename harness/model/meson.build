@@ -1,10 +1,6 @@
 harness_sources += files(
   'archive.c',
-  'axes.c',
-  'contents.c',
   'load.c',
-  'probe.c',
-  'rebuild.c',
   'row.c',
   'save.c',
   'where.c',

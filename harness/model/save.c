@@ -1,38 +1,17 @@
 #include "common/buffer.h"
-#include "common/csv.h"
 #include "common/error.h"
 #include "datasets/prepare/row_stream.h"
 #include "model/model.h"
-#include "model/probe.h"
 
-#include <math.h>
+#include <rffbench/saving.h>
 
 static const char *const ORIGINS[] = {
     [ORIGIN_BUILT_IN] = "built-in", [ORIGIN_PLUGIN] = "plugin", [ORIGIN_SAMPLER] = "sampler"};
 
-/* Every value by name, defaults too, so that a later build may change those or add choices. */
 static json_t *settings_text(const rfb_param *params, const rfb_settings *settings)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; params && params[i].name; i++) {
-        double value = settings->values[i];
-        if (isnan(value))
-            continue;
-        g_string_append_printf(text, "%s%s=", text->len ? ";" : "", params[i].name);
-        if (params[i].type == RFB_PARAM_CHOICE)
-            g_string_append(text, params[i].choices[(size_t)value]);
-        else if (params[i].type == RFB_PARAM_BOOLEAN)
-            g_string_append(text, value != 0 ? "true" : "false");
-        else
-            csv_append_number(text, value);
-    }
-    return json_string(text->str);
-}
-
-/* A map that rests on data or on a sampler's output cannot be drawn again from its seed. */
-static bool keeps_arrays(const sweep_row *row)
-{
-    return row->pass.drawn || (rfb_map_description(row->map)->traits & (RFB_USES_DATA | RFB_USES_TARGETS));
+    g_autofree char *text = rfb_settings_text(params, settings);
+    return json_string(text);
 }
 
 static json_t *make_header(const sweep_row *row, const rfb_map *map, const ridge_model *ridge)
@@ -47,7 +26,7 @@ static json_t *make_header(const sweep_row *row, const rfb_map *map, const ridge
     json_object_set_new(header, "variant_settings", settings_text(variant->entry->variant->params, &variant->settings));
     json_object_set_new(header, "origin", json_string(ORIGINS[variant->entry->origin]));
     json_object_set_new(header, "map_width", json_integer((json_int_t)rfb_map_problem(map)->width));
-    json_object_set_new(header, "map_stored", json_boolean(keeps_arrays(row)));
+    json_object_set_new(header, "map_stored", json_boolean(rfb_map_must_store_arrays(row->map)));
     json_object_set_new(header, "map_centred", json_boolean(rfb_map_problem(map)->train.centre != NULL));
     json_object_set_new(header, "n_fit", json_integer((json_int_t)row->stage->fit_rows));
     json_object_set_new(header, "columns", json_string(columns));
@@ -63,21 +42,16 @@ static bool add_vector(model_archive *archive, const char *name, const double *v
 static bool add_weights(model_archive *archive, const sweep_row *row, rfb_matrix weights, GError **error)
 {
     rfb_view mixing = rfb_map_array(row->map, RFB_MIXING_ARRAY);
-    if (!mixing.data || !keeps_arrays(row))
+    if (!mixing.data || !rfb_map_must_store_arrays(row->map))
         return model_archive_add(archive, "weights", rfb_as_view(weights), error);
-    rfb_matrix folded = ridge_fold_weights(row->map, rfb_as_view(weights), 1);
-    bool added = model_archive_add(archive, "weights", rfb_as_view(folded), error);
-    buffer_free(folded.data);
-    return added;
+    g_auto(owned_matrix) folded = ridge_fold_weights(row->map, rfb_as_view(weights), 1);
+    return model_archive_add(archive, "weights", rfb_as_view(folded), error);
 }
 
 static bool add_map(model_archive *archive, const rfb_map *map, GError **error)
 {
-    if (rfb_map_handle(map))
-        return input_error(error, "this variant uses the data and keeps a handle, which cannot be saved; keep all that "
-                                  "its transform needs in the map's arrays");
     rfb_error cause;
-    if (rfb_map_check_arrays(map, &cause) != RFB_OK)
+    if (rfb_map_check_storable(map, &cause) != RFB_OK)
         return input_error(error, "the map cannot be saved: %s", cause.message);
     const char *name;
     rfb_view array;
@@ -90,7 +64,7 @@ static bool add_map(model_archive *archive, const rfb_map *map, GError **error)
 }
 
 /* A nested pass fits at the sweep's largest D. This is the same map at the row's own, or NULL. */
-static rfb_map *fit_narrow(const sweep_row *row, const map_probe *wide)
+static rfb_map *fit_narrow(const sweep_row *row, const rfb_probe *wide)
 {
     if (pass_width(&row->pass) == row->width)
         return NULL;
@@ -100,14 +74,21 @@ static rfb_map *fit_narrow(const sweep_row *row, const map_probe *wide)
     g_autoptr(rfb_map) map = pass_fit(&alone, NULL);
     if (!map)
         return NULL;
-    map_probe narrow = probe_map(map, row->width, row->stage->centre);
-    return probe_matches(wide, (const double *)narrow.sums, row->pass.precision) ? g_steal_pointer(&map) : NULL;
+    rfb_probe narrow;
+    bool matches = rfb_map_probe(map, row->width, row->stage->centre, &narrow, NULL) == RFB_OK &&
+                   rfb_probe_matches(wide, narrow.sums, rfb_map_problem(map)->precision);
+    return matches ? g_steal_pointer(&map) : NULL;
 }
 
 GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **error)
 {
     const sweep_stage *stage = row->stage;
-    map_probe probe = probe_map(row->map, row->width, stage->centre);
+    rfb_probe probe;
+    rfb_error cause;
+    if (rfb_map_probe(row->map, row->width, stage->centre, &probe, &cause) != RFB_OK) {
+        input_error(error, "the map cannot be saved: %s", cause.message);
+        return NULL;
+    }
     g_autoptr(rfb_map) narrow = fit_narrow(row, &probe);
     const rfb_map *map = narrow ? narrow : row->map;
 
@@ -120,7 +101,7 @@ GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **er
         add_vector(archive, "column_sigmas", stage->kernel_choice->column_sigmas, dim, error) &&
         add_vector(archive, "intercepts", ridge->intercepts, ridge->weights.rows, error) &&
         add_weights(archive, row, ridge->weights, error) &&
-        model_archive_add(archive, "probes", rfb_view_of(probe.sums, PROBE_POINTS, PROBE_SUMS, RFB_FLOAT64), error) &&
-        (!keeps_arrays(row) || add_map(archive, map, error));
+        model_archive_add(archive, "probes", rfb_view_of(probe.sums, RFB_PROBE_POINTS, RFB_PROBE_SUMS, RFB_FLOAT64), error) &&
+        (!rfb_map_must_store_arrays(row->map) || add_map(archive, map, error));
     return added ? model_archive_encode(archive) : NULL;
 }

@@ -25,6 +25,11 @@ void *arena_take(memory_arena *arena, size_t rows, size_t cols, size_t size)
     return start + -(uintptr_t)start % CACHE_LINE;
 }
 
+rfb_matrix arena_matrix(memory_arena *arena, size_t rows, size_t cols, rfb_precision precision)
+{
+    return rfb_matrix_of(arena_take(arena, rows, cols, rfb_element_size(precision)), rows, cols, precision);
+}
+
 void arena_release(memory_arena *arena)
 {
     while (arena->newest) {

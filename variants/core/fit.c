@@ -1,7 +1,10 @@
-/* Checks a problem, shows the variant what its traits ask for, and fits it. */
+/* Fitting a map: rfb_map_fit checks a problem and shows the variant what its traits ask for, and rfb_fit makes that
+ * problem from names and rows. */
 #include "core/map_private.h"
+#include "numerics/sizes.h"
 
 #include <math.h>
+#include <rffbench/linalg.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +28,7 @@ void *rfb_scratch(rfb_context *context, size_t count, size_t size)
 
 rfb_matrix rfb_scratch_matrix(rfb_context *context, size_t rows, size_t cols)
 {
-    return rfb_matrix_of(arena_take(&context->memory, rows, cols, sizeof(double)), rows, cols, RFB_FLOAT64);
+    return arena_matrix(&context->memory, rows, cols, RFB_FLOAT64);
 }
 
 rfb_description rfb_decline(const char *format, ...)
@@ -141,4 +144,101 @@ rfb_map *rfb_map_fit(const rfb_variant *variant, const rfb_problem *problem, rfb
         return map;
     rfb_map_free(map);
     return NULL;
+}
+
+enum { NAME_BYTES = 64 };
+enum { SIGMA, SIGMA_FACTOR, BANDWIDTH_PARAMS };
+
+static const rfb_param bandwidth_params[BANDWIDTH_PARAMS] = {
+    [SIGMA] = {"sigma", RFB_PARAM_REAL, NULL, 0, INFINITY, true},
+    [SIGMA_FACTOR] = {"sigma_factor", RFB_PARAM_REAL, "1", 0, INFINITY, true},
+};
+
+/* Copies the name from "name:key=value;key=value", and returns the rest. */
+static const char *split_name(const char *text, char name[NAME_BYTES])
+{
+    text = text ? text : "";
+    size_t length = strcspn(text, ":; ");
+    snprintf(name, NAME_BYTES, "%.*s", (int)min_size(length, NAME_BYTES - 1), text);
+    return text + length + (text[length] == ':');
+}
+
+static rfb_status check_rows(rfb_view train, rfb_error *error)
+{
+    if (train.precision != RFB_FLOAT64 && train.precision != RFB_FLOAT32)
+        return rfb_fail(error, RFB_INVALID, "the precision must be RFB_FLOAT64 or RFB_FLOAT32");
+    if (!train.cols || train.stride < train.cols || (train.rows && !train.data))
+        return rfb_fail(error, RFB_INVALID, "the training rows need data, columns, and a stride of at least as many");
+    if (!rfb_all_finite(train))
+        return rfb_fail(error, RFB_INVALID, "the training rows hold a value that is not finite");
+    return RFB_OK;
+}
+
+static rfb_status find_median(const rfb_kernel_type *type, rfb_view train, double *median, rfb_error *error)
+{
+    *median = bandwidth_median_of_unshuffled(type, train);
+    if (*median == 0)
+        return rfb_fail(error, RFB_INVALID, "the median distance needs training rows that differ; give sigma=NUMBER");
+    return isnan(*median) ? rfb_out_of_memory(error) : RFB_OK;
+}
+
+static rfb_kernel *kernel_for(const char *text, rfb_view train, rfb_error *error)
+{
+    char name[NAME_BYTES];
+    const char *given = split_name(text, name);
+    const rfb_kernel_type *type = rfb_kernel_type_find(name);
+    if (!type) {
+        rfb_fail(error, RFB_INVALID, "unknown kernel \"%s\"", name);
+        return NULL;
+    }
+    rfb_param params[RFB_MAX_PARAMS + 1] = {{0}};
+    size_t own = 0;
+    for (; type->params && type->params[own].name; own++)
+        params[own] = type->params[own];
+    memcpy(params + own, bandwidth_params, sizeof bandwidth_params);
+
+    rfb_settings settings;
+    double *bandwidth = settings.values + own;
+    if (rfb_settings_parse(params, given, &settings, error) != RFB_OK ||
+        (isnan(bandwidth[SIGMA]) && find_median(type, train, &bandwidth[SIGMA], error) != RFB_OK))
+        return NULL;
+    return rfb_kernel_new(type, bandwidth[SIGMA] * bandwidth[SIGMA_FACTOR], &settings, error);
+}
+
+static rfb_map *fit_centred(const rfb_variant *variant, rfb_problem problem, memory_arena *memory, rfb_error *error)
+{
+    rfb_view train = problem.train.raw;
+    double *centre = arena_take(memory, 1, train.cols, sizeof *centre);
+    if (!centre) {
+        rfb_out_of_memory(error);
+        return NULL;
+    }
+    rfb_find_centre(train, NULL, centre);
+    problem.train.centre = train.rows ? centre : NULL;
+    return rfb_map_fit(variant, &problem, error);
+}
+
+rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train, rfb_error *error)
+{
+    char name[NAME_BYTES];
+    const char *given = split_name(variant, name);
+    const rfb_variant *method = rfb_variant_find(name);
+    if (!method) {
+        rfb_fail(error, RFB_INVALID, "unknown variant \"%s\"", name);
+        return NULL;
+    }
+    rfb_problem problem = {
+        .dim = train.cols, .width = width, .precision = train.precision, .seed = seed, .train = {train}};
+    if (rfb_settings_parse(method->params, given, &problem.settings, error) != RFB_OK ||
+        check_rows(train, error) != RFB_OK)
+        return NULL;
+
+    memory_arena memory = {0};
+    callers_enter();
+    rfb_kernel *own_kernel = kernel_for(kernel, train, error);
+    problem.kernel = own_kernel;
+    rfb_map *map = own_kernel ? fit_centred(method, problem, &memory, error) : NULL;
+    callers_leave();
+    arena_release(&memory);
+    return map_own_kernel(map, own_kernel);
 }

@@ -25,4 +25,14 @@ struct rfb_map {
     void (*release)(void *handle);
 };
 
+/* Gives the kernel to the map, or frees it if the map is NULL. Returns the map. */
+rfb_map *map_own_kernel(rfb_map *map, rfb_kernel *kernel);
+
+/* These keep the threads inside the library to as many as OpenBLAS can serve. Calls must not nest. */
+void callers_enter(void);
+void callers_leave(void);
+
+/* rfb_bandwidth_median for rows in any order. The sample is the same for every seed. */
+double bandwidth_median_of_unshuffled(const rfb_kernel_type *type, rfb_view rows);
+
 #endif

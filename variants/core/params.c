@@ -1,5 +1,6 @@
 #include <rffbench/params.h>
 
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -122,4 +123,44 @@ rfb_status rfb_settings_parse(const rfb_param *params, const char *text, rfb_set
     }
     free(copy);
     return status;
+}
+
+static void write_value(FILE *out, const rfb_param *param, double value)
+{
+    char digits[32];
+    if (param->type == RFB_PARAM_CHOICE) {
+        fputs(param->choices[(size_t)value], out);
+    } else if (param->type == RFB_PARAM_BOOLEAN) {
+        fputs(value != 0 ? "true" : "false", out);
+    } else {
+        for (int count = DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
+            snprintf(digits, sizeof digits, "%.*g", count, value);
+            if (parse_decimal(digits) == value)
+                break;
+        }
+        fputs(digits, out);
+    }
+}
+
+char *rfb_settings_text(const rfb_param *params, const rfb_settings *settings)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    locale_t callers = uselocale(plain);
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    for (size_t i = 0; out && i < count_params(params); i++)
+        if (!isnan(settings->values[i])) {
+            fprintf(out, "%s%s=", ftell(out) ? ";" : "", params[i].name);
+            write_value(out, &params[i], settings->values[i]);
+        }
+    if (out && fclose(out) != 0) {
+        free(text);
+        text = NULL;
+    }
+    uselocale(callers);
+    freelocale(plain);
+    return text;
 }

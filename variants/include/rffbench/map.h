@@ -13,6 +13,13 @@ RFB_BEGIN_DECLS
 rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train,
                  rfb_error *error);
 
+/* Rules for sigma, in the norm that kernels of this type use. Both take the first 1000 rows as their sample, so the rows
+ * must come in a random order. They give 0 if the rows are identical, and NaN if memory runs out. */
+/* The median of the positive distances within the sample. */
+double rfb_bandwidth_median(const rfb_kernel_type *type, const rfb_rows *rows);
+/* The mean distance from a sampled row to its `neighbour`-th nearest other row. There must be more rows than that. */
+double rfb_bandwidth_neighbour(const rfb_kernel_type *type, const rfb_rows *rows, size_t neighbour);
+
 /* The variant's verdict on a problem, of whose data only the shapes are read. */
 rfb_description rfb_describe(const rfb_variant *variant, const rfb_problem *problem);
 
@@ -31,6 +38,9 @@ void rfb_map_transform_block(const rfb_map *map, rfb_view x, rfb_matrix z, void 
 size_t rfb_map_scratch_bytes(const rfb_map *map, size_t rows);
 /* Leaves out the product with RFB_MIXING_ARRAY, for callers that fold it into their coefficients instead. */
 void rfb_map_transform_unmixed(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch);
+
+/* The factor that makes a nested map's first `width` features the map of that width. */
+double rfb_map_prefix_factor(const rfb_map *map, size_t width);
 
 const rfb_description *rfb_map_description(const rfb_map *map);
 size_t rfb_map_bytes(const rfb_map *map);

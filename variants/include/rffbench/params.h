@@ -34,6 +34,9 @@ rfb_status rfb_settings_set(const rfb_param *params, rfb_settings *settings, con
                             rfb_error *error);
 /* The defaults, overridden by "key=value;key=value". `text` may be NULL or empty. */
 rfb_status rfb_settings_parse(const rfb_param *params, const char *text, rfb_settings *settings, rfb_error *error);
+/* The reverse, with every value by name, defaults too, so that the text outlives a change of defaults. Release it with
+ * free. It is NULL if memory runs out. */
+char *rfb_settings_text(const rfb_param *params, const rfb_settings *settings);
 
 RFB_END_DECLS
 

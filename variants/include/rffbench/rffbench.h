@@ -5,6 +5,7 @@
 #include <rffbench/linalg.h>
 #include <rffbench/map.h>
 #include <rffbench/pieces.h>
+#include <rffbench/saving.h>
 #include <rffbench/steps.h>
 
 #endif

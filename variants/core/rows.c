@@ -1,5 +1,5 @@
-/* The point that rows are centred on. Rounding grows with the distance from it, so it must lie among the rows, and one
- * wild row can carry their mean far away. */
+/* Rows as a variant sees them: centred, and divided by the column sigmas. */
+#include "numerics/loops.h"
 #include "numerics/sizes.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -8,6 +8,20 @@
 #include <rffbench/variant.h>
 #include <string.h>
 
+void rfb_rows_read(const rfb_rows *rows, size_t first, rfb_matrix out)
+{
+    rfb_view raw = rfb_view_block(rows->raw, first, 0, out.rows, out.cols);
+    loops_for(out.precision)->standardise(raw, rows->centre, rows->column_sigmas, out);
+}
+
+void rfb_rows_gather(const rfb_rows *rows, const size_t *indices, rfb_matrix out)
+{
+    for (size_t i = 0; i < out.rows; i++)
+        rfb_rows_read(rows, indices[i], rfb_matrix_block(out, i, 0, 1, out.cols));
+}
+
+/* Rounding grows with the distance from the centre, so the centre must lie among the rows. One wild row can carry their
+ * mean far away, so the mean is checked against a sample of this many. */
 enum { SAMPLED_ROWS = 63 };
 
 typedef struct {
