@@ -29,8 +29,8 @@ static row_counts count_rows(const run_results *results)
 static void add_progress(GPtrArray *cautions, const run_results *results, row_counts counts)
 {
     if (results_are_unfinished(results)) {
-        json_t *total = json_object_get(json_object_get(results->record, "cells"), "total");
-        g_autofree char *planned = wording_count((size_t)json_integer_value(total), "cell");
+        size_t total = manifest_row_count(results->record);
+        g_autofree char *planned = wording_count(total, "cell");
         g_ptr_array_add(cautions,
                         g_strdup_printf("This run is unfinished: it has %zu of %s. Run it again to complete it.",
                                         results->row_count, total ? planned : "its cells"));

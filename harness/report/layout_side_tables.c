@@ -1,6 +1,7 @@
 /* Reads profile.csv and gram.csv, and makes the figures that they give. */
 #include "report/layout.h"
 #include "report/wording.h"
+#include "results/schema.h"
 
 #include <math.h>
 
@@ -39,16 +40,17 @@ static void side_cell_free(gpointer data)
 static bool read_row(const csv_row *row, void *context, GError **error)
 {
     side_reader *reader = context;
-    uint64_t split = 0;
-    if (!cell_key_read(row, &reader->key, &split, error))
+    result_row fixed = {reader->key};
+    if (!schema_read_fields(row, KEY_FIELD_COUNT, &fixed, error))
         return false;
+    reader->key = fixed.key;
     side_cell *cell = g_hash_table_lookup(reader->cells, &reader->key);
     if (!cell) {
         cell = g_new(side_cell, 1);
-        *cell = (side_cell){reader->key, split, g_array_new(false, false, sizeof(side_row))};
+        *cell = (side_cell){reader->key, fixed.split, g_array_new(false, false, sizeof(side_row))};
         g_hash_table_insert(reader->cells, &cell->key, cell);
     }
-    if (split != cell->split)
+    if (fixed.split != cell->split)
         return true;
     side_row values = {0};
     for (size_t i = 0; i < reader->columns; i++)
@@ -88,9 +90,8 @@ static bool side_view_choose_width(side_view *view, bool greatest)
     return most > 0;
 }
 
-/* Calls `lay_out_panel` for each panel, unless the file is absent. `names` are KEY_COLUMN_NAMES and then those of
- * side_row's values. */
-static bool lay_out_side_table(figure_layout *layout, const char *file, const char *const *names, size_t count,
+/* Calls `lay_out_panel` for each panel, unless the file is absent. `columns` name side_row's values. */
+static bool lay_out_side_table(figure_layout *layout, const char *file, const char *const *columns, size_t count,
                                void (*lay_out_panel)(figure_layout *layout, side_view *view), GError **error)
 {
     g_autofree char *path = g_build_filename(layout->folder, file, NULL);
@@ -98,8 +99,13 @@ static bool lay_out_side_table(figure_layout *layout, const char *file, const ch
         return true;
     g_autoptr(GMappedFile) bytes = g_mapped_file_new(path, false, error);
     g_autoptr(GHashTable) cells = g_hash_table_new_full(cell_key_hash, cell_key_equal, NULL, side_cell_free);
-    if (!bytes || !csv_scan(g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes), path, names, count,
-                            count, read_row, &(side_reader){cells, count - KEY_FIELD_COUNT}, error))
+    size_t total = KEY_FIELD_COUNT + count;
+    g_autofree const char **names = g_new(const char *, total);
+    schema_list_names(names, KEY_FIELD_COUNT);
+    for (size_t i = 0; i < count; i++)
+        names[KEY_FIELD_COUNT + i] = columns[i];
+    if (!bytes || !csv_scan(g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes), path, names, total,
+                            total, read_row, &(side_reader){cells, count}, error))
         return false;
     for (guint i = 0; i < layout->study->panels->len; i++)
         lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
@@ -192,7 +198,7 @@ static void lay_out_panel_profiles(figure_layout *layout, side_view *view)
 
 bool lay_out_profiles(figure_layout *layout, GError **error)
 {
-    static const char *const names[] = {KEY_COLUMN_NAMES, "distance", "bias", "variance", "theory_variance", "count"};
+    static const char *const names[] = {"distance", "bias", "variance", "theory_variance", "count"};
     return lay_out_side_table(layout, "profile.csv", names, G_N_ELEMENTS(names), lay_out_panel_profiles, error);
 }
 
@@ -251,6 +257,6 @@ static void lay_out_panel_kernels(figure_layout *layout, side_view *view)
 
 bool lay_out_kernels(figure_layout *layout, GError **error)
 {
-    static const char *const names[] = {KEY_COLUMN_NAMES, "x", "y", "exact", "approximate"};
+    static const char *const names[] = {"x", "y", "exact", "approximate"};
     return lay_out_side_table(layout, "gram.csv", names, G_N_ELEMENTS(names), lay_out_panel_kernels, error);
 }

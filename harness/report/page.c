@@ -216,7 +216,7 @@ static const struct {
 
 static void append_header(GString *out, const run_report *report)
 {
-    const char *name = json_string_value(json_object_get(report->results->record, "name"));
+    const char *name = manifest_run_name(report->results->record);
     g_autofree char *title = g_strconcat("rffbench report", name ? ": " : NULL, name, NULL);
     g_string_append(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

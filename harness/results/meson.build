@@ -1,4 +1,6 @@
 harness_sources += files(
+  'manifest.c',
   'record.c',
   'results.c',
+  'schema.c',
 )

@@ -3,9 +3,8 @@
 #define RESULTS_RESULTS_H
 
 #include "common/csv_scan.h"
+#include "results/manifest.h"
 #include "results/record.h"
-
-#include <jansson.h>
 
 typedef enum {
     KEY_DATASET,
@@ -18,11 +17,6 @@ typedef enum {
     KEY_COUNT
 } key_id;
 
-/* The columns that name a cell, in the order of key_id, and then its D and split. Side tables have them too. */
-#define KEY_COLUMN_NAMES                                                                                               \
-    "dataset", "dataset_params", "kernel", "kernel_params", "variant", "variant_params", "precision", "D", "split"
-enum { KEY_FIELD_WIDTH = KEY_COUNT, KEY_FIELD_SPLIT, KEY_FIELD_COUNT };
-
 /* A cell's settings without seed and split. The texts come from g_intern_string, so equal texts are equal pointers,
  * across runs too. */
 typedef struct {
@@ -34,8 +28,6 @@ guint cell_key_hash(gconstpointer key);
 gboolean cell_key_equal(gconstpointer a, gconstpointer b);
 /* The key with only the texts from `first` to `last`. */
 cell_key cell_key_part(const cell_key *key, key_id first, key_id last);
-/* From a row whose first names are KEY_COLUMN_NAMES. `key` holds the previous row's key, or zeros. */
-bool cell_key_read(const csv_row *row, cell_key *key, uint64_t *split, GError **error);
 
 typedef struct {
     cell_key key;

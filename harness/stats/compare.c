@@ -134,43 +134,37 @@ static bool check_rows(comparison *self, cell_pair cells, GHashTable *seeds_afte
     return true;
 }
 
-static const char *text_of(const json_t *entry, const char *key)
+static char *label_of(const manifest_dataset *entry)
 {
-    const char *text = json_string_value(json_object_get(entry, key));
-    return text ? text : "";
-}
-
-static char *label_of(const json_t *entry)
-{
-    return params_label(text_of(entry, "name"), text_of(entry, "params"));
+    return params_label(entry->name, entry->params);
 }
 
 /* Version 0.1.0 recorded none. Its default was standard, or a generator's own, which the hash covers; that gives NULL.
  */
-static const char *scaling_of(const json_t *entry)
+static const char *scaling_of(const manifest_dataset *entry)
 {
-    const char *given = params_value(text_of(entry, "params"), "scaling");
-    if (*text_of(entry, "scaling"))
-        return text_of(entry, "scaling");
-    return given ? given : strstr(text_of(entry, "summary"), "; from the generator ") ? NULL : "standard";
+    const char *given = params_value(entry->params, "scaling");
+    if (*entry->scaling)
+        return entry->scaling;
+    return given ? given : strstr(entry->summary, "; from the generator ") ? NULL : "standard";
 }
 
 /* A summary's first two parts: the sizes, and the task with its classes. */
-static char *shape_of(const json_t *entry)
+static char *shape_of(const manifest_dataset *entry)
 {
-    g_auto(GStrv) parts = g_strsplit(text_of(entry, "summary"), "; ", 3);
+    g_auto(GStrv) parts = g_strsplit(entry->summary, "; ", 3);
     return g_strjoin("; ", parts[0] ? parts[0] : "", parts[0] ? parts[1] : NULL, NULL);
 }
 
 /* Without the keys that only answer a question, and whose effect the record shows. */
-static const char *deciding_params(const json_t *entry)
+static const char *deciding_params(const manifest_dataset *entry)
 {
-    const char *params = params_replace(text_of(entry, "params"), "scaling", NULL);
+    const char *params = params_replace(entry->params, "scaling", NULL);
     return params_replace(params_replace(params, "keep", NULL), "task", NULL);
 }
 
 /* NULL if the two give the same rows. */
-static char *difference(const json_t *old, const json_t *new)
+static char *difference(const manifest_dataset *old, const manifest_dataset *new)
 {
     const char *before = scaling_of(old), *after = scaling_of(new);
     g_autofree char *old_shape = shape_of(old), *new_shape = shape_of(new), *new_label = label_of(new);
@@ -180,7 +174,7 @@ static char *difference(const json_t *old, const json_t *new)
     if (before && after && g_ascii_strcasecmp(before, after) != 0)
         return g_strdup_printf(
             "was prepared differently: with `scaling: %s` in the old run and `scaling: %s` in the new", before, after);
-    if (!g_str_equal(text_of(old, "sha256"), text_of(new, "sha256")))
+    if (!g_str_equal(old->digest, new->digest))
         return g_strdup("has another hash in run.json");
     if (!g_str_equal(old_shape, new_shape))
         return g_strdup_printf("was prepared differently: as \"%s\" in the old run and \"%s\" in the new", old_shape,
@@ -188,22 +182,24 @@ static char *difference(const json_t *old, const json_t *new)
     return NULL;
 }
 
-static GHashTable *index_by_label(const json_t *entries)
+static GHashTable *index_by_label(const GArray *entries)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        g_hash_table_insert(index, label_of(json_array_get(entries, i)), json_array_get(entries, i));
+    for (size_t i = 0; i < entries->len; i++) {
+        manifest_dataset *entry = &g_array_index(entries, manifest_dataset, i);
+        g_hash_table_insert(index, label_of(entry), entry);
+    }
     return index;
 }
 
 /* Among the new entries of the same name that the old run lacks: one with the same rows, or else the first. */
-static const json_t *find_successor(const json_t *old, GHashTable *old_index, const json_t *entries)
+static const manifest_dataset *find_successor(const manifest_dataset *old, GHashTable *old_index, const GArray *entries)
 {
-    const json_t *first = NULL;
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *new = json_array_get(entries, i);
+    const manifest_dataset *first = NULL;
+    for (size_t i = 0; i < entries->len; i++) {
+        const manifest_dataset *new = &g_array_index(entries, manifest_dataset, i);
         g_autofree char *label = label_of(new);
-        if (!g_str_equal(text_of(old, "name"), text_of(new, "name")) || g_hash_table_contains(old_index, label))
+        if (!g_str_equal(old->name, new->name) || g_hash_table_contains(old_index, label))
             continue;
         g_autofree char *fault = difference(old, new);
         if (!fault)
@@ -217,21 +213,19 @@ static const json_t *find_successor(const json_t *old, GHashTable *old_index, co
  * the two hold other rows. One that either record lacks is left out. */
 static GHashTable *match_datasets(comparison *self, const run_results *before, const run_results *after)
 {
-    const json_t *olds = json_object_get(before->record, "datasets"),
-                 *news = json_object_get(after->record, "datasets");
+    g_autoptr(GArray) olds = manifest_datasets(before->record), news = manifest_datasets(after->record);
     g_autoptr(GHashTable) old_index = index_by_label(olds), new_index = index_by_label(news);
     GHashTable *matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < json_array_size(olds); i++) {
-        const json_t *old = json_array_get(olds, i);
+    for (size_t i = 0; i < olds->len; i++) {
+        const manifest_dataset *old = &g_array_index(olds, manifest_dataset, i);
         g_autofree char *label = label_of(old);
-        const json_t *new = g_hash_table_lookup(new_index, label);
+        const manifest_dataset *new = g_hash_table_lookup(new_index, label);
         if (!new && !(new = find_successor(old, old_index, news)))
             continue;
         g_autofree char *fault = difference(old, new);
         if (fault)
             comparison_note(self, NULL, "the data differ, so these cells are not judged: %s %s", label, fault);
-        g_hash_table_insert(matches, g_steal_pointer(&label),
-                            fault ? NULL : (void *)g_intern_string(text_of(new, "params")));
+        g_hash_table_insert(matches, g_steal_pointer(&label), fault ? NULL : (void *)g_intern_string(new->params));
     }
     return matches;
 }

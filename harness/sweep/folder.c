@@ -2,11 +2,11 @@
 
 #include "common/error.h"
 #include "measure/metric.h"
-#include "sweep/manifest.h"
 #include "sweep/tables.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <nettle/base16.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +16,6 @@
 #define CONFIG_NAME "config.yaml"
 #define RESOLVED_NAME "config.resolved.yaml"
 #define CONFIG_START "# Written by `rffbench run`, which replaces it. Copy it before editing.\n"
-#define MANIFEST_START "{\n  \"program\": \"rffbench\""
 
 typedef struct {
     char *path, *journals;
@@ -69,15 +68,18 @@ bool run_folder_holds_config(const char *path, const sweep_config *config)
 static owned_files *run_folder_files(const char *path)
 {
     owned_files *files = owned_files_open(path, "run", OWNED_DURABLE);
-    if (!holds(path, "journal/lock") && manifest_read_state(path) == MANIFEST_ABSENT)
+    json_auto_t *manifest = manifest_read(path);
+    if (!holds(path, "journal/lock") && !manifest)
         return files;
-    owned_files_inherit(files, RESULTS_NAME, TABLE_START);
+    g_autoptr(GString) table_start = g_string_new(NULL);
+    schema_append_names(table_start, PART_KEY);
+    owned_files_inherit(files, RESULTS_NAME, table_start->str);
     owned_files_inherit(files, MANIFEST_NAME, MANIFEST_START);
     owned_files_inherit(files, CONFIG_NAME, CONFIG_START);
     owned_files_inherit(files, RESOLVED_NAME, CONFIG_START);
     for (size_t i = 0; i < ARRAY_COUNT; i++)
         if (side_tables[i])
-            owned_files_inherit(files, side_tables[i]->file_name, TABLE_START);
+            owned_files_inherit(files, side_tables[i]->file_name, table_start->str);
     return files;
 }
 
@@ -141,7 +143,8 @@ static bool run_folder_has_results(const run_folder *folder)
 
 static bool run_folder_has_complete_results(const run_folder *folder)
 {
-    return run_folder_has_results(folder) && manifest_read_state(folder->path) != MANIFEST_PARTIAL;
+    json_auto_t *manifest = manifest_read(folder->path);
+    return run_folder_has_results(folder) && !manifest_is_partial(manifest);
 }
 
 static bool has_lines_of(FILE *table, FILE *published)
@@ -218,12 +221,49 @@ void sweep_output_free(sweep_output *output)
     g_free(output);
 }
 
+static char *build_name(const journal_maker *maker)
+{
+    char *text = g_malloc0(BASE16_ENCODE_LENGTH(sizeof maker->bytes) + 1);
+    base16_encode_update(text, sizeof maker->bytes, maker->bytes);
+    return text;
+}
+
+/* The text of run.json. */
+static GString *describe_run(const sweep_output *output, row_tally rows)
+{
+    const sweep *run = output->run;
+    const sweep_plan *plan = run->plan;
+    const sweep_config *config = plan->config;
+    g_autofree char *build = build_name(&plan->program_key.maker);
+    json_auto_t *manifest =
+        manifest_new(&(manifest_facts){output->commit, plan->program_digest, config->name, config->path, build,
+                                       plan->maker, output->budget.threads, output->budget.slots, run->started, rows});
+    size_t maker_count;
+    const journal_maker *makers = journal_index_makers(run->journal, &maker_count);
+    for (size_t i = 0; i < maker_count; i++)
+        if (ledger_borrows_from(run->ledger, i)) {
+            g_autofree char *other = build_name(&makers[i]);
+            manifest_add_other_build(manifest, other);
+        }
+    for (const planned_dataset *data = plan->datasets; data < plan->datasets + config->dataset_count; data++)
+        manifest_add_dataset(manifest, (manifest_dataset){data->choice->name, data->choice->params, data->digest,
+                                                          data->scaling, data->summary});
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < config->variant_count; i++) {
+        const variant_entry *entry = config->variants[i].entry;
+        if (entry->origin != ORIGIN_BUILT_IN && g_hash_table_add(seen, (void *)entry))
+            manifest_add_guest(manifest, entry->variant->name, entry->origin == ORIGIN_PLUGIN ? "plugin" : "sampler",
+                               entry->source, entry->digest);
+    }
+    return manifest_text(manifest);
+}
+
 static bool draft_results(sweep_output *output, row_tally rows, owned_files *files, GError **error)
 {
     const sweep *run = output->run;
     const char *config_name = run_folder_config_name(run->folder, run->plan->config);
     g_autoptr(GString) config = g_string_append(g_string_new(CONFIG_START), run->plan->config->resolved_yaml);
-    g_autoptr(GString) manifest = manifest_text(run, output->budget, rows, output->commit);
+    g_autoptr(GString) manifest = describe_run(output, rows);
     /* Wherever the process dies, run.json never calls partial results complete. */
     if (rows.missing > 0)
         owned_files_draft(files, MANIFEST_NAME);

@@ -3,11 +3,8 @@
 #ifndef SWEEP_FOLDER_H
 #define SWEEP_FOLDER_H
 
+#include "results/schema.h"
 #include "sweep/budget.h"
-
-#define RESULTS_NAME "results.csv"
-#define MANIFEST_NAME "run.json"
-#define TABLE_START "dataset,dataset_params,split,kernel,kernel_params,variant,variant_params,precision,D,"
 
 char *run_folder_journals(const char *path);
 /* Refuses a folder in which a run would overwrite someone else's file, or an edited one. It writes nothing. */

@@ -3,6 +3,7 @@
 #ifndef SWEEP_LEDGER_H
 #define SWEEP_LEDGER_H
 
+#include "results/manifest.h"
 #include "sweep/plan.h"
 
 typedef struct sweep_ledger sweep_ledger;
@@ -28,12 +29,6 @@ void ledger_enter(sweep_ledger *ledger, pass_place place, const GByteArray *reco
 /* Both return false for a row that is not finished. Reading otherwise initialises the record. */
 bool ledger_status(const sweep_ledger *ledger, size_t row, cell_status *status);
 bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record);
-
-typedef struct {
-    size_t total, ok, skipped, failed, missing;
-    size_t computed, reused;  /* the ok rows: those of this run, and those wholly from the journal */
-    size_t from_other_builds; /* those with a pass that another maker computed */
-} row_tally;
 
 row_tally ledger_tally(const sweep_ledger *ledger);
 /* Whether any row comes from this one of journal_index_makers, and it is not this program. */

@@ -6,7 +6,6 @@ harness_sources += files(
   'key.c',
   'ledger.c',
   'maker.c',
-  'manifest.c',
   'notes.c',
   'plan.c',
   'schedule.c',

@@ -10,7 +10,7 @@
 /* Shared with a thread that watches the run. */
 typedef struct {
     atomic_size_t passes; /* done so far */
-    _Atomic double cost;  /* the same, in the entrants of budget_passes_cost */
+    _Atomic double cost;  /* the same, in the units of budget_passes_cost */
     atomic_bool stop;     /* set it to have no more passes started */
 } sweep_progress;
 

@@ -3,7 +3,6 @@
 #include "common/error.h"
 #include "sweep/folder.h"
 #include "sweep/key.h"
-#include "sweep/manifest.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "common/csv.h"
 #include "measure/metric.h"
-#include "sweep/folder.h"
+#include "results/schema.h"
 
 #include <gio/gio.h>
 #include <math.h>
@@ -24,88 +24,71 @@ typedef struct {
     GArray *with_arrays; /* the current cell's records that have any */
 } table_writer;
 
-static void add_text(GString *out, const char *text)
-{
-    csv_append_text(out, text);
-    g_string_append_c(out, ',');
-}
-
-static void add_integer(GString *out, guint64 value)
-{
-    csv_append_integer(out, value);
-    g_string_append_c(out, ',');
-}
-
-static const char *flag_text(bool flag)
-{
-    return flag ? "true" : "false";
-}
-
 static void describe_cell(table_writer *writer, const planned_stage *stage, const unit_plan *entrant, size_t width)
 {
     const dataset_choice *data = stage->dataset->choice;
     const kernel_choice *kernel = &writer->plan->config->kernels[stage->kernel];
-    GString *out = g_string_truncate(writer->prefix, 0);
-    add_text(out, data->name);
-    add_text(out, data->params);
-    add_integer(out, data->splits[stage->split]);
-    add_text(out, kernel->type->name);
-    add_text(out, kernel->params);
-    add_text(out, entrant->variant->entry->variant->name);
-    add_text(out, entrant->variant->params);
-    add_text(out, rfb_precision_name(entrant->precision));
-    add_integer(out, width);
+    cell_key key = {{data->name, data->params, kernel->type->name, kernel->params,
+                     entrant->variant->entry->variant->name, entrant->variant->params,
+                     rfb_precision_name(entrant->precision)},
+                    width};
+    schema_append_fields(g_string_truncate(writer->prefix, 0), PART_KEY,
+                         &(result_row){key, data->splits[stage->split]});
 }
 
 static void describe_stage(table_writer *writer, const planned_stage *stage)
 {
     const planned_dataset *data = stage->dataset;
-    GString *out = g_string_truncate(writer->resolved, 0);
-    csv_append_number(out, stage->sigma);
-    g_string_append_c(out, ',');
-    add_text(out, dataset_task_name(data->task));
-    add_text(out, data->target);
-    add_integer(out, data->train_rows);
-    add_integer(out, data->test_rows);
-    add_integer(out, stage->eval_rows);
-    add_text(out, flag_text(stage->eval_in_sample));
-    add_integer(out, data->dim);
+    result_row row = {
+        .sigma = stage->sigma,
+        .task = dataset_task_name(data->task),
+        .target = data->target,
+        .n_train = (double)data->train_rows,
+        .n_test = (double)data->test_rows,
+        .n_eval = (double)stage->eval_rows,
+        .eval_in_sample = stage->eval_in_sample,
+        .dim = (double)data->dim,
+    };
+    schema_append_fields(g_string_truncate(writer->resolved, 0), PART_STAGE, &row);
+}
+
+/* Every field ends with a comma, and that of the last becomes the end of the line. */
+static void end_line(GString *out)
+{
+    out->str[out->len - 1] = '\n';
 }
 
 static void append_header(table_writer *writer)
 {
-    g_string_append(writer->rows,
-                    TABLE_START "seed,sigma,task,target,n_train,n_test,n_eval,eval_in_sample,d,status,reason");
+    for (schema_part part = 0; part < PART_COUNT; part++)
+        schema_append_names(writer->rows, part);
     for (column_id column = 0; column < COLUMN_COUNT; column++)
         if (column_is_written(column, writer->plan->config->metrics)) {
             writer->columns[writer->column_count++] = column;
-            g_string_append_printf(writer->rows, ",%s", column_table[column].name);
+            g_string_append_printf(writer->rows, "%s,", column_table[column].name);
         }
-    g_string_append_c(writer->rows, '\n');
+    end_line(writer->rows);
 }
 
 static void append_row(table_writer *writer, uint64_t seed, const cell_record *record)
 {
-    static const char *const STATUS[] = {[CELL_OK] = "ok,", [CELL_SKIPPED] = "skipped,", [CELL_FAILED] = "failed,"};
+    /* The reason may quote what a plugin or sampler printed. */
+    g_autofree char *reason = record->reason ? g_strdelimit(g_utf8_make_valid(record->reason, -1), "\r\n", ' ') : NULL;
+    result_row row = {.seed = seed, .status = record->status, .reason = reason ? reason : ""};
     GString *out = writer->rows;
     g_string_append_len(out, writer->prefix->str, (gssize)writer->prefix->len);
-    add_integer(out, seed);
+    schema_append_fields(out, PART_SEED, &row);
     g_string_append_len(out, writer->resolved->str, (gssize)writer->resolved->len);
-    g_string_append(out, STATUS[record->status]);
-    if (record->reason) {
-        /* It may quote what a plugin or sampler printed. */
-        g_autofree char *reason = g_utf8_make_valid(record->reason, -1);
-        csv_append_text(out, g_strdelimit(reason, "\r\n", ' '));
-    }
+    schema_append_fields(out, PART_OUTCOME, &row);
     for (size_t i = 0; i < writer->column_count; i++) {
         double value = record->values[writer->columns[i]];
-        g_string_append_c(out, ',');
         if (column_table[writer->columns[i]].kind == KIND_FLAG && !isnan(value))
-            g_string_append(out, flag_text(value != 0));
+            g_string_append(out, value != 0 ? "true" : "false");
         else
             csv_append_number(out, value);
+        g_string_append_c(out, ',');
     }
-    g_string_append_c(out, '\n');
+    end_line(out);
 }
 
 /* A side table that never has text is drafted all the same, so that an earlier run's goes. */
@@ -147,8 +130,10 @@ static void append_side_tables(table_writer *writer)
                 seeds[count++] = &g_array_index(writer->with_arrays, cell_record, i);
         if (count == 0 || !side_tables[array])
             continue;
-        if (!writer->side_begun[array])
-            g_string_append_printf(writer->sides[array], TABLE_START "%s\n", side_tables[array]->header);
+        if (!writer->side_begun[array]) {
+            schema_append_names(writer->sides[array], PART_KEY);
+            g_string_append_printf(writer->sides[array], "%s\n", side_tables[array]->header);
+        }
         writer->side_begun[array] = true;
         side_tables[array]->append(writer->sides[array], writer->prefix->str, seeds, count);
     }

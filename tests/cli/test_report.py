@@ -290,7 +290,7 @@ def test_the_limit_is_shared_among_kinds_of_figure(bench):
     (lambda text: text + '"open', "results.csv:66: a quotation mark"),
     (lambda text: text.replace(",ok,,0.", ",ok,,x0.", 1), 'results.csv:2: kernel_mse is "x0.'),
     (lambda text: text.replace(",ok,", ",fine,", 1), "should be ok, skipped or failed"),
-    (lambda text: text.replace("float64,64,1,", "float64,64,0,", 1), "results.csv:3: the cell of line 2 appears again"),
+    (lambda text: text.replace("float64,64,1,", "float64,64,0,", 1), "results.csv:3: the row of line 2 appears again"),
     (lambda text: text.replace("sigma,", "seed,", 1), 'the column "seed" appears twice'),
     (lambda text: text.replace("orf", "o\0f"), "not UTF-8 text"),
 ])
