@@ -94,9 +94,9 @@ static int compare(int argc, char **argv)
         variants ? comparison_of_variants(before, variants[0], variants[1], &error) : comparison_of_runs(before, after);
     if (!result)
         return command_refuse(error);
-    if (after && !(before->record && after->record))
+    if (after && !(before->manifest && after->manifest))
         fprintf(stderr, "%s has no run.json, so only the sizes of the data can be compared, not its hashes\n",
-                argv[before->record ? 2 : 1]);
+                argv[before->manifest ? 2 : 1]);
 
     if (exact)
         compare_exactly(result);

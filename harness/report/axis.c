@@ -15,7 +15,11 @@ static void add_tick(axis_layout *layout, double at, char *label)
 double axis_round_step(double least)
 {
     double decade = pow(10, floor(log10(least)));
-    return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+    if (least <= decade)
+        return decade;
+    if (least <= 2 * decade)
+        return 2 * decade;
+    return least <= 5 * decade ? 5 * decade : 10 * decade;
 }
 
 static void add_linear_ticks(axis_layout *layout)
@@ -30,11 +34,14 @@ static void add_log_ticks(axis_layout *layout, double low)
     double decades = log10(layout->high / low);
     long stride = lround(ceil(decades / MOST_DECADE_TICKS));
     layout->subdivided = stride == 1 && isnan(layout->zero);
-    const char *multiples = decades < 1 ? "12357" : decades < 2.2 ? "125" : "1";
+    /* The multiples of a power of ten that get a tick, each on an axis of fewer decades than its limit. */
+    static const struct {
+        double multiple, limit;
+    } TICKS[] = {{1, INFINITY}, {2, 2.2}, {3, 1}, {5, 2.2}, {7, 1}};
     for (long power = lround(floor(log10(low))); (double)power <= log10(layout->high); power++) {
-        for (const char *multiple = multiples; *multiple && power % stride == 0; multiple++) {
-            double at = (*multiple - '0') * pow(10, (double)power);
-            if (at >= low && at <= layout->high)
+        for (size_t i = 0; i < G_N_ELEMENTS(TICKS) && power % stride == 0; i++) {
+            double at = TICKS[i].multiple * pow(10, (double)power);
+            if (decades < TICKS[i].limit && at >= low && at <= layout->high)
                 add_tick(layout, at, NULL);
         }
     }
@@ -130,9 +137,9 @@ static axis_layout padded_layout(extent range, bool log)
 {
     if (!log) {
         double span = range.greatest - range.least, size = fmax(fabs(range.least), fabs(range.greatest));
-        double padding = span > 1e-5 * size + SMALLEST_POSITIVE ? PADDING * span
-                         : size > SMALLEST_POSITIVE             ? size / 10
-                                                                : 1;
+        double padding = PADDING * span;
+        if (!(span > 1e-5 * size + SMALLEST_POSITIVE)) /* the values are all but equal */
+            padding = size > SMALLEST_POSITIVE ? size / 10 : 1;
         return layout_new(range.least - padding, range.greatest + padding);
     }
     double padding = pow(fmax(range.greatest / range.least_positive, 2), PADDING);
@@ -159,12 +166,13 @@ axis_layout axis_layout_y(const figure *self)
     bool log = suits_log(self->y.scale, means);
 
     extent range = means;
+    double linear_floor = means.least >= 0 ? 0 : -INFINITY;
     for (guint i = 0; i < points->len; i++) {
         interval y = g_array_index(points, figure_point, i).y;
         /* A very wide interval runs off the top or the bottom, and does not squeeze the rest. */
         extend(&range, y.low > 0 ? fmin(y.high, 10 * y.value) : y.high);
         if (!isnan(y.low))
-            extend(&range, log ? fmax(y.low, y.value / 3) : means.least >= 0 ? fmax(y.low, 0) : y.low);
+            extend(&range, fmax(y.low, log ? y.value / 3 : linear_floor));
     }
     axis_layout layout = padded_layout(range, log);
     if (!log && range.least >= 0)

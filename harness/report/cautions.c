@@ -29,19 +29,17 @@ static row_counts count_rows(const run_results *results)
 static void add_progress(GPtrArray *cautions, const run_results *results, row_counts counts)
 {
     if (results_are_unfinished(results)) {
-        size_t total = manifest_row_count(results->record);
+        size_t total = manifest_row_count(results->manifest);
         g_autofree char *planned = wording_count(total, "cell");
-        g_ptr_array_add(cautions,
-                        g_strdup_printf("This run is unfinished: it has %zu of %s. Run it again to complete it.",
-                                        results->row_count, total ? planned : "its cells"));
+        add_sentence(cautions, "This run is unfinished: it has %zu of %s. Run it again to complete it.",
+                     results->row_count, total ? planned : "its cells");
     }
     if (counts.measured == 0)
-        g_ptr_array_add(cautions, g_strdup("No cell has results."));
+        add_sentence(cautions, "No cell has results.");
     if (counts.failed) {
         g_autofree char *cells = wording_count(counts.failed, "cell");
-        g_ptr_array_add(
-            cautions,
-            g_strdup_printf("%s failed. Means leave out the metrics that failed, which may flatter a variant.", cells));
+        add_sentence(cautions, "%s failed. Means leave out the metrics that failed, which may flatter a variant.",
+                     cells);
     }
 }
 
@@ -58,7 +56,7 @@ static void add_skips(GPtrArray *cautions, const run_results *results)
     }
     g_autofree char *cells = wording_count(skipped, "skipped cell"), *variants = wording_list(names);
     if (skipped)
-        g_ptr_array_add(cautions, g_strdup_printf("Comparisons leave out %s of %s.", cells, variants));
+        add_sentence(cautions, "Comparisons leave out %s of %s.", cells, variants);
 }
 
 static void add_repeats(GPtrArray *cautions, const study *source)
@@ -77,15 +75,13 @@ static void add_repeats(GPtrArray *cautions, const study *source)
     }
     /* Among many cells, a few have a large deviation by chance. */
     if (4 * skewed > source->results->cell_count)
-        g_ptr_array_add(cautions,
-                        g_strdup("Errors vary widely from seed to seed. Intervals of such skewed errors are wide, and "
-                                 "those of their ratios a little too narrow; more seeds help."));
+        add_sentence(cautions, "Errors vary widely from seed to seed. Intervals of such skewed errors are wide, and "
+                               "those of their ratios a little too narrow; more seeds help.");
     if (fewest == 1)
-        g_ptr_array_add(cautions,
-                        g_strdup("Means of one seed have no interval, and differences between them may be chance."));
+        add_sentence(cautions, "Means of one seed have no interval, and differences between them may be chance.");
     else if (fewest < FEW_REPLICATES)
-        g_ptr_array_add(cautions, g_strdup_printf("Some intervals rest on only %zu %s, so they are rough.", fewest,
-                                                  source->several_splits ? "splits or seeds" : "seeds"));
+        add_sentence(cautions, "Some intervals rest on only %zu %s, so they are rough.", fewest,
+                     source->several_splits ? "splits or seeds" : "seeds");
 }
 
 static void add_ridge(GPtrArray *cautions, const study *source)
@@ -96,17 +92,18 @@ static void add_ridge(GPtrArray *cautions, const study *source)
         fits += !isnan(source->results->rows[i].values[COLUMN_RIDGE_TEST_ERROR]);
     }
     if (at_edge)
-        g_ptr_array_add(cautions, g_strdup_printf("Lambda was chosen at the edge of its grid in %zu of %zu ridge fits; "
-                                                  "a wider grid may lower their errors.",
-                                                  at_edge, fits));
+        add_sentence(cautions,
+                     "Lambda was chosen at the edge of its grid in %zu of %zu ridge fits; "
+                     "a wider grid may lower their errors.",
+                     at_edge, fits);
     bool one_split = false;
     for (size_t i = 0; i < source->results->cell_count; i++) {
         const result_cell *cell = &source->results->cells[i];
         one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, COLUMN_RIDGE_TEST_ERROR);
     }
     if (one_split)
-        g_ptr_array_add(cautions, g_strdup("With one split, ridge intervals cover the random features but not the "
-                                           "choice of test rows. Several splits cover both."));
+        add_sentence(cautions, "With one split, ridge intervals cover the random features but not the "
+                               "choice of test rows. Several splits cover both.");
 }
 
 static void add_trivial_kernels(GPtrArray *cautions, const study *source)
@@ -119,9 +116,10 @@ static void add_trivial_kernels(GPtrArray *cautions, const study *source)
     }
     g_autofree char *list = wording_list(labels);
     if (labels->len)
-        g_ptr_array_add(cautions, g_strdup_printf("K is %s. Kernel errors rank nothing there, since a map that ignores "
-                                                  "its input scores well; try a sigma nearer the median distance.",
-                                                  list));
+        add_sentence(cautions,
+                     "K is %s. Kernel errors rank nothing there, since a map that ignores "
+                     "its input scores well; try a sigma nearer the median distance.",
+                     list);
 }
 
 GPtrArray *cautions_of(const study *source, const run_results *results, const selection_choices *choices)
@@ -134,22 +132,19 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     add_trivial_kernels(cautions, source);
     add_ridge(cautions, source);
     if (choices->exact_left_out)
-        g_ptr_array_add(cautions,
-                        g_strdup("The exact kernel is left out, because the results lack the validation errors "
-                                 "that would select its parameters. Run the sweep again to record them."));
+        add_sentence(cautions, "The exact kernel is left out, because the results lack the validation errors "
+                               "that would select its parameters. Run the sweep again to record them.");
     if (choices->at_edge)
-        g_ptr_array_add(cautions, g_strdup_printf("The value selected was the least or greatest one tried in %zu of "
-                                                  "%zu choices; a wider range may lower ridge errors.",
-                                                  choices->at_edge, choices->count));
+        add_sentence(cautions,
+                     "The value selected was the least or greatest one tried in %zu of "
+                     "%zu choices; a wider range may lower ridge errors.",
+                     choices->at_edge, choices->count);
     if (counts.in_sample)
-        g_ptr_array_add(
-            cautions,
-            g_strdup("Some errors were measured on training rows, which favours variants that learn from the data."));
+        add_sentence(cautions,
+                     "Some errors were measured on training rows, which favours variants that learn from the data.");
     if (counts.measured && !source->baseline)
-        g_ptr_array_add(
-            cautions,
-            g_strdup_printf(
-                "There are no ratios, because the results lack the baseline, %s. Name another with --baseline.",
-                source->options.baseline ? source->options.baseline : STUDY_DEFAULT_BASELINE));
+        add_sentence(cautions,
+                     "There are no ratios, because the results lack the baseline, %s. Name another with --baseline.",
+                     source->options.baseline ? source->options.baseline : STUDY_DEFAULT_BASELINE);
     return cautions;
 }

@@ -68,6 +68,11 @@ figure_trace *figure_add_trace(figure *self, const char *label, size_t style)
     return trace;
 }
 
+figure_trace *figure_add_series(figure *self, const study_series *series)
+{
+    return figure_add_trace(self, series->label, series->variant->style);
+}
+
 figure_trace *figure_add_guide(figure *self, const char *label)
 {
     trace_free(self->guide);

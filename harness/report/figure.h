@@ -54,6 +54,8 @@ void figure_free(figure *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(figure, figure_free)
 
 figure_trace *figure_add_trace(figure *self, const char *label, size_t style);
+/* A trace with the series' label and style. */
+figure_trace *figure_add_series(figure *self, const study_series *series);
 figure_trace *figure_add_guide(figure *self, const char *label);
 /* Passes over a point that is not finite. */
 void points_add(GArray *points, double x, interval y);

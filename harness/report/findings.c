@@ -120,7 +120,7 @@ static void add_standing(finding *found, const entrant *one, const result_cell *
     bool one_precision = one->cell->key.text[KEY_PRECISION] == divisor->key.text[KEY_PRECISION];
     if (place.tied_at_floor ||
         (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(divisor, column))))
-        place.ratio = (interval){NAN, NAN, NAN};
+        place.ratio = NO_INTERVAL;
     g_array_append_val(found->standings, place);
 }
 
@@ -158,8 +158,7 @@ static char *precision_headline(const GArray *standings)
 /* Ranks the variants, or sets float32 against float64. The headline is NULL if there is nothing to say. */
 static finding *finding_new(const study *source, const study_panel *panel, column_id column, bool of_precisions)
 {
-    uint64_t width = 0;
-    g_array_unref(series_widths(panel->series, column, &width));
+    uint64_t width = series_common_width(panel->series, column);
     g_autoptr(GArray) entrants = ranking(source, panel, column, width);
     finding *found = g_new(finding, 1);
     *found = (finding){panel, g_strdup_printf("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),

@@ -60,7 +60,7 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const study_
         g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
     if (column == COLUMN_KERNEL_MSE || column == COLUMN_UNIFORM_ERROR) {
         column_id theory = column == COLUMN_KERNEL_MSE ? COLUMN_THEORY_MSE : COLUMN_THEORY_UNIFORM_BOUND;
-        points_add_exact(trace->theory, x, cell_estimate(cell, theory).mean.value);
+        points_add_exact(trace->theory, x, cell_mean(cell, theory));
     }
     if (column != COLUMN_RIDGE_TEST_ERROR || isnan(series->panel->exact_test_error))
         return;
@@ -79,18 +79,17 @@ static void add_caveat(figure *self, const study_panel *panel, column_id column)
 
 static figure *against_width(const study_panel *panel, column_id column)
 {
-    uint64_t common = 0;
-    g_autoptr(GArray) widths = series_widths(panel->series, column, &common);
+    g_autoptr(GArray) widths = series_widths(panel->series, column);
     bool one_width = widths->len == 1;
     figure *self = metric_figure_new(panel, panel->series, column, one_width ? SHOW_BARS : SHOW_BANDS,
                                      g_strdup_printf("%s vs D %s", column_table[column].name, panel->label),
                                      panel->label, "Number of features, D");
     self->x.scale = SCALE_SETTINGS;
     if (one_width)
-        g_ptr_array_add(self->x.categories, g_strdup_printf("%" G_GUINT64_FORMAT, common));
+        g_ptr_array_add(self->x.categories, g_strdup_printf("%" G_GUINT64_FORMAT, g_array_index(widths, uint64_t, 0)));
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
-        figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
+        figure_trace *trace = figure_add_series(self, series);
         for (guint j = 0; j < series->cells->len; j++) {
             const result_cell *cell = series->cells->pdata[j];
             if (cell_has_values(cell, column))
@@ -103,7 +102,7 @@ static figure *against_width(const study_panel *panel, column_id column)
     return self;
 }
 
-static bool lay_out_against_width(figure_layout *layout, GError **error G_GNUC_UNUSED)
+static void lay_out_against_width(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
@@ -111,18 +110,17 @@ static bool lay_out_against_width(figure_layout *layout, GError **error G_GNUC_U
             if (column_is_ranked(column) && panel->has_values[column] && layout_has_room(layout))
                 layout_add(layout, against_width(panel, column));
     }
-    return true;
 }
 
 static double cell_seconds(const result_cell *cell, column_id column)
 {
-    double fit = cell_estimate(cell, COLUMN_FIT_SECONDS).mean.value;
+    double fit = cell_mean(cell, COLUMN_FIT_SECONDS);
     if (selection_covers(column))
-        return fit + cell_estimate(cell, COLUMN_RIDGE_SECONDS).mean.value;
-    return fit + 1e-9 * cell_estimate(cell, COLUMN_TRANSFORM_NS_PER_ROW).mean.value * cell->rows[0]->n_train;
+        return fit + cell_mean(cell, COLUMN_RIDGE_SECONDS);
+    return fit + 1e-9 * cell_mean(cell, COLUMN_TRANSFORM_NS_PER_ROW) * cell->rows[0]->n_train;
 }
 
-/* Once the front is down to `rounding`, it falls no further. */
+/* A staircase through the best mean reached by each time. Gains within the rounding floor do not count. */
 static void add_pareto_front(figure *self, double rounding)
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(figure_point));
@@ -156,7 +154,7 @@ static figure *against_time(const study_panel *panel, column_id column)
     double rounding = NAN;
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
-        figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
+        figure_trace *trace = figure_add_series(self, series);
         rounding = fmin(rounding, cell_floor(series->cells->pdata[0], column));
         for (guint j = 0; j < series->cells->len; j++)
             if (cell_is_estimable(series->cells->pdata[j], column))
@@ -168,7 +166,7 @@ static figure *against_time(const study_panel *panel, column_id column)
     return self;
 }
 
-static bool lay_out_against_time(figure_layout *layout, GError **error G_GNUC_UNUSED)
+static void lay_out_against_time(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
@@ -177,7 +175,6 @@ static bool lay_out_against_time(figure_layout *layout, GError **error G_GNUC_UN
                 !panel_is_trivial(panel, column) && layout_has_room(layout))
                 layout_add(layout, against_time(panel, column));
     }
-    return true;
 }
 
 static void add_survival(GArray *curve, const result_cell *cell)
@@ -200,8 +197,7 @@ static void add_survival(GArray *curve, const result_cell *cell)
 
 static figure *distribution(const study *source, const study_panel *panel)
 {
-    uint64_t width = 0;
-    g_array_unref(series_widths(panel->series, COLUMN_UNIFORM_ERROR, &width));
+    uint64_t width = series_common_width(panel->series, COLUMN_UNIFORM_ERROR);
     g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
     figure *self = figure_new(SHOW_CURVES, g_strdup_printf("uniform_error distribution %s", panel->label), title,
                               "Uniform error", "Share of runs with a larger error");
@@ -213,24 +209,23 @@ static figure *distribution(const study *source, const study_panel *panel)
         const study_series *series = panel->series->pdata[i];
         const result_cell *cell = study_cell(source, series, width);
         if (cell)
-            add_survival(figure_add_trace(self, series->label, series->variant->style)->points, cell);
+            add_survival(figure_add_series(self, series)->points, cell);
     }
     return self;
 }
 
-static bool lay_out_distributions(figure_layout *layout, GError **error G_GNUC_UNUSED)
+static void lay_out_distributions(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
         if (panel->has_values[COLUMN_UNIFORM_ERROR] && layout_has_room(layout))
             layout_add(layout, distribution(layout->study, panel));
     }
-    return true;
 }
 
 static const struct {
     const char *section;
-    bool (*lay_out)(figure_layout *layout, GError **error);
+    void (*lay_out)(figure_layout *layout);
 } KINDS[] = {
     {"Against the number of features", lay_out_against_width},
     {"Against swept parameters", lay_out_against_parameters},
@@ -240,6 +235,7 @@ static const struct {
     {"The kernel and its approximations", lay_out_kernels},
 };
 
+/* The kinds take one figure each in turn, until the limit is reached or none has any left. */
 static GPtrArray *take_in_turn(figure_layout *layouts, size_t limit, size_t *left_out)
 {
     guint taken[G_N_ELEMENTS(KINDS)] = {0};
@@ -268,13 +264,15 @@ static GPtrArray *take_in_turn(figure_layout *layouts, size_t limit, size_t *lef
 GPtrArray *layout_figures(const study *source, const char *folder, size_t limit, size_t *left_out, GError **error)
 {
     figure_layout layouts[G_N_ELEMENTS(KINDS)];
-    bool made = true;
+    GError *failure = NULL;
     for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
-        layouts[kind] =
-            (figure_layout){source, folder, limit, 0, g_ptr_array_new_with_free_func((GDestroyNotify)figure_free)};
-        made = made && KINDS[kind].lay_out(&layouts[kind], error);
+        layouts[kind] = (figure_layout){
+            source, folder, limit, 0, g_ptr_array_new_with_free_func((GDestroyNotify)figure_free), &failure};
+        KINDS[kind].lay_out(&layouts[kind]);
     }
-    GPtrArray *figures = made ? take_in_turn(layouts, limit, left_out) : NULL;
+    GPtrArray *figures = failure ? NULL : take_in_turn(layouts, limit, left_out);
+    if (failure)
+        g_propagate_error(error, failure);
     for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++)
         g_ptr_array_unref(layouts[kind].figures);
     return figures;

@@ -15,6 +15,7 @@ typedef struct {
     const char *folder;
     size_t limit, left_out;
     GPtrArray *figures;
+    GError **error; /* not NULL; set by the first side table that cannot be read */
 } figure_layout;
 
 /* Ask before making each figure: a refusal counts one as left out. */
@@ -22,9 +23,9 @@ bool layout_has_room(figure_layout *layout);
 /* Takes over the figure, and splits it if it has too many traces. */
 void layout_add(figure_layout *layout, figure *whole);
 
-bool lay_out_against_parameters(figure_layout *layout, GError **error);
-bool lay_out_profiles(figure_layout *layout, GError **error);
-bool lay_out_kernels(figure_layout *layout, GError **error);
+void lay_out_against_parameters(figure_layout *layout);
+void lay_out_profiles(figure_layout *layout);
+void lay_out_kernels(figure_layout *layout);
 
 /* For figures of a metric's mean. */
 

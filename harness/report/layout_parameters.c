@@ -6,20 +6,33 @@
 
 /* The series that one figure shows: they differ in the parameter and in the variant, and in nothing else. */
 typedef struct {
-    cell_key panel; /* without the parameter, whose name stands in the variant's place; the width holds the scope */
-    key_id scope;
+    cell_key panel; /* without the parameter */
+    key_id scope;   /* whose parameter it is */
     const char *parameter, *first_value;
     bool varies;
     GPtrArray *series;
-} sweep;
+} swept_series;
 
-static void sweep_free(gpointer data)
+static guint group_hash(gconstpointer group)
 {
-    g_ptr_array_unref(((sweep *)data)->series);
+    return cell_key_hash(&((const swept_series *)group)->panel) +
+           g_direct_hash(((const swept_series *)group)->parameter);
+}
+
+static gboolean same_group(gconstpointer a, gconstpointer b)
+{
+    const swept_series *first = a, *second = b;
+    return first->scope == second->scope && first->parameter == second->parameter &&
+           cell_key_equal(&first->panel, &second->panel);
+}
+
+static void group_free(gpointer data)
+{
+    g_ptr_array_unref(((swept_series *)data)->series);
     g_free(data);
 }
 
-static cell_key sweep_key_without(const cell_key *key, key_id scope, const char *parameter)
+static cell_key key_without(const cell_key *key, key_id scope, const char *parameter)
 {
     cell_key rest = *key;
     rest.text[scope] = params_replace(key->text[scope], parameter, NULL);
@@ -27,12 +40,12 @@ static cell_key sweep_key_without(const cell_key *key, key_id scope, const char 
 }
 
 typedef struct {
-    GPtrArray *sweeps;
+    GPtrArray *groups;
     GHashTable *index;
     GHashTable *first_values; /* by the name of a parameter; NULL once it has had a second value */
-} sweep_search;
+} group_search;
 
-static void note_values(sweep_search *search, const study_series *series, key_id scope)
+static void note_values(group_search *search, const study_series *series, key_id scope)
 {
     for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
         gpointer first = NULL;
@@ -42,28 +55,27 @@ static void note_values(sweep_search *search, const study_series *series, key_id
     }
 }
 
-static void join_sweeps(sweep_search *search, const study_series *series, key_id scope)
+static void join_groups(group_search *search, const study_series *series, key_id scope)
 {
     for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
         if (g_hash_table_lookup(search->first_values, parameter) || g_str_equal(value, PARAMS_SELECTED))
             continue;
-        cell_key rest = sweep_key_without(&series->key, scope, parameter), panel = study_panel_key(&rest);
-        panel.text[KEY_VARIANT] = parameter;
-        panel.width = scope;
-        sweep *found = g_hash_table_lookup(search->index, &panel);
+        cell_key rest = key_without(&series->key, scope, parameter);
+        swept_series wanted = {study_panel_key(&rest), scope, parameter, value};
+        swept_series *found = g_hash_table_lookup(search->index, &wanted);
         if (!found) {
-            found = g_new(sweep, 1);
-            *found = (sweep){panel, scope, parameter, value, false, g_ptr_array_new()};
-            g_hash_table_insert(search->index, &found->panel, found);
-            g_ptr_array_add(search->sweeps, found);
+            found = g_memdup2(&wanted, sizeof wanted);
+            found->series = g_ptr_array_new();
+            g_hash_table_add(search->index, found);
+            g_ptr_array_add(search->groups, found);
         }
         found->varies |= value != found->first_value;
         g_ptr_array_add(found->series, (gpointer)series);
     }
 }
 
-static void visit_series(const study *source, sweep_search *search,
-                         void (*visit)(sweep_search *, const study_series *, key_id))
+static void visit_series(const study *source, group_search *search,
+                         void (*visit)(group_search *, const study_series *, key_id))
 {
     for (key_id scope = KEY_DATASET_PARAMS; scope <= KEY_VARIANT_PARAMS; scope += 2) {
         for (guint i = 0; i < source->panels->len; i++) {
@@ -74,22 +86,21 @@ static void visit_series(const study *source, sweep_search *search,
     }
 }
 
-static const char *sweep_value(const sweep *group, const study_series *series)
+static const char *swept_value(const swept_series *group, const study_series *series)
 {
     return params_value(series->key.text[group->scope], group->parameter);
 }
 
-static GPtrArray *sweeps_of(const study *source)
+static GPtrArray *swept_groups(const study *source)
 {
-    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, cell_key_equal),
-                          values = g_hash_table_new(NULL, NULL);
-    sweep_search search = {g_ptr_array_new_with_free_func(sweep_free), index, values};
+    g_autoptr(GHashTable) index = g_hash_table_new(group_hash, same_group), values = g_hash_table_new(NULL, NULL);
+    group_search search = {g_ptr_array_new_with_free_func(group_free), index, values};
     visit_series(source, &search, note_values);
-    visit_series(source, &search, join_sweeps);
-    return search.sweeps;
+    visit_series(source, &search, join_groups);
+    return search.groups;
 }
 
-enum { MOST_CATEGORIES = 12, MOST_COMPANIONS = 3 };
+enum { MOST_CATEGORIES = 12, MOST_UNSWEPT = 3 };
 
 /* The series' place on the x axis, which gains a category if need be. NaN if there is no room for one more. */
 static double place(figure *self, const char *value)
@@ -105,7 +116,7 @@ static double place(figure *self, const char *value)
     return self->x.categories->len - 1;
 }
 
-static void add_points(figure *self, const study *source, const sweep *group, column_id column, uint64_t width)
+static void add_points(figure *self, const study *source, const swept_series *group, column_id column, uint64_t width)
 {
     g_autoptr(GHashTable) traces = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, NULL);
     const char *first_value = NULL;
@@ -115,14 +126,14 @@ static void add_points(figure *self, const study *source, const sweep *group, co
         const result_cell *cell = study_cell(source, series, width);
         if (!cell || !cell_has_values(cell, column))
             continue;
-        cell_key rest = sweep_key_without(&series->key, group->scope, group->parameter);
+        cell_key rest = key_without(&series->key, group->scope, group->parameter);
         figure_trace *trace = g_hash_table_lookup(traces, &rest);
         if (!trace) {
             g_autofree char *label = study_series_label(source, &rest);
             trace = figure_add_trace(self, label, series->variant->style);
             g_hash_table_insert(traces, g_memdup2(&rest, sizeof rest), trace);
         }
-        const char *value = sweep_value(group, series);
+        const char *value = swept_value(group, series);
         first_value = first_value ? first_value : value;
         varies |= value != first_value;
         double x = place(self, value);
@@ -141,22 +152,23 @@ static void add_points(figure *self, const study *source, const sweep *group, co
 }
 
 /* The variants without the parameter, or only the baseline if they are many, each repeated at every value. */
-static void add_companions(figure *self, const study *source, const sweep *group, column_id column, uint64_t width)
+static void add_unswept_variants(figure *self, const study *source, const swept_series *group, column_id column,
+                                 uint64_t width)
 {
     const GPtrArray *all = study_find_panel(source, &((const study_series *)group->series->pdata[0])->key)->series;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
         const result_cell *cell = study_cell(source, all->pdata[i], width);
-        if (cell && cell_has_values(cell, column) && !sweep_value(group, all->pdata[i]))
+        if (cell && cell_has_values(cell, column) && !swept_value(group, all->pdata[i]))
             g_ptr_array_add(others, all->pdata[i]);
     }
     const GArray *places = ((const figure_trace *)self->traces->pdata[0])->points;
     guint before = self->traces->len;
     for (guint i = 0; i < others->len; i++) {
         const study_series *series = others->pdata[i];
-        if (others->len > MOST_COMPANIONS && series != study_baseline(source, &series->key, column))
+        if (others->len > MOST_UNSWEPT && series != study_baseline(source, &series->key, column))
             continue;
-        figure_trace *trace = figure_add_trace(self, series->label, series->variant->style);
+        figure_trace *trace = figure_add_series(self, series);
         for (guint j = 0; j < places->len; j++)
             metric_figure_add(self, trace, g_array_index(places, figure_point, j).x, series,
                               study_cell(source, series, width), column);
@@ -167,15 +179,14 @@ static void add_companions(figure *self, const study *source, const sweep *group
 
 static int compare_values(gconstpointer a, gconstpointer b, gpointer group)
 {
-    double first = params_number(sweep_value(group, *(const study_series *const *)a));
-    double second = params_number(sweep_value(group, *(const study_series *const *)b));
+    double first = params_number(swept_value(group, *(const study_series *const *)a));
+    double second = params_number(swept_value(group, *(const study_series *const *)b));
     return (first > second) - (first < second);
 }
 
-static figure *against_parameter(const study *source, const sweep *group, figure_form form, column_id column)
+static figure *against_parameter(const study *source, const swept_series *group, figure_form form, column_id column)
 {
-    uint64_t width = 0;
-    g_array_unref(series_widths(group->series, column, &width));
+    uint64_t width = series_common_width(group->series, column);
     g_autofree char *panel = study_panel_label(source, &group->panel);
     g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, panel, width);
     const study_series *first = group->series->pdata[0];
@@ -188,19 +199,19 @@ static figure *against_parameter(const study *source, const sweep *group, figure
     self->x.scale = SCALE_PARAMETER;
     add_points(self, source, group, column, width);
     if (group->scope == KEY_VARIANT_PARAMS && self->traces->len)
-        add_companions(self, source, group, column, width);
+        add_unswept_variants(self, source, group, column, width);
     if (group->scope == KEY_KERNEL_PARAMS && column_table[column].kind == KIND_ERROR &&
         column != COLUMN_RIDGE_TEST_ERROR)
         g_string_append(self->caption, " Each value gives another kernel, so compare variants only at equal values.");
     return self;
 }
 
-static void lay_out_sweep(figure_layout *layout, sweep *group, column_kind kind)
+static void lay_out_group(figure_layout *layout, swept_series *group, column_kind kind)
 {
     bool numeric = true, has_values[COLUMN_COUNT] = {false};
     for (guint i = 0; i < group->series->len; i++) {
         const study_series *series = group->series->pdata[i];
-        numeric &= !isnan(params_number(sweep_value(group, series)));
+        numeric &= !isnan(params_number(swept_value(group, series)));
         for (column_id column = 0; column < COLUMN_COUNT; column++)
             has_values[column] |= series->has_values[column];
     }
@@ -211,13 +222,12 @@ static void lay_out_sweep(figure_layout *layout, sweep *group, column_kind kind)
             layout_add(layout, against_parameter(layout->study, group, numeric ? SHOW_BANDS : SHOW_BARS, column));
 }
 
-bool lay_out_against_parameters(figure_layout *layout, GError **error G_GNUC_UNUSED)
+void lay_out_against_parameters(figure_layout *layout)
 {
-    g_autoptr(GPtrArray) sweeps = sweeps_of(layout->study);
+    g_autoptr(GPtrArray) groups = swept_groups(layout->study);
     /* Errors come first, since the limit cuts from the end. */
     for (column_kind kind = KIND_ERROR; kind <= KIND_COST; kind++)
-        for (guint i = 0; i < sweeps->len; i++)
-            if (((const sweep *)sweeps->pdata[i])->varies)
-                lay_out_sweep(layout, sweeps->pdata[i], kind);
-    return true;
+        for (guint i = 0; i < groups->len; i++)
+            if (((const swept_series *)groups->pdata[i])->varies)
+                lay_out_group(layout, groups->pdata[i], kind);
 }

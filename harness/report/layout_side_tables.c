@@ -91,13 +91,13 @@ static bool side_view_choose_width(side_view *view, bool greatest)
 }
 
 /* Calls `lay_out_panel` for each panel, unless the file is absent. `columns` name side_row's values. */
-static bool lay_out_side_table(figure_layout *layout, const char *file, const char *const *columns, size_t count,
-                               void (*lay_out_panel)(figure_layout *layout, side_view *view), GError **error)
+static void lay_out_side_table(figure_layout *layout, const char *file, const char *const *columns, size_t count,
+                               void (*lay_out_panel)(figure_layout *layout, side_view *view))
 {
     g_autofree char *path = g_build_filename(layout->folder, file, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    g_autoptr(GMappedFile) bytes = g_mapped_file_new(path, false, error);
+    if (*layout->error || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(GMappedFile) bytes = g_mapped_file_new(path, false, layout->error);
     g_autoptr(GHashTable) cells = g_hash_table_new_full(cell_key_hash, cell_key_equal, NULL, side_cell_free);
     size_t total = KEY_FIELD_COUNT + count;
     g_autofree const char **names = g_new(const char *, total);
@@ -105,11 +105,10 @@ static bool lay_out_side_table(figure_layout *layout, const char *file, const ch
     for (size_t i = 0; i < count; i++)
         names[KEY_FIELD_COUNT + i] = columns[i];
     if (!bytes || !csv_scan(g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes), path, names, total,
-                            total, read_row, &(side_reader){cells, count}, error))
-        return false;
+                            total, read_row, &(side_reader){cells, count}, layout->error))
+        return;
     for (guint i = 0; i < layout->study->panels->len; i++)
         lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
-    return true;
 }
 
 static figure *side_figure_new(const side_view *view, figure_form form, const char *name, const char *x_label,
@@ -167,19 +166,18 @@ static figure *profile(const side_view *view, bool of_variance)
                                    of_variance ? "variance vs distance" : "bias vs distance",
                                    "Distance between the points", of_variance ? "D × variance" : "Bias");
     g_autofree char *count = wording_count(seeds >= 0 && seeds < G_MAXINT ? (size_t)seeds : 0, "seed");
-    g_string_printf(
-        self->caption, "The %s of the kernel estimate over %s, for fixed pairs of points on %s. %s",
-        of_variance ? "variance, times D," : "mean error", count, self->title,
-        !with_bands ? "Intervals are not drawn."
-        : of_variance
+    const char *bands =
+        of_variance
             ? "Bands are rough 95% intervals at each distance, which take the estimate to be normal."
-            : "Bands are 95% intervals at each distance, so an unbiased variant’s band misses 0 here and there.");
+            : "Bands are 95% intervals at each distance, so an unbiased variant’s band misses 0 here and there.";
+    g_string_printf(self->caption, "The %s of the kernel estimate over %s, for fixed pairs of points on %s. %s",
+                    of_variance ? "variance, times D," : "mean error", count, self->title,
+                    with_bands ? bands : "Intervals are not drawn.");
     for (guint i = 0; i < all->len; i++) {
         const study_series *series = all->pdata[i];
         const GArray *rows = side_view_rows(view, series);
         if (rows && g_array_index(rows, side_row, 0).at[PROFILE_COUNT] > 1)
-            add_curve(figure_add_trace(self, series->label, series->variant->style), rows, (double)view->width,
-                      of_variance, with_bands);
+            add_curve(figure_add_series(self, series), rows, (double)view->width, of_variance, with_bands);
     }
     if (!of_variance)
         points_add_exact(figure_add_guide(self, "no bias")->points, 0, 0);
@@ -196,10 +194,10 @@ static void lay_out_panel_profiles(figure_layout *layout, side_view *view)
         layout_add(layout, profile(view, false));
 }
 
-bool lay_out_profiles(figure_layout *layout, GError **error)
+void lay_out_profiles(figure_layout *layout)
 {
     static const char *const names[] = {"distance", "bias", "variance", "theory_variance", "count"};
-    return lay_out_side_table(layout, "profile.csv", names, G_N_ELEMENTS(names), lay_out_panel_profiles, error);
+    lay_out_side_table(layout, "profile.csv", names, G_N_ELEMENTS(names), lay_out_panel_profiles);
 }
 
 /* The exact and approximate kernel and Gram matrix, from gram.csv. */
@@ -221,7 +219,7 @@ static void add_entries(GArray *points, const GArray *rows, size_t column, bool 
         g_array_set_size(points, 0);
 }
 
-static figure *kernel(const side_view *view, bool whole)
+static figure *kernel_figure(const side_view *view, bool whole)
 {
     figure *self = whole ? side_figure_new(view, SHOW_TILES, "gram", "x", "y")
                          : side_figure_new(view, SHOW_CURVES, "kernel", "y − x", "k(x, y)");
@@ -235,13 +233,12 @@ static figure *kernel(const side_view *view, bool whole)
         if (rows && exact->len == 0)
             add_entries(exact, rows, GRAM_EXACT, whole);
         if (rows && exact->len > 0 && (!whole || rows->len == exact->len))
-            add_entries(figure_add_trace(self, series->label, series->variant->style)->points, rows, GRAM_APPROXIMATE,
-                        whole);
+            add_entries(figure_add_series(self, series)->points, rows, GRAM_APPROXIMATE, whole);
     }
     return self;
 }
 
-/* At the least D the errors show, and at the greatest how far they have gone. */
+/* The least D shows what the errors look like, and the greatest D how small they become. */
 static void lay_out_panel_kernels(figure_layout *layout, side_view *view)
 {
     for (int greatest = 0; greatest < 2; greatest++) {
@@ -249,14 +246,14 @@ static void lay_out_panel_kernels(figure_layout *layout, side_view *view)
         if (!side_view_choose_width(view, greatest) || view->width == previous)
             return;
         if (layout_has_room(layout))
-            layout_add(layout, kernel(view, false));
+            layout_add(layout, kernel_figure(view, false));
         if (layout_has_room(layout))
-            layout_add(layout, kernel(view, true));
+            layout_add(layout, kernel_figure(view, true));
     }
 }
 
-bool lay_out_kernels(figure_layout *layout, GError **error)
+void lay_out_kernels(figure_layout *layout)
 {
     static const char *const names[] = {"x", "y", "exact", "approximate"};
-    return lay_out_side_table(layout, "gram.csv", names, G_N_ELEMENTS(names), lay_out_panel_kernels, error);
+    lay_out_side_table(layout, "gram.csv", names, G_N_ELEMENTS(names), lay_out_panel_kernels);
 }

@@ -99,7 +99,7 @@ static void append_tables(GString *out, const run_report *report)
 
 static void append_missing(GString *out, const run_report *report)
 {
-    g_autoptr(text_table) missing = table_of_missing_cells(report->study, report->results);
+    g_autoptr(text_table) missing = table_of_missing_rows(report->study, report->results);
     if (table_rows(missing))
         append_table(out, missing, false);
     else
@@ -112,20 +112,26 @@ static void append_config(GString *out, const run_report *report)
     append_element(out, config ? "pre" : "p", NULL, config ? config : "The folder has no config.yaml.");
 }
 
-static void append_standings(GString *out, const finding *found)
+static const char *verdict_of(const standing *place)
 {
     static const char *const verdicts[] = {
         [ORDER_UNKNOWN] = "untested", [ORDER_LOWER] = "lower", [ORDER_TIED] = "unclear", [ORDER_HIGHER] = "higher"};
+    if (place->is_baseline)
+        return "baseline";
+    if (place->tied_at_floor)
+        return "tied";
+    return place->ratio.low == 1 && place->ratio.high == 1 ? "equal" : verdicts[place->order];
+}
+
+static void append_standings(GString *out, const finding *found)
+{
     if (found->standings->len == 0)
         return;
     g_string_append_printf(out, "<table class=\"standings\">\n<tr><th>Variant</th><th colspan=\"2\">%s</th></tr>\n",
                            found->ratios);
     for (guint i = 0; i < found->standings->len; i++) {
         const standing *place = &g_array_index(found->standings, standing, i);
-        const char *verdict = place->is_baseline                                ? "baseline"
-                              : place->tied_at_floor                            ? "tied"
-                              : place->ratio.low == 1 && place->ratio.high == 1 ? "equal"
-                                                                                : verdicts[place->order];
+        const char *verdict = verdict_of(place);
         g_autofree char *ratio =
             place->is_baseline || isnan(place->ratio.value) ? g_strdup("") : number_with_range(place->ratio);
         append_element(g_string_append(out, "<tr>"), "td", NULL, place->label);
@@ -196,8 +202,8 @@ static void append_provenance(GString *out, const run_report *report)
     g_autoptr(text_table) problems = table_of_panels(report->study);
     if (table_rows(problems))
         append_table(out, problems, true);
-    if (report->results->record) {
-        append_value(g_string_append(out, "<div class=\"card\">\n<h3>The run</h3>\n"), report->results->record);
+    if (report->results->manifest) {
+        append_value(g_string_append(out, "<div class=\"card\">\n<h3>The run</h3>\n"), report->results->manifest);
         g_string_append(out, "</div>\n");
     } else {
         g_string_append(out, "<p>The folder has no run.json.</p>\n");
@@ -216,7 +222,7 @@ static const struct {
 
 static void append_header(GString *out, const run_report *report)
 {
-    const char *name = manifest_run_name(report->results->record);
+    const char *name = manifest_run_name(report->results->manifest);
     g_autofree char *title = g_strconcat("rffbench report", name ? ": " : NULL, name, NULL);
     g_string_append(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

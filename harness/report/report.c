@@ -11,7 +11,7 @@ static void note_left_out(run_report *report, const char *about, size_t count, c
 {
     g_autofree char *things = wording_count(count, noun);
     if (count)
-        g_ptr_array_add(report->notices, g_strdup_printf("This report leaves out %s%s. %s", about, things, cure));
+        add_sentence(report->notices, "This report leaves out %s%s. %s", about, things, cure);
 }
 
 static void make_tables(run_report *report, size_t limit)
@@ -94,8 +94,8 @@ static bool write_tables_and_scripts(const run_report *report, report_output *ou
 static void draw(run_report *report, const report_output *output, size_t processes)
 {
     if (report->figures->len && !gnuplot_is_installed()) {
-        g_ptr_array_add(report->notices, g_strdup("No figure was drawn, because gnuplot is not installed. Install it "
-                                                  "(on Debian, the package gnuplot-nox) and run the report again."));
+        add_sentence(report->notices, "No figure was drawn, because gnuplot is not installed. Install it "
+                                      "(on Debian, the package gnuplot-nox) and run the report again.");
         return;
     }
     char *failure = gnuplot_draw(report->figures, output, processes);

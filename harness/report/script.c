@@ -136,14 +136,12 @@ static void append_axis(GString *script, char name, const char *label, const axi
     g_string_append_printf(script, " offset %s\n", name == 'x' ? "0,0.5" : "1,0");
     if (layout->log)
         g_string_append_printf(script, "set logscale %c\n", name);
+    const char *offset = name == 'x' ? "offset 0,0.2" : "offset 0.4,0";
     g_string_append_printf(script, "set %crange [%.9e:%.9e]\nset %ctics out nomirror scale 0.5,0.25 %s (", name,
-                           layout->low, layout->high, name,
-                           layout->slanted ? "rotate by 40 right"
-                           : name == 'x'   ? "offset 0,0.2"
-                                           : "offset 0.4,0");
+                           layout->low, layout->high, name, layout->slanted ? "rotate by 40 right" : offset);
     for (guint i = 0; i < layout->ticks->len; i++) {
         const axis_tick *tick = &g_array_index(layout->ticks, axis_tick, i);
-        /* A tick's label is a format. */
+        /* gnuplot reads a tick's label as a format. */
         g_autoptr(GString) format = g_string_new(tick->label);
         g_string_replace(format, "%", "%%", 0);
         g_string_append(script, i ? ", " : "");

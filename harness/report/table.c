@@ -3,17 +3,17 @@
 
 #include <math.h>
 
-static void clear_cell(gpointer cell)
+static void clear_entry(gpointer entry)
 {
-    g_free(((table_cell *)cell)->text);
+    g_free(((table_entry *)entry)->text);
 }
 
 text_table *table_new(const char *title, const char *const *headings)
 {
     text_table *table = g_new(text_table, 1);
-    *table =
-        (text_table){NULL, g_strdup(title), g_string_new(NULL), .cells = g_array_new(false, false, sizeof(table_cell))};
-    g_array_set_clear_func(table->cells, clear_cell);
+    *table = (text_table){NULL, g_strdup(title), g_string_new(NULL),
+                          .entries = g_array_new(false, false, sizeof(table_entry))};
+    g_array_set_clear_func(table->entries, clear_entry);
     for (; headings[table->columns]; table->columns++)
         table_add(table, g_strdup(headings[table->columns]), false);
     return table;
@@ -24,31 +24,31 @@ void table_free(text_table *table)
     g_free(table->name);
     g_free(table->title);
     g_string_free(table->caption, true);
-    g_array_unref(table->cells);
+    g_array_unref(table->entries);
     g_free(table->stem);
     g_free(table);
 }
 
 void table_add(text_table *table, char *text, bool bold)
 {
-    g_array_append_vals(table->cells, &(table_cell){text, bold}, 1);
+    g_array_append_vals(table->entries, &(table_entry){text, bold}, 1);
 }
 
 size_t table_rows(const text_table *table)
 {
-    return table->cells->len / table->columns - 1;
+    return table->entries->len / table->columns - 1;
 }
 
-const table_cell *table_cell_at(const text_table *table, size_t row, size_t column)
+const table_entry *table_entry_at(const text_table *table, size_t row, size_t column)
 {
-    return &g_array_index(table->cells, table_cell, row * table->columns + column);
+    return &g_array_index(table->entries, table_entry, row * table->columns + column);
 }
 
-static void append_cell(GString *out, const table_cell *cell, char *(*escape)(const char *), const char *open,
-                        const char *close)
+static void append_entry(GString *out, const table_entry *entry, char *(*escape)(const char *), const char *open,
+                         const char *close)
 {
-    g_autofree char *text = escape(cell->text);
-    g_string_append_printf(out, "%s%s%s", cell->bold ? open : "", text, cell->bold ? close : "");
+    g_autofree char *text = escape(entry->text);
+    g_string_append_printf(out, "%s%s%s", entry->bold ? open : "", text, entry->bold ? close : "");
 }
 
 GString *table_as_markdown(const text_table *table)
@@ -58,11 +58,14 @@ GString *table_as_markdown(const text_table *table)
     g_string_printf(out, "%s. %s\n\n", title, caption);
     for (size_t row = 0; row <= table_rows(table); row++) {
         for (size_t column = 0; column < table->columns; column++)
-            append_cell(g_string_append(out, column ? " | " : "| "), table_cell_at(table, row, column),
-                        text_for_markdown, "**", "**");
+            append_entry(g_string_append(out, column ? " | " : "| "), table_entry_at(table, row, column),
+                         text_for_markdown, "**", "**");
         g_string_append(out, " |\n");
-        for (size_t column = 0; row == 0 && column <= table->columns; column++)
-            g_string_append(out, column == table->columns ? "|\n" : column && table->numeric ? "|--:" : "|:--");
+        if (row > 0)
+            continue;
+        for (size_t column = 0; column < table->columns; column++)
+            g_string_append(out, column && table->numeric ? "|--:" : "|:--");
+        g_string_append(out, "|\n");
     }
     return out;
 }
@@ -74,8 +77,8 @@ void table_append_html(const text_table *table, GString *out)
     for (size_t row = 0; row <= table_rows(table); row++) {
         g_string_append(out, "<tr>");
         for (size_t column = 0; column < table->columns; column++) {
-            append_cell(g_string_append(out, row ? "<td>" : "<th scope=\"col\">"), table_cell_at(table, row, column),
-                        text_for_html, "<b>", "</b>");
+            append_entry(g_string_append(out, row ? "<td>" : "<th scope=\"col\">"), table_entry_at(table, row, column),
+                         text_for_html, "<b>", "</b>");
             g_string_append(out, row ? "</td>" : "</th>");
         }
         g_string_append(out, "</tr>\n");
@@ -93,7 +96,7 @@ static double column_width(const text_table *table, size_t column)
 {
     double widest = 0;
     for (size_t row = 0; row <= table_rows(table); row++)
-        widest = fmax(widest, text_width(table_cell_at(table, row, column)->text));
+        widest = fmax(widest, text_width(table_entry_at(table, row, column)->text));
     return widest;
 }
 
@@ -101,11 +104,11 @@ static double block_lines(const text_table *table)
 {
     double lines = RULE_LINES;
     for (size_t row = 1; row <= table_rows(table); row++)
-        lines += fmax(ceil(text_width(table_cell_at(table, row, 0)->text) / LABEL_WIDTH), 1);
+        lines += fmax(ceil(text_width(table_entry_at(table, row, 0)->text) / LABEL_WIDTH), 1);
     return lines;
 }
 
-/* Of the first column with those from `first` up to `end`. */
+/* The width of the first column together with those from `first` up to `end`. */
 static double block_width(const text_table *table, size_t first, size_t end)
 {
     double used = fmin(column_width(table, 0), LABEL_WIDTH);
@@ -114,7 +117,8 @@ static double block_width(const text_table *table, size_t first, size_t end)
     return used;
 }
 
-/* Values of D and derived columns part where they do not all fit, and each kind is spread evenly over its blocks. */
+/* Where the block that starts at `first` ends. If the rest does not fit, the values of D and the derived columns get
+ * separate blocks, and each kind is spread evenly over its own. */
 static size_t block_end(const text_table *table, size_t first)
 {
     if (block_width(table, first, table->columns) <= LINE_WIDTH)
@@ -127,14 +131,14 @@ static size_t block_end(const text_table *table, size_t first)
 }
 
 /* Tight, and in a bold no wider than the plain digits, so that more values of D fit on a line. */
-static void append_number(GString *out, const table_cell *cell)
+static void append_number(GString *out, const table_entry *entry)
 {
-    g_autoptr(GString) tight = g_string_new(cell->text);
+    g_autoptr(GString) tight = g_string_new(entry->text);
     g_string_replace(tight, " ± ", "±", 0);
     g_string_replace(tight, " to ", strstr(tight->str, "−") ? " to " : "–", 0);
     g_string_replace(tight, "×", "·", 0);
     g_autofree char *text = text_for_latex(tight->str);
-    g_string_append_printf(out, cell->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s", text);
+    g_string_append_printf(out, entry->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s", text);
 }
 
 /* The first column, and those from `first` up to `end`. */
@@ -149,10 +153,10 @@ static void append_block(GString *out, const text_table *table, size_t first, si
         g_string_append_c(out, 'r');
     g_string_append(out, "@{}}\n\\toprule\n");
     for (size_t row = 0; row <= table_rows(table); row++) {
-        g_autofree char *label = text_for_latex(table_cell_at(table, row, 0)->text);
+        g_autofree char *label = text_for_latex(table_entry_at(table, row, 0)->text);
         g_string_append_printf(out, "%s%s", wraps ? "\\raggedright " : "", label);
         for (size_t column = first; column < end; column++)
-            append_number(out, table_cell_at(table, row, column));
+            append_number(out, table_entry_at(table, row, column));
         g_string_append(out, row == 0 ? " \\\\\n\\midrule\n" : " \\\\\n");
     }
     g_string_append_printf(out, "\\bottomrule\n\\end{tabular%s}\n", alone ? "" : "*");
@@ -172,9 +176,9 @@ GString *table_as_latex(const text_table *table)
     GString *out = g_string_new("% Needs \\usepackage{booktabs}.\n");
     begin_float(out, kind, table, table->caption->str);
     g_string_append_printf(out, "\\label{tab:%s}\n", strchr(table->stem, '/') + 1);
-    size_t blocks_a_page = (size_t)fmax(PAGE_LINES / block_lines(table), 1);
+    size_t blocks_per_page = (size_t)fmax(PAGE_LINES / block_lines(table), 1);
     for (size_t first = 1, block = 0; first < table->columns; block++) {
-        if (block % blocks_a_page) {
+        if (block % blocks_per_page) {
             g_string_append(out, "\\par\\medskip\n");
         } else if (block) {
             g_string_append_printf(out, "\\end{%s}\n", kind);

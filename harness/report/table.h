@@ -9,7 +9,7 @@
 typedef struct {
     char *text;
     bool bold;
-} table_cell;
+} table_entry;
 
 typedef struct {
     char *name; /* words for the file's name */
@@ -18,7 +18,7 @@ typedef struct {
     size_t columns;
     size_t derived_from; /* the first column of those that LaTeX may set apart; or 0 */
     bool numeric;        /* every column but the first is set to the right */
-    GArray *cells;       /* row by row, the header first */
+    GArray *entries;     /* row by row, the header first */
     char *stem;          /* its files, relative to the run folder and without extension; or NULL */
 } text_table;
 
@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_table, table_free)
 void table_add(text_table *table, char *text, bool bold);
 /* The header is not counted, and is row 0. */
 size_t table_rows(const text_table *table);
-const table_cell *table_cell_at(const text_table *table, size_t row, size_t column);
+const table_entry *table_entry_at(const text_table *table, size_t row, size_t column);
 
 /* The stem must be set: it gives the label. */
 GString *table_as_latex(const text_table *table);
@@ -42,7 +42,7 @@ text_table *table_of_metric(const study *source, const study_panel *panel, colum
 
 /* Each of these has only its header if there is nothing to list. */
 text_table *table_of_precisions(const study *source, const study_panel *panel);
-text_table *table_of_missing_cells(const study *source, const run_results *results);
+text_table *table_of_missing_rows(const study *source, const run_results *results);
 text_table *table_of_edge_lambdas(const study *source);
 text_table *table_of_panels(const study *source);
 

@@ -8,33 +8,41 @@
 
 enum { MOST_ROWS = 200 };
 
-/* Rows of results.csv that one row of a list stands for. */
+/* Rows of results.csv that one row of a list stands for: they have the same series and the same detail. */
 typedef struct {
     cell_key key;
-    const result_row *first;
+    const char *detail; /* interned: a reason, or a lambda */
+    cell_status status;
     size_t count;
     uint64_t least_width, greatest_width;
 } row_group;
 
-/* Groups the rows that `wanted` accepts by series, reason and lambda. */
-static GPtrArray *group_rows(const run_results *results, bool (*wanted)(const result_row *row))
+static guint group_hash(gconstpointer group)
+{
+    return cell_key_hash(&((const row_group *)group)->key) + g_direct_hash(((const row_group *)group)->detail);
+}
+
+static gboolean same_group(gconstpointer a, gconstpointer b)
+{
+    const row_group *first = a, *second = b;
+    return first->detail == second->detail && first->status == second->status &&
+           cell_key_equal(&first->key, &second->key);
+}
+
+/* `describe` says whether a row is listed, and if so sets its group's detail and any status. */
+static GPtrArray *group_rows(const run_results *results, bool (*describe)(const result_row *row, row_group *group))
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, cell_key_equal);
+    g_autoptr(GHashTable) index = g_hash_table_new(group_hash, same_group);
     for (size_t i = 0; i < results->row_count; i++) {
         const result_row *row = &results->rows[i];
-        if (!wanted(row))
+        row_group wanted = {cell_key_part(&row->key, KEY_DATASET, KEY_PRECISION), .least_width = UINT64_MAX};
+        if (!describe(row, &wanted))
             continue;
-        /* Reasons are interned, so the address, or else lambda's bits, can take the width's place in the key. */
-        cell_key key = row->key;
-        key.width = (uintptr_t)row->reason ^ ((uint64_t)row->status << 62U);
-        if (row->status == CELL_OK)
-            memcpy(&key.width, &row->values[COLUMN_RIDGE_LAMBDA], sizeof key.width);
-        row_group *group = g_hash_table_lookup(index, &key);
+        row_group *group = g_hash_table_lookup(index, &wanted);
         if (!group) {
-            group = g_new(row_group, 1);
-            *group = (row_group){key, row, 0, UINT64_MAX, 0};
-            g_hash_table_insert(index, &group->key, group);
+            group = g_memdup2(&wanted, sizeof wanted);
+            g_hash_table_add(index, group);
             g_ptr_array_add(groups, group);
         }
         group->count++;
@@ -64,48 +72,54 @@ static void note_cut(text_table *table, size_t rows)
         g_string_append_printf(table->caption, "Shown are %zu of %zu; results.csv has all.", table_rows(table), rows);
 }
 
-static bool lacks_results(const result_row *row)
+static bool describe_missing(const result_row *row, row_group *group)
 {
+    group->detail = row->reason;
+    group->status = row->status;
     return row->status != CELL_OK;
 }
 
 static int failures_first(gconstpointer a, gconstpointer b)
 {
-    return (int)(*(const row_group *const *)b)->first->status - (int)(*(const row_group *const *)a)->first->status;
+    return (int)(*(const row_group *const *)b)->status - (int)(*(const row_group *const *)a)->status;
 }
 
-text_table *table_of_missing_cells(const study *source, const run_results *results)
+text_table *table_of_missing_rows(const study *source, const run_results *results)
 {
     text_table *table = table_new("Skipped and failed cells", (const char *[]){"Data set, kernel", "Variant", "D",
                                                                                "Cells", "Status", "Reason", NULL});
-    g_autoptr(GPtrArray) groups = group_rows(results, lacks_results);
+    g_autoptr(GPtrArray) groups = group_rows(results, describe_missing);
     g_ptr_array_sort(groups, failures_first);
     for (guint i = 0; i < MIN(groups->len, MOST_ROWS); i++) {
         const row_group *group = groups->pdata[i];
-        bool failed = group->first->status == CELL_FAILED;
+        bool failed = group->status == CELL_FAILED;
         add_group(table, source, group);
         table_add(table, g_strdup(failed ? "failed" : "skipped"), failed);
-        table_add(table, g_strdup(group->first->reason), false);
+        table_add(table, g_strdup(group->detail), false);
     }
     note_cut(table, groups->len);
     return table;
 }
 
-static bool is_at_edge(const result_row *row)
+static bool describe_edge(const result_row *row, row_group *group)
 {
-    return row->values[COLUMN_RIDGE_LAMBDA_AT_EDGE] == 1;
+    if (row->values[COLUMN_RIDGE_LAMBDA_AT_EDGE] != 1)
+        return false;
+    double lambda = row->values[COLUMN_RIDGE_LAMBDA];
+    g_autofree char *text = isnan(lambda) ? g_strdup("") : number_tick(lambda, true);
+    group->detail = g_intern_string(text);
+    return true;
 }
 
 text_table *table_of_edge_lambdas(const study *source)
 {
     text_table *table = table_new("Lambdas at the edge of the grid",
                                   (const char *[]){"Data set, kernel", "Variant", "D", "Cells", "Lambda chosen", NULL});
-    g_autoptr(GPtrArray) groups = group_rows(source->results, is_at_edge);
+    g_autoptr(GPtrArray) groups = group_rows(source->results, describe_edge);
     for (guint i = 0; i < MIN(groups->len, MOST_ROWS); i++) {
         const row_group *group = groups->pdata[i];
         add_group(table, source, group);
-        double lambda = group->first->values[COLUMN_RIDGE_LAMBDA];
-        table_add(table, isnan(lambda) ? g_strdup("") : number_tick(lambda, true), false);
+        table_add(table, g_strdup(group->detail), false);
     }
     note_cut(table, groups->len);
     return table;

@@ -34,23 +34,22 @@ static void survey_width(table_layout *layout, size_t index)
         const result_cell *cell = study_cell(layout->study, layout->panel->series->pdata[i], layout->widths[index]);
         if (!cell || ties_with_best(cell, layout->best[index], layout->column))
             continue;
-        layout->bold_limit[index] = fmin(layout->bold_limit[index], cell_estimate(cell, layout->column).mean.value);
+        layout->bold_limit[index] = fmin(layout->bold_limit[index], cell_mean(cell, layout->column));
         layout->has_heavy_tail |= cell_is_heavy_tailed(cell, layout->column);
     }
 }
 
 static table_layout lay_out(const study *source, const study_panel *panel, column_id column, size_t *all_widths)
 {
-    table_layout layout = {source, panel, column};
-    g_autoptr(GArray) widths = series_widths(panel->series, column, &layout.common);
+    table_layout layout = {source, panel, column, .common = series_common_width(panel->series, column)};
+    g_autoptr(GArray) widths = series_widths(panel->series, column);
     *all_widths = widths->len;
     layout.width_count = MIN(widths->len, MOST_WIDTHS);
     for (size_t i = 0; i < layout.width_count; i++) {
         layout.widths[i] = g_array_index(widths, uint64_t, i ? i * (widths->len - 1) / (layout.width_count - 1) : 0);
         layout.best[i] = panel_best(source, panel, column, layout.widths[i]);
         survey_width(&layout, i);
-        layout.with_exponent |=
-            layout.best[i] && number_wants_exponent(cell_estimate(layout.best[i], column).mean.value);
+        layout.with_exponent |= layout.best[i] && number_wants_exponent(cell_mean(layout.best[i], column));
     }
     if (panel_is_trivial(panel, column))
         return layout;
@@ -75,6 +74,11 @@ static void add_mean(text_table *table, const table_layout *layout, const study_
               ties_with_best(cell, best, layout->column) && mean.value <= layout->bold_limit[index]);
 }
 
+static void add_ratio(text_table *table, interval ratio)
+{
+    table_add(table, isnan(ratio.value) ? g_strdup(TABLE_ABSENT) : number_with_range(ratio), false);
+}
+
 static char *need_text(width_need need)
 {
     if (need.kind == NEED_UNKNOWN)
@@ -97,8 +101,7 @@ static void add_row(text_table *table, const table_layout *layout, const study_s
         add_mean(table, layout, series, i);
     if (layout->baseline) {
         const result_cell *cell = study_cell(layout->study, series, layout->common);
-        interval ratio = cell ? study_ratio(layout->study, cell, layout->column) : (interval){NAN};
-        table_add(table, isnan(ratio.value) ? g_strdup(TABLE_ABSENT) : number_with_range(ratio), false);
+        add_ratio(table, cell ? study_ratio(layout->study, cell, layout->column) : NO_INTERVAL);
     }
     if (layout->has_slope) {
         size_t widths = 0, replicates = 0;
@@ -198,8 +201,7 @@ static void add_precision_row(text_table *table, const study *source, const resu
         column_id column = g_array_index(columns, column_id, i);
         const result_cell *other = study_float64_cell(source, cell, column);
         contrast pair = other ? cell_contrast(cell, other, column) : (contrast){0};
-        interval ratio = contrast_ratio(&pair);
-        table_add(table, isnan(ratio.value) ? g_strdup(TABLE_ABSENT) : number_with_range(ratio), false);
+        add_ratio(table, contrast_ratio(&pair));
     }
 }
 

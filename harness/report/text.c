@@ -28,10 +28,12 @@ char *text_for_markdown(const char *text)
     GString *out = g_string_new(NULL);
     for (const char *at = line; *at; at++) {
         /* Not every dialect lets a backslash escape the characters of HTML. */
-        if (strchr("<>&", *at))
-            g_string_append(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
-        else
+        if (strchr("<>&", *at)) {
+            g_autofree char *entity = g_markup_escape_text(at, 1);
+            g_string_append(out, entity);
+        } else {
             g_string_append_printf(out, "%s%c", strchr("\\`*_[]|#~$", *at) ? "\\" : "", *at);
+        }
     }
     return g_string_free(out, false);
 }

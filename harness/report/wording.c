@@ -23,7 +23,8 @@ char *wording_means(const GPtrArray *series, column_id column)
                 continue;
             fewest = MIN(fewest, replicates);
             most = MAX(most, replicates);
-            *(are_splits ? &by_split : &by_seed) = true;
+            by_split |= are_splits;
+            by_seed |= !are_splits;
         }
     }
     if (most < 2)
@@ -51,6 +52,14 @@ char *wording_caveat(const study_panel *panel, column_id column)
     return g_strdup(column == COLUMN_RIDGE_TEST_ERROR && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
 }
 
+void add_sentence(GPtrArray *sentences, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(sentences, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
 char *wording_count(size_t count, const char *noun)
 {
     GString *text = g_string_new(NULL);
@@ -66,12 +75,11 @@ char *wording_list(const GPtrArray *items)
     enum { MOST_NAMED = 8 };
     GString *text = g_string_new(NULL);
     guint named = items->len > MOST_NAMED ? MOST_NAMED - 1 : items->len;
-    for (guint i = 0; i < named; i++)
-        g_string_append_printf(text, "%s%s",
-                               i == 0                ? ""
-                               : i + 1 == items->len ? " and "
-                                                     : ", ",
-                               (const char *)items->pdata[i]);
+    for (guint i = 0; i < named; i++) {
+        if (i > 0)
+            g_string_append(text, i + 1 == items->len ? " and " : ", ");
+        g_string_append(text, items->pdata[i]);
+    }
     if (named < items->len)
         g_string_append_printf(text, " and %u more", items->len - named);
     return g_string_free(text, false);

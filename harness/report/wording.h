@@ -11,6 +11,8 @@ char *wording_means(const GPtrArray *series, column_id column);
 /* What limits any reading of the column on this panel: a trivial K, or a sigma that was not tuned. Each sentence has a
  * space before it, so the text is empty if there is nothing to say. The caller frees it. */
 char *wording_caveat(const study_panel *panel, column_id column);
+/* Adds to an array that frees its texts. */
+G_GNUC_PRINTF(2, 3) void add_sentence(GPtrArray *sentences, const char *format, ...);
 /* "1 seed" or "1,200 seeds". The caller frees it. */
 char *wording_count(size_t count, const char *noun);
 /* "a, b and c", or the first few and how many more. The caller frees it. */

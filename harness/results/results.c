@@ -170,7 +170,7 @@ void results_free(run_results *results)
 {
     if (!results)
         return;
-    json_decref(results->record);
+    json_decref(results->manifest);
     g_hash_table_unref(results->index);
     g_free(results->grouped);
     g_free(results->cells);
@@ -242,10 +242,10 @@ run_results *results_load(const char *folder, GError **error)
         return NULL;
     g_autoptr(run_results) results =
         results_parse(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), path, error);
-    return results && manifest_load(folder, &results->record, error) ? g_steal_pointer(&results) : NULL;
+    return results && manifest_load(folder, &results->manifest, error) ? g_steal_pointer(&results) : NULL;
 }
 
 bool results_are_unfinished(const run_results *results)
 {
-    return manifest_is_partial(results->record);
+    return manifest_is_partial(results->manifest);
 }

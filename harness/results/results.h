@@ -53,7 +53,7 @@ typedef struct {
     result_cell *cells; /* by panel_rank, and then variant_rank */
     size_t cell_count;
     bool has_values[COLUMN_COUNT];
-    json_t *record; /* run.json, or NULL if there is none */
+    json_t *manifest; /* run.json, or NULL if there is none */
 
     GHashTable *index;
     const result_row **grouped;

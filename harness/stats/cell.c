@@ -78,7 +78,8 @@ static void keep_shared_by_all(replicate_list *lists, size_t count)
         keep_shared(&lists[i], &lists[0]);
 }
 
-/* Fills a list for each cell. Returns true if they hold shared splits, and false if the seeds of the only one. */
+/* Fills a list for each cell with its means on the splits that all the cells share, and returns true. If they share
+ * exactly one split, each list gets the cell's seeds on it instead, and the result is false. */
 static bool gather_replicates(const result_cell *const *cells, size_t count, column_id column, replicate_list *lists)
 {
     for (size_t i = 0; i < count; i++)
@@ -92,6 +93,27 @@ static bool gather_replicates(const result_cell *const *cells, size_t count, col
         lists[i] = seed_values(cells[i], column, split);
     }
     return false;
+}
+
+bool cell_has_values(const result_cell *cell, column_id column)
+{
+    for (size_t i = 0; i < cell->row_count; i++)
+        if (!isnan(cell->rows[i]->values[column]))
+            return true;
+    return false;
+}
+
+bool cell_has_status(const result_cell *cell, cell_status status)
+{
+    for (size_t i = 0; i < cell->row_count; i++)
+        if (cell->rows[i]->status == status)
+            return true;
+    return false;
+}
+
+bool cell_is_float32(const result_cell *cell)
+{
+    return g_str_equal(cell->key.text[KEY_PRECISION], "float32");
 }
 
 bool cell_has_several_splits(const result_cell *cell)
@@ -133,6 +155,11 @@ estimate cell_estimate(const result_cell *cell, column_id column)
     return found;
 }
 
+double cell_mean(const result_cell *cell, column_id column)
+{
+    return cell_estimate(cell, column).mean.value;
+}
+
 static bool same_ids(const replicate_list *a, const replicate_list *b)
 {
     return a->count == b->count && memcmp(a->ids, b->ids, a->count * sizeof *a->ids) == 0;
@@ -150,14 +177,6 @@ contrast cell_contrast(const result_cell *a, const result_cell *b, column_id col
     return pair;
 }
 
-bool cell_has_values(const result_cell *cell, column_id column)
-{
-    for (size_t i = 0; i < cell->row_count; i++)
-        if (!isnan(cell->rows[i]->values[column]))
-            return true;
-    return false;
-}
-
 interval cells_slope(const result_cell *const *cells, size_t count, column_id column, size_t *widths,
                      size_t *replicates)
 {
@@ -169,7 +188,7 @@ interval cells_slope(const result_cell *const *cells, size_t count, column_id co
     *widths = used;
     *replicates = 0;
     if (used < 2)
-        return (interval){NAN, NAN, NAN};
+        return NO_INTERVAL;
 
     g_autofree replicate_list *lists = g_new(replicate_list, used);
     gather_replicates(measured, used, column, lists);
@@ -186,11 +205,12 @@ interval cells_slope(const result_cell *const *cells, size_t count, column_id co
 }
 
 /* Heavy tails. Seeds that all missed the rare draws look well behaved, so the spread between them cannot reveal every
- * heavy tail. A variant that declares a heavy tail, as positive features do, is therefore judged by the size of its errors. */
+ * heavy tail. A variant that declares a heavy tail, as positive features do, is therefore judged by the size of its
+ * errors. */
 
 /* A positive feature's estimate of a kernel value is lognormal. sqrt(D) x the uniform error is about its deviation at
  * the worst pair of points, and D x the kernel MSE its variance over all pairs. Beyond these limits the intervals stop
- * holding theory's value, as tests/cli/report_coverage.py shows. */
+ * holding theory's value, as tools/studies/report_coverage.py shows. */
 static const double MOST_DEVIATION = 4.5, MOST_VARIANCE = 0.4;
 /* At a point so far out that no draw comes near it, the estimate of k(x, x) = 1 is 0, whatever D is. */
 static const double LOST_POINT_ERROR = 0.95;
@@ -217,7 +237,8 @@ static double typical_on_worst_split(const result_cell *cell, column_id column)
                 seeds++;
             }
         }
-        worst = seeds > 0 ? fmax(worst, exp(sum / seeds)) : worst;
+        if (seeds > 0)
+            worst = fmax(worst, exp(sum / seeds));
     }
     return worst;
 }
@@ -309,13 +330,12 @@ double cell_floor(const result_cell *cell, column_id column)
 {
     if (!column_is_kernel_error(column))
         return NAN;
-    return rounding_floor(column, g_str_equal(cell->key.text[KEY_PRECISION], "float32"),
-                          cell_estimate(cell, COLUMN_KERNEL_RMS).mean.value);
+    return rounding_floor(column, cell_is_float32(cell), cell_mean(cell, COLUMN_KERNEL_RMS));
 }
 
 static bool is_within(const result_cell *cell, column_id column, double limit)
 {
-    return !isnan(limit) && fabs(cell_estimate(cell, column).mean.value) <= limit;
+    return !isnan(limit) && fabs(cell_mean(cell, column)) <= limit;
 }
 
 bool cell_is_at_floor(const result_cell *cell, column_id column)

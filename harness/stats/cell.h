@@ -9,11 +9,14 @@
 #include "stats/statistics.h"
 
 bool cell_has_values(const result_cell *cell, column_id column);
+bool cell_has_status(const result_cell *cell, cell_status status);
+bool cell_is_float32(const result_cell *cell);
 bool cell_has_several_splits(const result_cell *cell);
 /* The number of replicates behind its estimate, and whether they are splits. */
 size_t cell_replicates(const result_cell *cell, column_id column, bool *are_splits);
 /* The mean of a heavy-tailed cell has no interval. */
 estimate cell_estimate(const result_cell *cell, column_id column);
+double cell_mean(const result_cell *cell, column_id column);
 
 /* Uses only the splits where both have values, in pairs if there are several. On one split, two cells of one variant
  * share their draws, so they are paired if they have the same seeds. The cells may come from different runs. */

@@ -2,6 +2,7 @@
 #include "stats/compare.h"
 #include "common/error.h"
 #include "common/params.h"
+#include "stats/cell.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,7 +33,7 @@ char *cell_title(const result_cell *cell)
             g_string_append_printf(title, "%s(%s), ", text[name], text[name + 1]);
         else
             g_string_append_printf(title, "%s, ", text[name]);
-    if (!g_str_equal(text[KEY_PRECISION], rfb_precision_name(RFB_FLOAT64)))
+    if (!g_str_equal(text[KEY_PRECISION], "float64"))
         g_string_append_printf(title, "%s, ", text[KEY_PRECISION]);
     g_string_append_printf(title, "D=%" G_GUINT64_FORMAT, cell->key.width);
     return g_string_free(title, false);
@@ -61,14 +62,6 @@ bool comparison_passes(const comparison *self)
     return !self->problems->len && !comparison_count(self, VERDICT_WORSE) && !comparison_count(self, VERDICT_UNSURE);
 }
 
-static bool has_status(const result_cell *cell, cell_status status)
-{
-    for (size_t i = 0; i < cell->row_count; i++)
-        if (cell->rows[i]->status == status)
-            return true;
-    return false;
-}
-
 static bool lost_values(const result_row *old, const result_row *row)
 {
     for (column_id column = 0; column < COLUMN_COUNT; column++)
@@ -80,7 +73,8 @@ static bool lost_values(const result_row *old, const result_row *row)
 /* `before` may be NULL. A seed that it lacks is judged by its other seeds. */
 static void check_statuses(comparison *self, const result_cell *before, const result_cell *after)
 {
-    bool failed_before = before && has_status(before, CELL_FAILED), ran_before = before && has_status(before, CELL_OK);
+    bool failed_before = before && cell_has_status(before, CELL_FAILED),
+         ran_before = before && cell_has_status(before, CELL_OK);
     for (size_t i = 0; i < after->row_count; i++) {
         const result_row *row = after->rows[i], *old = before ? result_cell_find(before, row->split, row->seed) : NULL;
         bool failed =
@@ -139,14 +133,16 @@ static char *label_of(const manifest_dataset *entry)
     return params_label(entry->name, entry->params);
 }
 
-/* Version 0.1.0 recorded none. Its default was standard, or a generator's own, which the hash covers; that gives NULL.
- */
+/* Version 0.1.0 recorded no scaling. Its default was standard, except that a generator chose its own. The data set's
+ * hash covers that case, which gives NULL. */
 static const char *scaling_of(const manifest_dataset *entry)
 {
-    const char *given = params_value(entry->params, "scaling");
     if (*entry->scaling)
         return entry->scaling;
-    return given ? given : strstr(entry->summary, "; from the generator ") ? NULL : "standard";
+    const char *given = params_value(entry->params, "scaling");
+    if (given)
+        return given;
+    return strstr(entry->summary, "; from the generator ") ? NULL : "standard";
 }
 
 /* A summary's first two parts: the sizes, and the task with its classes. */
@@ -156,7 +152,8 @@ static char *shape_of(const manifest_dataset *entry)
     return g_strjoin("; ", parts[0] ? parts[0] : "", parts[0] ? parts[1] : NULL, NULL);
 }
 
-/* Without the keys that only answer a question, and whose effect the record shows. */
+/* The parameters without `scaling`, `keep` and `task`. A config may state these or leave them to detection, so their
+ * effects are compared instead. */
 static const char *deciding_params(const manifest_dataset *entry)
 {
     const char *params = params_replace(entry->params, "scaling", NULL);
@@ -168,8 +165,7 @@ static char *difference(const manifest_dataset *old, const manifest_dataset *new
 {
     const char *before = scaling_of(old), *after = scaling_of(new);
     g_autofree char *old_shape = shape_of(old), *new_shape = shape_of(new), *new_label = label_of(new);
-    bool has_same_keys = deciding_params(old) == deciding_params(new);
-    if (!has_same_keys)
+    if (deciding_params(old) != deciding_params(new))
         return g_strdup_printf("was prepared differently: the new run has %s", new_label);
     if (before && after && g_ascii_strcasecmp(before, after) != 0)
         return g_strdup_printf(
@@ -204,23 +200,26 @@ static const manifest_dataset *find_successor(const manifest_dataset *old, GHash
         g_autofree char *fault = difference(old, new);
         if (!fault)
             return new;
-        first = first ? first : new;
+        if (!first)
+            first = new;
     }
     return first;
 }
 
 /* Maps the params_label of each old data set to its interned parameters in the new run, or to NULL, with a note, where
- * the two hold other rows. One that either record lacks is left out. */
+ * the two hold different data. A data set that either run.json lacks is left out. */
 static GHashTable *match_datasets(comparison *self, const run_results *before, const run_results *after)
 {
-    g_autoptr(GArray) olds = manifest_datasets(before->record), news = manifest_datasets(after->record);
+    g_autoptr(GArray) olds = manifest_datasets(before->manifest), news = manifest_datasets(after->manifest);
     g_autoptr(GHashTable) old_index = index_by_label(olds), new_index = index_by_label(news);
     GHashTable *matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < olds->len; i++) {
         const manifest_dataset *old = &g_array_index(olds, manifest_dataset, i);
         g_autofree char *label = label_of(old);
         const manifest_dataset *new = g_hash_table_lookup(new_index, label);
-        if (!new && !(new = find_successor(old, old_index, news)))
+        if (!new)
+            new = find_successor(old, old_index, news);
+        if (!new)
             continue;
         g_autofree char *fault = difference(old, new);
         if (fault)
@@ -248,15 +247,16 @@ comparison *comparison_of_runs(const run_results *before, const run_results *aft
     for (size_t i = 0; i < before->cell_count; i++) {
         cell_key key = before->cells[i].key;
         g_autofree char *label = params_label(key.text[KEY_DATASET], key.text[KEY_DATASET_PARAMS]);
-        if (g_hash_table_contains(datasets, label) &&
-            !(key.text[KEY_DATASET_PARAMS] = g_hash_table_lookup(datasets, label)))
+        if (g_hash_table_contains(datasets, label))
+            key.text[KEY_DATASET_PARAMS] = g_hash_table_lookup(datasets, label);
+        if (!key.text[KEY_DATASET_PARAMS])
             continue;
         cell_pair cells = {&before->cells[i], results_find(after, &key)};
         if (cells.after) {
             g_hash_table_insert(olds, (void *)cells.after, (void *)cells.before);
             if (check_rows(self, cells, seeds_after))
                 g_array_append_val(self->pairs, cells);
-        } else if (has_status(cells.before, CELL_OK) || has_status(cells.before, CELL_FAILED)) {
+        } else if (cell_has_status(cells.before, CELL_OK) || cell_has_status(cells.before, CELL_FAILED)) {
             comparison_note(self, cells.before, "missing from the new run");
         }
     }

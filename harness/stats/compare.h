@@ -5,8 +5,6 @@
 #include "results/results.h"
 #include "stats/statistics.h"
 
-#include <rffbench/matrix.h>
-
 /* The chance that equal methods give any VERDICT_WORSE at all. */
 #define COMPARE_LEVEL 0.01
 

@@ -1,6 +1,6 @@
 /* Judges the values of matched cells: by their means, or one by one. */
+#include "stats/cell.h"
 #include "stats/compare.h"
-#include "stats/study.h"
 
 #include <float.h>
 #include <gsl/gsl_cdf.h>
@@ -18,8 +18,7 @@ typedef struct {
 
 static rounding rounding_of(const result_cell *cell)
 {
-    bool narrow = g_str_equal(cell->key.text[KEY_PRECISION], rfb_precision_name(RFB_FLOAT32));
-    return narrow ? (rounding){1e-5, 1e-4, 1e-2} : (rounding){1e-10, 1e-9, 1e-6};
+    return cell_is_float32(cell) ? (rounding){1e-5, 1e-4, 1e-2} : (rounding){1e-10, 1e-9, 1e-6};
 }
 
 static bool is_solved(column_id column)
@@ -47,14 +46,6 @@ static size_t count_values(const result_cell *cell, column_id column)
     for (size_t i = 0; i < cell->row_count; i++)
         count += !isnan(cell->rows[i]->values[column]);
     return count;
-}
-
-static bool has_only_ok_rows(const result_cell *cell)
-{
-    for (size_t i = 0; i < cell->row_count; i++)
-        if (cell->rows[i]->status != CELL_OK)
-            return false;
-    return true;
 }
 
 /* The factor from a ratio to the end of its interval. */
@@ -93,7 +84,7 @@ static void judge(mean_comparison *out, contrast pair, double tolerance, double 
         out->verdict = rules_out_gross ? VERDICT_SAME : VERDICT_UNSURE;
 }
 
-/* On the first split. */
+/* The number of seeds on the cell's first split. */
 static size_t seeds_of(const result_cell *cell)
 {
     size_t count = 1;
@@ -117,8 +108,8 @@ static double *seed_means(const result_cell *cell, const result_cell *old, colum
     return g_steal_pointer(&means);
 }
 
-/* Two runs have the same splits, and a change that is worse on those is a regression. So seeds are replicates too, and
- * the better ones where there are more of them. */
+/* Two runs share their splits, and a change that is worse on those very splits is a regression. So a seed's mean over
+ * the splits is a replicate too, and these serve where there are more seeds than splits. */
 static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
 {
     size_t old_seeds = seeds_of(cells.before), new_seeds = seeds_of(cells.after);
@@ -136,8 +127,8 @@ static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
 
 static bool has_trivial_kernel(const result_cell *cell)
 {
-    return trivial_kernel(cell_estimate(cell, COLUMN_KERNEL_OFF_DIAGONAL).mean.value,
-                          cell_estimate(cell, COLUMN_KERNEL_VARIATION).mean.value) != NULL;
+    return trivial_kernel(cell_mean(cell, COLUMN_KERNEL_OFF_DIAGONAL), cell_mean(cell, COLUMN_KERNEL_VARIATION)) !=
+           NULL;
 }
 
 /* Two variants are ranked no further than a report ranks them. Above the rounding floor a failing verdict stands, so
@@ -162,7 +153,7 @@ void compare_means(comparison *self, double tolerance)
                 continue;
             if (count_values(cells.after, column))
                 g_array_append_vals(self->means, &(mean_comparison){cells, column}, 1);
-            else if (has_only_ok_rows(cells.after))
+            else if (!cell_has_status(cells.after, CELL_FAILED) && !cell_has_status(cells.after, CELL_SKIPPED))
                 comparison_note(self, cells.after, "missing %s", column_table[column].name);
         }
     }

@@ -15,7 +15,7 @@ typedef struct {
     const result_row *const *rows;
     size_t row_count;
     long double validation_error;       /* a mean square, which for extreme targets is out of double's range */
-    uint64_t beat_lesser, beat_greater; /* of a winner, a bit for each selected parameter */
+    uint64_t beat_lesser, beat_greater; /* a bit per selected parameter: a rival had a lesser, or greater, value */
 } candidate;
 
 static guint contest_hash(gconstpointer key)
@@ -104,6 +104,7 @@ static void note_rival(candidate *winner, const candidate *rival, const char *co
     }
 }
 
+/* A winner's copy keeps the columns that selection covers, and an original keeps the others. Both keep their costs. */
 static void keep_values(result_row *row, bool of_winner)
 {
     for (column_id column = 0; column < COLUMN_COUNT; column++)
@@ -128,7 +129,7 @@ static void take_winner(const candidate *winner, GArray *rows, selection_choices
     g_string_append_c(choices->csv, '\n');
 }
 
-/* The set of winners, in which any candidate finds that of its contest. */
+/* The set of winners. Looking up any candidate gives the winner of its contest. */
 static GHashTable *find_winners(GArray *candidates, const char *const *names)
 {
     GHashTable *winners = g_hash_table_new(contest_hash, same_contest);
@@ -234,6 +235,6 @@ run_results *selection_apply(const run_results *results, const char *const *name
     choices->exact_left_out = !choose_exact(results, names, taken, count);
     run_results *selected = results_from_rows(taken, count, "results.csv", error);
     if (selected)
-        selected->record = json_incref(results->record);
+        selected->manifest = json_incref(results->manifest);
     return selected;
 }

@@ -6,7 +6,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-static const interval NO_INTERVAL = {NAN, NAN, NAN};
+const interval NO_INTERVAL = {NAN, NAN, NAN};
 
 /* A quantile takes a root search, and most cells of a run have the same count. */
 static double student_quantile(double degrees)
@@ -56,7 +56,7 @@ static long double variance_of(const double *values, size_t count, double mean)
  * estimates of dispersion stands in for it: Pearson's, and the deviance's, which a zero rules out. */
 static interval positive_interval(const double *values, size_t count, double mean, double sd)
 {
-    /* Wider says no more, and would overflow. */
+    /* A cap on the logarithm of the factor, which could otherwise overflow. */
     static const double WIDEST = 50;
     double n = (double)count, deviance = 0;
     for (size_t i = 0; i < count; i++)
@@ -148,7 +148,9 @@ contrast_order contrast_verdict(const contrast *pair)
     double level = by_ratio ? 1 : 0;
     if (isnan(range.low))
         return ORDER_UNKNOWN;
-    return range.high < level ? ORDER_LOWER : range.low > level ? ORDER_HIGHER : ORDER_TIED;
+    if (range.high < level)
+        return ORDER_LOWER;
+    return range.low > level ? ORDER_HIGHER : ORDER_TIED;
 }
 
 /* Overwrites `sums`. The slope of their logarithms is that of the means'. */
@@ -168,11 +170,11 @@ interval log_log_slope(const double *x, size_t x_count, const double *values, si
 {
     if (x_count < 2 || replicates == 0)
         return NO_INTERVAL;
-    /* Sums of the replicates before and after one are added, since taking a dominant replicate from the total would
-     * cancel. */
-    g_autofree double *log_x = g_new0(double, (replicates + 4) * x_count + replicates);
-    double *before = log_x + x_count, *sums = before + x_count, *from = sums + x_count,
-           *slopes = from + (replicates + 1) * x_count;
+    /* A leave-one-out sum is the sum of the replicates before it and of those after it. Subtracting a dominant
+     * replicate from the total would cancel. Row r of `from` sums the replicates from r on. */
+    g_autofree double *log_x = g_new(double, x_count), *sums = g_new(double, x_count),
+                      *slopes = g_new(double, replicates);
+    g_autofree double *before = g_new0(double, x_count), *from = g_new0(double, (replicates + 1) * x_count);
     for (size_t at = replicates * x_count; at-- > 0;)
         from[at] = from[at + x_count] + values[at];
     for (size_t i = 0; i < x_count; i++) {

@@ -9,6 +9,8 @@ typedef struct {
     double value, low, high;
 } interval;
 
+extern const interval NO_INTERVAL; /* all NaN */
+
 /* value +- t x standard_error, for Student's t with these degrees of freedom. */
 interval student_interval(double value, double standard_error, double degrees);
 

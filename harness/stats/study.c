@@ -8,7 +8,7 @@
 
 char *study_variant_label(const study *self, const char *name, const char *params)
 {
-    return (self->brief_labels ? params_brief_label : params_label)(name, params);
+    return self->brief_labels ? params_brief_label(name, params) : params_label(name, params);
 }
 
 char *study_series_label(const study *self, const cell_key *key)
@@ -44,9 +44,11 @@ static void choose_styles(const GPtrArray *variants)
     for (guint i = 0; i < variants->len; i++) {
         study_variant *variant = variants->pdata[i];
         size_t own = variants->len > STUDY_STYLES ? SIZE_MAX : place_among_built_ins(variant->key.text[KEY_VARIANT]);
-        variant->style = own < STUDY_STYLES && !taken[own] ? own : SIZE_MAX;
-        if (variant->style == own && own < STUDY_STYLES)
+        variant->style = SIZE_MAX;
+        if (own < STUDY_STYLES && !taken[own]) {
+            variant->style = own;
             taken[own] = true;
+        }
     }
     for (size_t i = 0, next = 0; i < variants->len; i++) {
         study_variant *variant = variants->pdata[i];
@@ -57,7 +59,7 @@ static void choose_styles(const GPtrArray *variants)
     }
 }
 
-/* A label wins, in full or brief. A bare name otherwise means the first variant of that name. */
+/* The baseline is the variant with the wanted label, full or brief, or else the first variant of that name. */
 static bool choose_baseline(study *self, GError **error)
 {
     const char *wanted = self->options.baseline ? self->options.baseline : STUDY_DEFAULT_BASELINE;
@@ -101,6 +103,7 @@ static void note_shared_params(study *self, const cell_key *key, key_id name)
     g_hash_table_insert(self->shared_params, g_memdup2(&owner, sizeof owner), (gpointer)(shared ? shared : params));
 }
 
+/* The data set's or kernel's name, with only the parameters that tell its panels apart. */
 static char *telling_label(const study *self, const cell_key *key, key_id name)
 {
     cell_key owner = cell_key_part(key, name, name);
@@ -334,10 +337,10 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
     const result_cell *baseline = study_cell(self, study_baseline(self, &cell->key, column), cell->key.width);
     if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
         cell_is_heavy_tailed(baseline, column))
-        return (interval){NAN, NAN, NAN};
+        return NO_INTERVAL;
     if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) ||
         cell_is_at_floor(baseline, column))
-        return (interval){NAN, NAN, NAN};
+        return NO_INTERVAL;
     contrast pair = cell_contrast(cell, baseline, column);
     interval ratio = contrast_ratio(&pair);
     if (cell == baseline && !isnan(ratio.low))
@@ -349,7 +352,7 @@ interval series_slope(const study_series *series, column_id column, size_t *widt
 {
     *widths = *replicates = 0;
     if (panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
-        return (interval){NAN, NAN, NAN};
+        return NO_INTERVAL;
     return cells_slope((const result_cell *const *)series->cells->pdata, series->cells->len, column, widths,
                        replicates);
 }
@@ -360,7 +363,8 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
-GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *common)
+/* The D of each cell that has values, ascending, with repeats. */
+static GArray *measured_widths(const GPtrArray *series, column_id column)
 {
     GArray *widths = g_array_new(false, false, sizeof(uint64_t));
     for (guint i = 0; i < series->len; i++) {
@@ -370,21 +374,33 @@ GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *commo
                 g_array_append_vals(widths, &((const result_cell *)cells->pdata[j])->key.width, 1);
     }
     g_array_sort(widths, compare_numbers);
+    return widths;
+}
 
+GArray *series_widths(const GPtrArray *series, column_id column)
+{
+    GArray *widths = measured_widths(series, column);
+    uint64_t *at = (uint64_t *)widths->data;
     guint distinct = 0;
-    *common = 0;
-    for (guint i = 0, run = 0, longest = 0; i < widths->len; i++) {
-        uint64_t width = g_array_index(widths, uint64_t, i);
-        if (distinct == 0 || width != g_array_index(widths, uint64_t, distinct - 1)) {
-            g_array_index(widths, uint64_t, distinct++) = width;
-            run = 0;
-        }
-        if (++run >= longest) {
-            longest = run;
-            *common = width;
+    for (guint i = 0; i < widths->len; i++)
+        if (distinct == 0 || at[i] != at[distinct - 1])
+            at[distinct++] = at[i];
+    return g_array_set_size(widths, distinct);
+}
+
+uint64_t series_common_width(const GPtrArray *series, column_id column)
+{
+    g_autoptr(GArray) widths = measured_widths(series, column);
+    const uint64_t *at = (const uint64_t *)widths->data;
+    uint64_t common = 0;
+    for (guint i = 0, repeats = 0, most = 0; i < widths->len; i++) {
+        repeats = i > 0 && at[i] == at[i - 1] ? repeats + 1 : 1;
+        if (repeats >= most) {
+            most = repeats;
+            common = at[i];
         }
     }
-    return g_array_set_size(widths, distinct);
+    return common;
 }
 
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width)
@@ -395,7 +411,7 @@ const result_cell *panel_best(const study *self, const study_panel *panel, colum
     double least = INFINITY;
     for (guint i = 0; i < panel->series->len; i++) {
         const result_cell *cell = study_cell(self, panel->series->pdata[i], width);
-        double mean = cell && cell_is_estimable(cell, column) ? cell_estimate(cell, column).mean.value : NAN;
+        double mean = cell && cell_is_estimable(cell, column) ? cell_mean(cell, column) : NAN;
         if (mean < least) {
             least = mean;
             best = cell;
@@ -410,6 +426,6 @@ contrast_order order_against_best(const result_cell *cell, const result_cell *be
         return ORDER_TIED;
     contrast pair = cell_contrast(cell, best, column);
     contrast_order order = contrast_verdict(&pair);
-    /* On the splits that both have, it may even be the lower. */
+    /* The contrast uses only the splits that both cells have, and on those the other cell may beat the best. */
     return order == ORDER_LOWER || fabs(pair.mean_a - pair.mean_b) <= 1e-3 * fabs(pair.mean_b) ? ORDER_TIED : order;
 }

@@ -85,9 +85,10 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
 /* There is none, and `widths` is 0, if K is trivial or the series reaches the rounding floor. */
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates);
 
-/* Each D at which any of the series has values, ascending, as uint64_t. `common` gets the largest of those at which
- * the most series have values, where they compare fairly. */
-GArray *series_widths(const GPtrArray *series, column_id column, uint64_t *common);
+/* Each D at which any of the series has values, ascending, as uint64_t. */
+GArray *series_widths(const GPtrArray *series, column_id column);
+/* The largest D among those at which the most series have values, where they compare fairly. */
+uint64_t series_common_width(const GPtrArray *series, column_id column);
 
 /* The estimable cell of the least mean at this D. */
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width);

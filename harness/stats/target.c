@@ -6,7 +6,7 @@ static double final_mean(const study_series *series, column_id column)
 {
     for (guint i = series->cells->len; i-- > 0;)
         if (cell_is_estimable(series->cells->pdata[i], column))
-            return cell_estimate(series->cells->pdata[i], column).mean.value;
+            return cell_mean(series->cells->pdata[i], column);
     return NAN;
 }
 
@@ -74,7 +74,7 @@ width_need series_need(const study_series *series, column_id column, double targ
         count += cell_is_estimable(cell, column);
     }
     if (count == 0 || isnan(target) || is_under_floor(series, column, target))
-        return (width_need){NEED_UNKNOWN, {NAN, NAN, NAN}};
+        return (width_need){NEED_UNKNOWN, NO_INTERVAL};
     size_t mean_at = settles_at(means, count, target), low_at = 0;
     while (low_at < count && lows[low_at] > target)
         low_at++;

@@ -1,18 +1,41 @@
 """Measures how often the report's intervals hold the truth on real kernel errors, for docs/report.md.
 
 One long run is cut into many short studies. Theory gives the true mean and ratio, and the true slope is -1.
+
+    /usr/bin/python3 tools/studies/report_coverage.py [PROGRAM]
 """
 
+import json
+import subprocess
+import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from conftest import Bench
 
 POINTS = {
     "line": {"generator": "grid", "n": 40, "d": 1, "half_width": 3},
     "cloud": {"generator": "normal", "n": 40, "d": 16, "deviation": 0.2},
 }
+
+
+@dataclass
+class Bench:
+    """The program, and the folder in which it works."""
+
+    program: Path
+    folder: Path
+
+    def call(self, *args: object) -> None:
+        done = subprocess.run([self.program, *map(str, args)], cwd=self.folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stderr)
+
+    def config(self, config: dict) -> Path:
+        path = self.folder / "sweep.yaml"
+        path.write_text(json.dumps(config))
+        return path
 
 
 def long_run(bench, points, seeds):
@@ -59,8 +82,9 @@ def heavy_tails(bench):
 
 
 def main():
+    program = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "build/rffbench"
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder))
+        bench = Bench(program.resolve(), Path(folder))
         for points in POINTS:
             rows = long_run(bench, points, 60000)
             skewness = rows.query("variant == 'rff-paired' and D == 64").kernel_mse.skew()
