@@ -346,3 +346,13 @@ def test_a_real_run_is_reported(bench):
 @pytest.mark.parametrize("config", sorted((ROOT / "configs/ablations").glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_ablation_passes_a_dry_run(bench, config):
     assert "cells" in bench.call("run", config, "--dry-run").stdout
+
+
+def test_lambdas_at_the_edge_are_grouped_by_lambda_whatever_else_failed(bench):
+    rows = grid(seed=range(3), ridge_test_error=[1], ridge_lambda=[1e-12], ridge_lambda_at_edge=["true"])
+    rows[1].update(status="failed", reason="mmd failed")
+    rows[2].update(status="failed", reason="mmd failed", ridge_lambda=100)
+    out = write_run(bench.folder / "out", rows)
+    bench.call("report", out, "--limit", 0)
+    listed = page_text(out).split("Lambda chosen")[1].split("\n")[1:3]
+    assert listed == ["data, gaussianrff-paired64210⁻¹²", "data, gaussianrff-paired64110²"]

@@ -1,13 +1,17 @@
 """The report's numbers against SciPy, and the coverage of its intervals."""
 
 import re
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-import report_coverage
+from conftest import ROOT
 from report_runs import WIDTHS, grid, noisy_rows, write_run
 from scipy import special, stats
+
+sys.path.insert(0, str(ROOT / "tools/studies"))
+import report_coverage  # noqa: E402
 
 
 def report(bench, rows, *options, name="summary.csv"):
