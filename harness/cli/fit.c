@@ -2,6 +2,7 @@
 #include "common/buffer.h"
 #include "common/error.h"
 #include "common/owned_files.h"
+#include "learners/learner.h"
 #include "model/model.h"
 
 #include <errno.h>
@@ -52,22 +53,22 @@ static bool check_fit(const sweep_row *row, const char *path, GError **error)
 static void print_outcome(const sweep_row *row, const saved_model *model, double lambda, const char *path)
 {
     rfb_view x = row->split->x_test;
-    rfb_matrix scores = buffer_matrix(x.rows, model->ridge.weights.rows, RFB_FLOAT64);
-    ridge_predict(model->map, &model->ridge, x, scores);
+    rfb_matrix scores = buffer_matrix(x.rows, model->linear.weights.rows, RFB_FLOAT64);
+    linear_model_predict(model->map, &model->linear, x, scores);
     printf("Wrote %s: lambda %g, test %s %.6g\n", path, lambda, model->class_count ? "error rate" : "RMSE",
-           ridge_test_error(row->stage, rfb_as_view(scores)));
+           test_error_of_scores(row->stage, rfb_as_view(scores)));
     buffer_free(scores.data);
 }
 
 /* Only a model that loads again is written, and the error that is printed is the loaded model's. */
-static int save(const sweep_row *row, const variant_registry *registry, const ridge_model *ridge, const char *path,
+static int save(const sweep_row *row, const variant_registry *registry, const linear_model *fitted, double lambda, const char *path,
                 GError **error)
 {
-    if (!ridge->solved) {
+    if (!fitted->weights.data) {
         input_error(error, "ridge could not be solved for any lambda; try larger ones");
         return STATUS_FAILED;
     }
-    g_autoptr(GBytes) file = model_encode(row, ridge, error);
+    g_autoptr(GBytes) file = model_encode(row, fitted, lambda, error);
     if (!file)
         return STATUS_BAD_INPUT;
     size_t length;
@@ -80,20 +81,21 @@ static int save(const sweep_row *row, const variant_registry *registry, const ri
     }
     if (!replace_model(path, bytes, length, error))
         return STATUS_BAD_INPUT;
-    print_outcome(row, model, ridge->lambda, path);
+    print_outcome(row, model, lambda, path);
     return STATUS_OK;
 }
 
 static int write_model(const sweep_row *row, const variant_registry *registry, const char *path, GError **error)
 {
-    ridge_model *models = ridge_fit(&row->pass, row->map, NULL, error);
-    if (!models)
+    const learner *method = learner_named("ridge");
+    learner_fit *fit = learner_run(method, &row->pass, row->map, error);
+    if (!fit)
         return STATUS_FAILED;
     size_t index = 0;
     while (row->pass.widths[index] != row->width)
         index++;
-    int status = save(row, registry, &models[index], path, error);
-    ridge_models_free(models, row->pass.width_count);
+    int status = save(row, registry, &fit->models[index], fit->choices[index].lambda, path, error);
+    method->work.release(fit);
     return status;
 }
 

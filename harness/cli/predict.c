@@ -64,7 +64,7 @@ static bool append_rows(prediction *job, rfb_view scores, GString *out)
                                job->path, job->rows_done + 1);
         const double *row = rfb_view_row(scores, i);
         if (classes)
-            g_string_append(out, job->labels[ridge_best_class(row, classes)]);
+            g_string_append(out, job->labels[best_class(row, classes)]);
         else
             csv_append_number(out, row[0]);
         for (size_t j = 0; job->with_scores && j < classes; j++) {
@@ -80,7 +80,7 @@ static void predict_stream(void *context)
 {
     prediction *job = context;
     const saved_model *model = job->model;
-    size_t outputs = model->ridge.weights.rows, rows;
+    size_t outputs = model->linear.weights.rows, rows;
     size_t most = CLAMP(MOST_BLOCK_VALUES / (model->dim + outputs), 1, MOST_BLOCK_ROWS);
     g_autofree double *inputs = g_new(double, most * model->dim), *results = g_new(double, most *outputs);
     g_autoptr(GString) out = g_string_new(NULL);
@@ -91,7 +91,7 @@ static void predict_stream(void *context)
         rfb_matrix x = rfb_matrix_of(inputs, rows, model->dim, RFB_FLOAT64);
         rfb_matrix scores = rfb_matrix_of(results, rows, outputs, RFB_FLOAT64);
         scaling_apply(x, model->offset, model->divisor);
-        ridge_predict(model->map, &model->ridge, rfb_as_view(x), scores);
+        linear_model_predict(model->map, &model->linear, rfb_as_view(x), scores);
         if (!append_rows(job, rfb_as_view(scores), out))
             return;
         fwrite(out->str, 1, out->len, stdout);
@@ -115,7 +115,7 @@ static row_stream *open_rows(const saved_model *model, const char *path, char **
 /* At least one, since model_load has refused a model that is too large for that. */
 static size_t fitting_threads(const saved_model *model, size_t threads, size_t memory_limit)
 {
-    size_t width = model->ridge.weights.cols, rows = pass_block_rows(width);
+    size_t width = model->linear.weights.cols, rows = pass_block_rows(width);
     size_t thread_bytes = rfb_map_scratch_bytes(model->map, rows) + rows * width * sizeof(double);
     workload load = {.fixed_bytes = BUDGET_PROGRAM_BYTES,
                      .memory = {.per_pass = thread_bytes, .per_helper = thread_bytes}};

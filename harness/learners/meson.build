@@ -1,9 +1,10 @@
 harness_sources += files(
+  'learner.c',
+  'linear_model.c',
+  'tuner.c',
   'ridge/dual.c',
   'ridge/moments.c',
   'ridge/primal.c',
   'ridge/ridge.c',
-  'ridge/options.c',
-  'ridge/scores.c',
   'ridge/solvers.c',
 )

@@ -2,7 +2,7 @@
 #ifndef MEASURE_METRIC_H
 #define MEASURE_METRIC_H
 
-#include "learners/ridge/ridge.h"
+#include "measure/pass_work.h"
 
 /* A table beside results.csv, made from the arrays in records. */
 typedef struct {
@@ -19,13 +19,14 @@ typedef struct {
     const sweep_pass *pass;
     const rfb_map *map;       /* fitted at the pass's largest width; see pass_prefix_factor */
     const void *shared;       /* what this computation's `prepare` returned */
-    const ridge_model *ridge; /* one a width, where ridge_test_error or exact_ridge applies; else NULL */
+    const void *needed; /* the result of the work that it `needs` */
 } measurement;
 
 /* Every hook but `measure` may be NULL. */
 typedef struct {
     metric_set serves; /* none means that it runs for a pass that `keeps_gram` */
     const option_info *options; /* read them from the stage's `options` */
+    const pass_work *needs; /* such as a learner's fit; methods that name the same work share its result */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
@@ -47,8 +48,8 @@ enum { METRIC_METHOD_COUNT = 12 };
 const metric_method *metric_method_at(size_t index);
 bool metric_method_runs(const metric_method *method, const sweep_stage *stage, metric_set metrics);
 bool pass_runs_method(const sweep_pass *pass, const metric_method *method);
-bool pass_fits_ridge(const sweep_pass *pass);
-bool pass_method_needs_ridge(const sweep_pass *pass, const metric_method *method);
+/* What the pass's method number `index` needs, if it runs and is the first to need that; else NULL. */
+const pass_work *pass_new_work(const sweep_pass *pass, size_t index);
 /* Those of `metrics` that do not apply to the stage. */
 metric_set metrics_unmet(const sweep_stage *stage, metric_set metrics);
 

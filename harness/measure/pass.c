@@ -21,14 +21,15 @@ bool pass_runs_method(const sweep_pass *pass, const metric_method *method)
     return method->serves ? metric_method_runs(method, pass->stage, pass->metrics) : pass->keeps_gram;
 }
 
-bool pass_fits_ridge(const sweep_pass *pass)
+const pass_work *pass_new_work(const sweep_pass *pass, size_t index)
 {
-    return pass->stage->targets.data && (pass->metrics & RIDGE_METRICS);
-}
-
-bool pass_method_needs_ridge(const sweep_pass *pass, const metric_method *method)
-{
-    return pass_fits_ridge(pass) && (method->serves & RIDGE_METRICS);
+    const metric_method *method = metric_method_at(index);
+    if (!method->needs || !pass_runs_method(pass, method))
+        return NULL;
+    for (size_t i = 0; i < index; i++)
+        if (metric_method_at(i)->needs == method->needs && pass_runs_method(pass, metric_method_at(i)))
+            return NULL;
+    return method->needs;
 }
 
 rfb_problem pass_problem(const sweep_pass *pass, size_t width)
@@ -101,21 +102,27 @@ void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out)
     });
 }
 
+double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view features, size_t index, rfb_matrix gram)
+{
+    enum { STRIP = 512 };
+    size_t first = index == 0 ? 0 : pass->widths[index - 1], width = pass->widths[index];
+    rfb_syrk_in_strips(1, rfb_view_block(features, 0, first, features.rows, width - first), STRIP, gram);
+    double factor = pass_prefix_factor(map, width);
+    return factor * factor;
+}
+
 typedef struct {
     const sweep_pass *pass;
     const rfb_map *map;
     cell_record *records;
     cell_record *parts; /* for one method at a time */
-    bool measured_without_ridge;
+    bool measured_the_rest; /* the methods that need no work */
 } measuring;
 
 /* Leaves `part` with no values, and a reason that names the metrics of method number `index`. */
 static void fail_method(const sweep_pass *pass, size_t index, const char *cause, cell_record *part)
 {
     metric_set metrics = metric_method_at(index)->serves & pass->metrics;
-    /* A method that only prepares for a later one does not answer for that one's metric. */
-    for (size_t later = index + 1; later < METRIC_METHOD_COUNT; later++)
-        metrics &= ~metric_method_at(later)->serves;
     g_autoptr(GString) reason = g_string_new(NULL);
     for (metric_id id = 0; id < METRIC_COUNT; id++)
         if (metric_set_has(metrics, id))
@@ -126,13 +133,20 @@ static void fail_method(const sweep_pass *pass, size_t index, const char *cause,
         cell_record_fail(part, reason->str);
 }
 
-/* With `ridge_error`, the method lacks the models that it needs, and fails for that reason. */
-static void run_method(const measuring *state, size_t index, const ridge_model *models, const GError *ridge_error)
+/* One pass_work under way. If it has an error, the methods that need it fail for that reason. */
+typedef struct {
+    measuring *state;
+    const pass_work *work;
+    void *result;
+    GError *error;
+} working;
+
+static void run_method(const measuring *state, size_t index, const working *needed)
 {
     const sweep_pass *pass = state->pass;
-    g_autoptr(GError) error = ridge_error ? g_error_copy(ridge_error) : NULL;
+    g_autoptr(GError) error = needed->error ? g_error_copy(needed->error) : NULL;
     if (!error)
-        metric_method_at(index)->measure(&(measurement){pass, state->map, stage_shared(pass->stage, index), models},
+        metric_method_at(index)->measure(&(measurement){pass, state->map, stage_shared(pass->stage, index), needed->result},
                                          state->parts, &error);
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record *part = &state->parts[i];
@@ -142,22 +156,37 @@ static void run_method(const measuring *state, size_t index, const ridge_model *
     }
 }
 
-static void run_methods(const measuring *state, const ridge_model *models, const GError *ridge_error)
+static void run_methods(const measuring *state, const working *needed)
 {
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
-        const metric_method *method = metric_method_at(i);
-        if (pass_runs_method(state->pass, method) &&
-            pass_method_needs_ridge(state->pass, method) == (models || ridge_error))
-            run_method(state, i, models, ridge_error);
-    }
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
+        if (metric_method_at(i)->needs == needed->work && pass_runs_method(state->pass, metric_method_at(i)))
+            run_method(state, i, needed);
 }
 
-static void measure_without_ridge(void *context)
+static void measure_the_rest(measuring *state)
 {
-    measuring *state = context;
-    if (!state->measured_without_ridge)
-        run_methods(state, NULL, NULL);
-    state->measured_without_ridge = true;
+    if (!state->measured_the_rest)
+        run_methods(state, &(working){0});
+    state->measured_the_rest = true;
+}
+
+static void finish_or_measure(void *context, size_t piece, G_GNUC_UNUSED void *scratch)
+{
+    working *job = context;
+    if (piece == 0)
+        job->work->finish(job->result, &job->error);
+    else
+        measure_the_rest(job->state);
+}
+
+/* The methods that need no work fill the threads that its serial steps leave idle. */
+static void measure_with_work(measuring *state, const pass_work *work)
+{
+    working job = {state, work, work->start(state->pass, state->map)};
+    parallel_run((parallel_loop){.count = 2, .context = &job, .compute = finish_or_measure});
+    run_methods(state, &job);
+    g_clear_error(&job.error);
+    work->release(job.result);
 }
 
 static void measure_map(const sweep_pass *pass, const rfb_map *map, cell_record *records)
@@ -166,14 +195,12 @@ static void measure_map(const sweep_pass *pass, const rfb_map *map, cell_record 
     for (size_t i = 0; i < pass->width_count; i++)
         cell_record_init(&parts[i]);
     measuring state = {pass, map, records, parts};
-    g_autoptr(GError) error = NULL;
-    ridge_model *models =
-        pass_fits_ridge(pass) ? ridge_fit(pass, map, &(side_job){measure_without_ridge, &state}, &error) : NULL;
-    measure_without_ridge(&state);
-    if (models || error)
-        run_methods(&state, models, error);
-    if (models)
-        ridge_models_free(models, pass->width_count);
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
+        const pass_work *work = pass_new_work(pass, i);
+        if (work)
+            measure_with_work(&state, work);
+    }
+    measure_the_rest(&state);
 }
 
 void pass_measure(const sweep_pass *pass, cell_record *records)

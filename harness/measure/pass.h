@@ -38,6 +38,9 @@ rfb_problem pass_problem(const sweep_pass *pass, size_t width);
 memory_need pass_memory(const sweep_pass *pass);
 /* Floating-point operations, roughly, by a fixed formula: for ordering, progress and sharding. */
 double pass_cost(const sweep_pass *pass);
+/* In the same unit: one row's unmixed features at the largest width, and mixing them if the map does that. */
+double pass_row_cost(const sweep_pass *pass);
+double pass_mixing_cost(const sweep_pass *pass);
 
 #define FEATURES_NOT_FINITE "the features are not finite (NaN or infinite)"
 
@@ -49,6 +52,9 @@ double pass_prefix_factor(const rfb_map *map, size_t width);
 size_t pass_block_rows(size_t width);
 /* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */
 void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
+/* Adds to the lower triangle of `gram` the columns of `features` that the pass's width number `index` has beyond the
+ * width before it. Returns the factor that makes `gram` the approximate kernel matrix at that width. */
+double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view features, size_t index, rfb_matrix gram);
 
 /* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */
 void pass_measure(const sweep_pass *pass, cell_record *records);

@@ -19,46 +19,60 @@ memory_need pass_memory(const sweep_pass *pass)
     double row_bytes = (double)map.scratch_bytes_per_row + 8.0 * ((double)problem.dim + (double)width);
     double transform = (double)map.scratch_bytes + (double)pass_block_rows(width) * row_bytes;
 
-    /* Other metrics follow one another, beside ridge's fit. */
+    /* Metrics follow one another, and so do the works that they need, but a metric may run beside a work. */
     double per_stage = 8.0 * (double)(pass->stage->targets.rows * pass->stage->targets.cols);
-    double peaks[2] = {0}, per_helper = 0;
+    double metrics = 0, works = 0, per_helper = 0;
     for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
         const metric_method *method = metric_method_at(i);
-        if (!pass_runs_method(pass, method) || !method->memory)
+        if (!pass_runs_method(pass, method))
             continue;
-        memory_need need = method->memory(pass->stage, width);
-        per_stage += (double)need.per_stage;
-        double *peak = &peaks[pass_method_needs_ridge(pass, method)];
-        *peak = MAX(*peak, (double)need.per_pass);
-        per_helper = MAX(per_helper, (double)need.per_helper);
+        memory_need own = method->memory ? method->memory(pass->stage, width) : (memory_need){0};
+        memory_need work = pass_new_work(pass, i) ? method->needs->memory(pass) : (memory_need){0};
+        per_stage += (double)own.per_stage;
+        metrics = MAX(metrics, (double)own.per_pass);
+        works = MAX(works, (double)work.per_pass);
+        per_helper = MAX(per_helper, (double)MAX(own.per_helper, work.per_helper));
     }
-    return memory_need_of(per_stage, (double)map.map_bytes + (double)map.fit_bytes + peaks[0] + peaks[1] + transform,
+    return memory_need_of(per_stage, (double)map.map_bytes + (double)map.fit_bytes + metrics + works + transform,
                           per_helper + transform);
+}
+
+static double speed_of(const sweep_pass *pass)
+{
+    return pass->precision == RFB_FLOAT32 ? 2 : 1;
+}
+
+double pass_row_cost(const sweep_pass *pass)
+{
+    const double feature = 60; /* a sine, in matrix-product flops */
+    return (double)pass_width(pass) * ((double)pass->stage->split->x_train.cols + feature) / speed_of(pass);
+}
+
+double pass_mixing_cost(const sweep_pass *pass)
+{
+    rfb_problem problem = pass_problem(pass, pass_width(pass));
+    bool averaged = rfb_describe(pass->variant->entry->variant, &problem).traits & RFB_AVERAGED;
+    return averaged ? 0 : (double)problem.width * (double)problem.width / speed_of(pass);
 }
 
 double pass_cost(const sweep_pass *pass)
 {
-    /* What a sine, a random draw, one error's bookkeeping and a pass's set-up each cost in matrix-product flops. */
-    const double feature = 60, draw = 1000, comparison = 20, overhead = 2e5;
+    /* What a random draw, one error's bookkeeping and a pass's set-up each cost in matrix-product flops. */
+    const double draw = 1000, comparison = 20, overhead = 2e5;
     const data_split *split = pass->stage->split;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
     unsigned traits = rfb_describe(pass->variant->entry->variant, &problem).traits;
     double width = (double)problem.width, dim = (double)problem.dim, points = (double)split->x_eval.rows;
-    double train = (double)split->x_train.rows, test = (double)split->x_test.rows;
-    double speed = pass->precision == RFB_FLOAT32 ? 2 : 1;
-
-    double row = width * (dim + feature + (traits & RFB_AVERAGED ? 0 : width));
+    double row = pass_row_cost(pass) + pass_mixing_cost(pass);
     double fit = draw * width * dim + (traits & RFB_USES_DATA ? width * width * width : 0);
-    double cost = fit + (points * row + points * points * (width + comparison * (double)pass->width_count)) / speed;
+    double cost = fit + points * row + points * points * (width + comparison * (double)pass->width_count) / speed_of(pass);
     for (size_t i = 0; i < pass->width_count; i++) {
         double size = (double)pass->widths[i], side = MIN(size, points);
-        double unknowns = MIN(size, train);
-        cost += pass_fits_ridge(pass) ? 2 * unknowns * unknowns * unknowns : 0;
         cost += pass->metrics & (metric_bit(METRIC_SPECTRAL_DELTA) | metric_bit(METRIC_RISK))
                     ? 10 * points * points * side
                     : 0;
     }
-    if (pass_fits_ridge(pass))
-        cost += (train * (row + width * MIN(width, train)) + (train / 5 + test) * width * (dim + feature)) / speed;
+    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
+        cost += pass_new_work(pass, i) ? pass_new_work(pass, i)->cost(pass) : 0;
     return overhead + cost;
 }

@@ -91,8 +91,10 @@ static bool check_metrics(const sweep_stage *stage, size_t largest_width, GError
 {
     for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
         const metric_method *method = metric_method_at(i);
-        if (method->check && metric_method_runs(method, stage, stage->config->metrics) &&
-            !method->check(stage, largest_width, error)) {
+        if (!metric_method_runs(method, stage, stage->config->metrics))
+            continue;
+        if ((method->needs && !method->needs->check(stage, error)) ||
+            (method->check && !method->check(stage, largest_width, error))) {
             g_prefix_error(error, "%s: on \"%s\", ", stage->dataset->position, stage->dataset->name);
             return false;
         }

@@ -1,6 +1,6 @@
 /* Kernel ridge with the exact kernel, solved once a stage for every lambda, and its gap to each cell's predictions. */
 #include "common/error.h"
-#include "learners/ridge/dual.h"
+#include "learners/ridge/ridge.h"
 #include "metrics/workspace.h"
 
 #include <cblas.h>
@@ -11,6 +11,7 @@ enum { MAX_ROWS = 10000, BLOCK_ROWS = 512 };
 
 /* Scores have a group of columns for each lambda, and in it a column for each output. */
 typedef struct {
+    const sweep_stage *stage;
     owned_matrix scores;
     bool *solved;
     double test_error;      /* NaN if no lambda could be solved */
@@ -33,8 +34,7 @@ static void fit_duals(const sweep_stage *stage, rfb_matrix duals, double *interc
     rfb_view x = rows_of(stage->split->x_train, 0, duals.cols);
     g_auto(owned_matrix) kernel = owned_matrix_new(x.rows, x.rows);
     stage_kernel_matrix(stage, x, x, kernel);
-    ridge_options ridge = ridge_options_of(stage->options);
-    dual_solve(kernel, stage->targets, &ridge, duals, intercepts, solved);
+    dual_solve(kernel, stage->targets, ridge_options_of(stage->options), duals, intercepts, solved);
 }
 
 /* The scores of the rows x, for every lambda, after fitting the first `fit_rows` training rows. */
@@ -58,37 +58,36 @@ static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb
     return scores;
 }
 
-/* Each lambda's mean squared error on the validation rows, or NaN where it is ruled out. */
-static void validate(const sweep_stage *stage, double *errors)
+static void validate(void *context, const held_out_rows *held_out, double *losses)
 {
-    size_t count = ridge_options_of(stage->options).lambda_count, rows = stage->targets.rows - stage->fit_rows;
+    const sweep_stage *stage = ((const exact_scores *)context)->stage;
+    size_t count = ridge_options_of(stage->options).lambda_count;
     g_autofree bool *solved = g_new(bool, count);
-    g_auto(owned_matrix) scores =
-        fit_and_score(stage, stage->fit_rows, rows_of(stage->split->x_train, stage->fit_rows, rows), solved);
-    rfb_view truth = rows_of(stage->targets, stage->fit_rows, rows);
-    double entries = (double)(truth.rows * truth.cols);
+    g_auto(owned_matrix) scores = fit_and_score(stage, held_out->first, held_out->x, solved);
     for (size_t i = 0; i < count; i++)
-        errors[i] = solved[i] ? rfb_measure_gap(scores_at(stage, scores, i), 1, truth).sum_squares / entries : NAN;
+        losses[i] = solved[i] ? rfb_measure_gap(scores_at(stage, scores, i), 1, held_out->targets).sum_squares : NAN;
+}
+
+/* Every lambda is fitted on all training rows anyway, since each pass compares its predictions at its own. */
+static bool was_solved(void *context, G_GNUC_UNUSED size_t problem, size_t lambda)
+{
+    const exact_scores *exact = context;
+    return exact->solved[lambda];
 }
 
 static void *prepare(const sweep_stage *stage)
 {
-    size_t count = ridge_options_of(stage->options).lambda_count;
-    g_autofree double *errors = g_new0(double, count);
-    bool validated = stage->fit_rows < stage->targets.rows;
-    if (validated)
-        validate(stage, errors);
+    ridge_options options = ridge_options_of(stage->options);
     exact_scores *exact = g_new(exact_scores, 1);
-    exact->solved = g_new(bool, count);
+    exact->stage = stage;
+    exact->solved = g_new(bool, options.lambda_count);
     exact->scores = fit_and_score(stage, stage->targets.rows, stage->split->x_test, exact->solved);
     for (size_t i = 0; i < exact->scores.rows; i++)
         cblas_dscal((int)exact->scores.cols, stage->target_unit, rfb_matrix_row(exact->scores, i), 1);
-    size_t best = count;
-    for (size_t i = 0; i < count; i++)
-        if (exact->solved[i] && (count == 1 || isfinite(errors[i])) && (best == count || errors[i] < errors[best]))
-            best = i;
-    exact->test_error = best < count ? ridge_test_error(stage, scores_at(stage, exact->scores, best)) : NAN;
-    exact->validation_rmse = best < count && validated ? stage->target_unit * sqrt(errors[best]) : NAN;
+    lambda_choice choice;
+    tune(stage, (tuning){options.lambdas, options.lambda_count, 1, exact, validate, was_solved}, &choice);
+    exact->test_error = choice.solved ? test_error_of_scores(stage, scores_at(stage, exact->scores, choice.index)) : NAN;
+    exact->validation_rmse = stage->target_unit * sqrt(choice.validation_loss);
     return exact;
 }
 
@@ -120,30 +119,29 @@ static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest
 static bool measure(const measurement *job, cell_record *records, GError **error)
 {
     const sweep_stage *stage = job->pass->stage;
-    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
+    const learner_fit *fit = job->needed;
     const exact_scores *exact = job->shared;
     if (isnan(exact->test_error))
         return input_error(error, "no lambda gives an exact kernel system that can be solved; list larger ones");
     g_auto(owned_matrix) scores = owned_matrix_new(exact->scores.rows, stage->targets.cols);
     for (size_t i = 0; i < job->pass->width_count; i++) {
-        const ridge_model *model = &job->ridge[i];
         records[i].values[COLUMN_EXACT_TEST_ERROR] = exact->test_error;
         records[i].values[COLUMN_EXACT_VALIDATION_RMSE] = exact->validation_rmse;
-        for (size_t lambda = 0; model->solved && lambda < options->lambda_count; lambda++) {
-            if (options->lambdas[lambda] != model->lambda || !exact->solved[lambda])
-                continue;
-            ridge_predict(job->map, model, stage->split->x_test, scores);
-            rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
-            if (isnan(gap.sum_squares) || !isfinite(gap.largest))
-                cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
-            records[i].values[COLUMN_PREDICTION_GAP] = gap.largest;
-        }
+        size_t lambda = fit->choices[i].index;
+        if (!fit->choices[i].solved || !exact->solved[lambda])
+            continue;
+        linear_model_predict(job->map, &fit->models[i], stage->split->x_test, scores);
+        rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
+        if (isnan(gap.sum_squares) || !isfinite(gap.largest))
+            cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
+        records[i].values[COLUMN_PREDICTION_GAP] = gap.largest;
     }
     return true;
 }
 
 const metric_method exact_ridge_method = {
     .serves = 1U << METRIC_EXACT_RIDGE,
+    .needs = &ridge_learner.work,
     .applies = applies,
     .unmet = "exact_ridge needs targets",
     .check = check,

@@ -42,7 +42,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         return false;
     stage_kernel_matrix(pass->stage, rfb_as_view(points), rfb_as_view(points), exact);
     for (size_t index = 0; index < pass->width_count; index++) {
-        double factor = gram_extend(job, rfb_as_view(z), index, gram);
+        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), index, gram);
         size_t length = triangle_size(count) * FIELD_COUNT;
         double *fields = g_new(double, length);
         records[index].arrays[ARRAY_GRAM] = fields;

@@ -1,6 +1,8 @@
 /* Z Z' and Z'Z have the same eigenvalues but for zeros, so the smaller of the two is factored. */
 #include "metrics/smoother.h"
 
+#include "learners/ridge/ridge.h"
+
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>

@@ -63,7 +63,7 @@ static bool measure_error(const measurement *job, cell_record *records, GError *
     if (!finite_features(job->map, stage->split->x_eval, z, error))
         return false;
     for (size_t i = 0; i < job->pass->width_count; i++) {
-        double factor = gram_extend(job, rfb_as_view(z), i, gram);
+        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), i, gram);
         subtract(factor, rfb_as_view(gram), stage_exact_kernel(stage), gap);
         records[i].values[COLUMN_SPECTRAL_ERROR] = symmetric_norm(gap) / exact_norm;
     }
@@ -145,7 +145,7 @@ static bool measure_delta(const measurement *job, cell_record *records, GError *
     g_auto(owned_matrix) gram = owned_matrix_new(x.rows, x.rows);
     g_auto(owned_matrix) gap = owned_matrix_new(x.rows, x.rows);
     for (size_t i = 0; i < job->pass->width_count; i++) {
-        double factor = gram_extend(job, rfb_as_view(z), i, gram);
+        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), i, gram);
         if (records[i].status != CELL_OK)
             continue;
         subtract(factor, rfb_as_view(gram), rfb_as_view(white->exact), gap);

@@ -1,6 +1,7 @@
 /* What one cell costs: fitting its map, transforming the evaluation points, and ridge where there are targets. */
 #include "common/buffer.h"
 #include "common/error.h"
+#include "learners/learner.h"
 #include "measure/metric.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -41,10 +42,10 @@ static bool transform_points(const trial *run, GError **error)
 
 static bool fit_ridge(const trial *run, GError **error)
 {
-    ridge_model *models = ridge_fit(run->job->pass, run->job->map, NULL, error);
-    if (!models)
+    learner_fit *fit = learner_run(&ridge_learner, run->job->pass, run->job->map, error);
+    if (!fit)
         return false;
-    ridge_models_free(models, run->job->pass->width_count);
+    ridge_learner.work.release(fit);
     return true;
 }
 
@@ -108,7 +109,8 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
         if (!map.declined[0])
             fitting = fmax(fitting, (double)map.map_bytes + (double)map.fit_bytes);
     }
-    double ridge = stage->targets.data ? (double)ridge_memory(stage, largest_width).per_pass : 0;
+    sweep_pass alone = {.stage = stage, .widths = &largest_width, .width_count = 1};
+    double ridge = stage->targets.data ? (double)ridge_learner.work.memory(&alone).per_pass : 0;
     return memory_need_of(0, fmax(fitting, ridge), 0);
 }
 

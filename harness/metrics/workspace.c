@@ -25,16 +25,6 @@ bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **er
     return rfb_all_finite(rfb_as_view(out)) || input_error(error, FEATURES_NOT_FINITE);
 }
 
-enum { GRAM_STRIP = 512 };
-
-double gram_extend(const measurement *job, rfb_view features, size_t index, rfb_matrix gram)
-{
-    size_t first = index == 0 ? 0 : job->pass->widths[index - 1], width = job->pass->widths[index];
-    rfb_syrk_in_strips(1, rfb_view_block(features, 0, first, features.rows, width - first), GRAM_STRIP, gram);
-    double factor = pass_prefix_factor(job->map, width);
-    return factor * factor;
-}
-
 bool check_size_limit(metric_id metric, size_t count, size_t limit, const char *things, const char *cure,
                       GError **error)
 {

@@ -10,9 +10,6 @@ owned_matrix rows_pick(rfb_view rows, const size_t *indices, size_t count);
 
 /* pass_features, but an error unless they are all finite. */
 bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **error);
-/* Adds to the lower triangle of `gram` the columns of `features` that the pass's width number `index` has beyond the
- * width before it. Returns the factor that makes `gram` the approximate kernel matrix at that width. */
-double gram_extend(const measurement *job, rfb_view features, size_t index, rfb_matrix gram);
 
 /* An error unless count <= limit: "METRIC has a limit of LIMIT THINGS, and this data set has COUNT; CURE". */
 bool check_size_limit(metric_id metric, size_t count, size_t limit, const char *things, const char *cure,

@@ -60,12 +60,11 @@ static bool read_coefficients(saved_model *model, size_t width, GError **error)
     size_t outputs = MAX(model->class_count, 1);
     model->offset = model_numbers(model, "offset", 1, model->dim);
     model->divisor = model_numbers(model, "divisor", 1, model->dim);
-    model->ridge = (ridge_model){
-        .solved = true,
+    model->linear = (linear_model){
         .weights = rfb_matrix_of(model_numbers(model, "weights", outputs, width), outputs, width, RFB_FLOAT64),
         .intercepts = model_numbers(model, "intercepts", 1, outputs),
     };
-    return (model->offset && model->divisor && model->ridge.weights.data && model->ridge.intercepts) ||
+    return (model->offset && model->divisor && model->linear.weights.data && model->linear.intercepts) ||
            model_damaged(error, "its scaling or coefficients are missing");
 }
 
@@ -105,7 +104,7 @@ static bool read_problem(saved_model *model, const model_header *header, const r
         .precision = g_str_equal(header->precision, rfb_precision_name(RFB_FLOAT32)) ? RFB_FLOAT32 : RFB_FLOAT64,
         .train = {rfb_view_of(NULL, (size_t)header->train_rows, model->dim, RFB_FLOAT64),
                   model_numbers(model, "centre", 1, model->dim), model_numbers(model, "column_sigmas", 1, model->dim)},
-        .targets = rfb_view_of(NULL, (size_t)header->fit_rows, model->ridge.weights.rows, RFB_FLOAT64),
+        .targets = rfb_view_of(NULL, (size_t)header->fit_rows, model->linear.weights.rows, RFB_FLOAT64),
     };
     if (!model->kernel ||
         rfb_settings_parse(variant->params, header->variant_settings, &problem->settings, &cause) != RFB_OK)

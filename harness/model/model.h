@@ -2,7 +2,7 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "learners/ridge/ridge.h"
+#include "learners/linear_model.h"
 #include "model/archive.h"
 #include "model/row.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     size_t class_count;             /* 0 for regression */
     const char **class_names;
     rfb_map *map;
-    ridge_model ridge; /* for ridge_predict, on scaled rows */
+    linear_model linear; /* for linear_model_predict, on scaled rows */
 
     /* Private. */
     model_archive *archive;
@@ -25,7 +25,7 @@ typedef struct {
 } saved_model;
 
 /* The file's bytes for a fitted row and its solved model. */
-GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **error);
+GBytes *model_encode(const sweep_row *row, const linear_model *model, double lambda, GError **error);
 
 /* Rebuilds the map, within `memory_limit` bytes, and refuses one that differs from the map that was fitted. The
  * registry must outlive the model. */

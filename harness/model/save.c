@@ -14,14 +14,14 @@ static json_t *settings_text(const rfb_param *params, const rfb_settings *settin
     return json_string(text);
 }
 
-static json_t *make_header(const sweep_row *row, const rfb_map *map, const ridge_model *ridge)
+static json_t *make_header(const sweep_row *row, const rfb_map *map, double lambda)
 {
     const variant_choice *variant = row->pass.variant;
     const rfb_kernel *kernel = row->stage->kernel;
     g_autofree char *columns = data_split_describe(row->split);
     json_t *header = sweep_row_json(row);
     json_object_set_new(header, "version", json_string(RFFBENCH_VERSION));
-    json_object_set_new(header, "ridge_lambda", json_real(ridge->lambda));
+    json_object_set_new(header, "ridge_lambda", json_real(lambda));
     json_object_set_new(header, "kernel_settings", settings_text(kernel->type->params, &kernel->settings));
     json_object_set_new(header, "variant_settings", settings_text(variant->entry->variant->params, &variant->settings));
     json_object_set_new(header, "origin", json_string(ORIGINS[variant->entry->origin]));
@@ -44,7 +44,7 @@ static bool add_weights(model_archive *archive, const sweep_row *row, rfb_matrix
     rfb_view mixing = rfb_map_array(row->map, RFB_MIXING_ARRAY);
     if (!mixing.data || !rfb_map_must_store_arrays(row->map))
         return model_archive_add(archive, "weights", rfb_as_view(weights), error);
-    g_auto(owned_matrix) folded = ridge_fold_weights(row->map, rfb_as_view(weights), 1);
+    g_auto(owned_matrix) folded = linear_model_fold(row->map, rfb_as_view(weights), 1);
     return model_archive_add(archive, "weights", rfb_as_view(folded), error);
 }
 
@@ -80,7 +80,7 @@ static rfb_map *fit_narrow(const sweep_row *row, const rfb_probe *wide)
     return matches ? g_steal_pointer(&map) : NULL;
 }
 
-GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **error)
+GBytes *model_encode(const sweep_row *row, const linear_model *model, double lambda, GError **error)
 {
     const sweep_stage *stage = row->stage;
     rfb_probe probe;
@@ -92,15 +92,15 @@ GBytes *model_encode(const sweep_row *row, const ridge_model *ridge, GError **er
     g_autoptr(rfb_map) narrow = fit_narrow(row, &probe);
     const rfb_map *map = narrow ? narrow : row->map;
 
-    g_autoptr(model_archive) archive = model_archive_new(make_header(row, map, ridge));
+    g_autoptr(model_archive) archive = model_archive_new(make_header(row, map, lambda));
     size_t dim = row->data->dim;
     bool added =
         add_vector(archive, "offset", row->split->offset, dim, error) &&
         add_vector(archive, "divisor", row->split->divisor, dim, error) &&
         add_vector(archive, "centre", stage->centre, dim, error) &&
         add_vector(archive, "column_sigmas", stage->kernel_choice->column_sigmas, dim, error) &&
-        add_vector(archive, "intercepts", ridge->intercepts, ridge->weights.rows, error) &&
-        add_weights(archive, row, ridge->weights, error) &&
+        add_vector(archive, "intercepts", model->intercepts, model->weights.rows, error) &&
+        add_weights(archive, row, model->weights, error) &&
         model_archive_add(archive, "probes", rfb_view_of(probe.sums, RFB_PROBE_POINTS, RFB_PROBE_SUMS, RFB_FLOAT64), error) &&
         (!rfb_map_must_store_arrays(row->map) || add_map(archive, map, error));
     return added ? model_archive_encode(archive) : NULL;

@@ -24,7 +24,7 @@ static bool predict(const saved_model *model, const char *path)
     g_autoptr(row_stream) stream = row_stream_open(model->columns, path, NULL, &error);
     if (!fuzz_outcome(stream != NULL, &error) || stream->dim != model->dim)
         return false;
-    size_t outputs = model->ridge.weights.rows, rows = 0;
+    size_t outputs = model->linear.weights.rows, rows = 0;
     g_autofree double *inputs = g_malloc_n(BLOCK_ROWS * model->dim, sizeof(double));
     g_autofree double *scores = g_malloc_n(BLOCK_ROWS * outputs, sizeof(double));
     rfb_matrix x = rfb_matrix_of(inputs, BLOCK_ROWS, model->dim, RFB_FLOAT64);
@@ -33,9 +33,9 @@ static bool predict(const saved_model *model, const char *path)
     x.rows = rows;
     g_assert(rfb_all_finite(rfb_as_view(x)));
     scaling_apply(x, model->offset, model->divisor);
-    ridge_predict(model->map, &model->ridge, rfb_as_view(x), rfb_matrix_of(scores, rows, outputs, RFB_FLOAT64));
+    linear_model_predict(model->map, &model->linear, rfb_as_view(x), rfb_matrix_of(scores, rows, outputs, RFB_FLOAT64));
     for (size_t i = 0; model->class_count && i < rows; i++)
-        g_assert(ridge_best_class(scores + i * outputs, outputs) < model->class_count);
+        g_assert(best_class(scores + i * outputs, outputs) < model->class_count);
     return rows > 0;
 }
 

@@ -1,10 +1,8 @@
 /* Where D exceeds the n training rows, the same fit comes from the dual, in O(n^2 D) time instead of O(D^3). The held
  * features are smaller than the D x D matrix that they replace. */
 #include "common/buffer.h"
-#include "learners/ridge/dual.h"
+#include "learners/ridge/ridge.h"
 #include "learners/ridge/solvers.h"
-#include "learners/ridge/tuning.h"
-#include "metrics/workspace.h"
 
 #include <cblas.h>
 #include <gsl/gsl_statistics_double.h>
@@ -37,29 +35,29 @@ static void centre_kernel(rfb_matrix kernel, double *means)
     }
 }
 
-void dual_solve(rfb_matrix kernel, rfb_view targets, const ridge_options *options, rfb_matrix duals, double *intercepts,
+void dual_solve(rfb_matrix kernel, rfb_view targets, ridge_options options, rfb_matrix duals, double *intercepts,
                 bool *solved)
 {
     size_t n = kernel.rows, outputs = targets.cols;
     g_auto(owned_matrix) vectors = owned_matrix_new(outputs, n);
     g_autofree double *kernel_means = g_new0(double, n), *target_means = g_new0(double, outputs);
-    g_autofree double *shifts = g_new(double, options->lambda_count);
+    g_autofree double *shifts = g_new(double, options.lambda_count);
     cblas_domatcopy(CblasRowMajor, CblasTrans, (int)n, (int)outputs, 1, targets.data, (int)targets.stride, vectors.data,
                     (int)n);
-    for (size_t i = 0; i < options->lambda_count; i++)
-        shifts[i] = (double)n * options->lambdas[i];
-    if (options->intercept) {
+    for (size_t i = 0; i < options.lambda_count; i++)
+        shifts[i] = (double)n * options.lambdas[i];
+    if (options.intercept) {
         centre_kernel(kernel, kernel_means);
         for (size_t output = 0; output < outputs; output++)
             target_means[output] = centre_row(vectors, output);
     }
-    if (options->lambda_count == 1) {
+    if (options.lambda_count == 1) {
         rfb_copy_scaled(rfb_as_view(vectors), 1, duals);
         solved[0] = cholesky_solve(kernel, shifts[0], duals);
     } else {
-        band_solve(kernel, shifts, options->lambda_count, vectors, duals, solved);
+        band_solve(kernel, shifts, options.lambda_count, vectors, duals, solved);
     }
-    for (size_t row = 0; row < duals.rows && options->intercept; row++) {
+    for (size_t row = 0; row < duals.rows && options.intercept; row++) {
         centre_row(duals, row);
         intercepts[row] =
             target_means[row % outputs] - cblas_ddot((int)n, kernel_means, 1, rfb_matrix_row(duals, row), 1);
@@ -69,8 +67,12 @@ void dual_solve(rfb_matrix kernel, rfb_view targets, const ridge_options *option
 typedef struct {
     const sweep_stage *stage;
     const rfb_map *map;
+    ridge_options options;
     rfb_matrix features, products, work;
-    double scale; /* makes `products` the approximate kernel matrix at the present width */
+    /* For the present width: its model, and the factor that makes `products` the approximate kernel matrix. */
+    size_t width;
+    linear_model *model;
+    double scale;
 } dual_problem;
 
 static rfb_matrix copy_kernel(const dual_problem *problem, size_t rows)
@@ -81,59 +83,94 @@ static rfb_matrix copy_kernel(const dual_problem *problem, size_t rows)
     return rfb_matrix_block(problem->work, 0, 0, rows, rows);
 }
 
-static double *validate(const dual_problem *problem)
+static void validate(void *context, const held_out_rows *held_out, double *losses)
 {
-    const sweep_stage *stage = problem->stage;
-    const ridge_options ridge = ridge_options_of(stage->options), *options = &ridge;
-    size_t fit = stage->fit_rows, rows = stage->targets.rows - fit, outputs = stage->targets.cols;
-    g_auto(owned_matrix) duals = owned_matrix_new(options->lambda_count * outputs, fit);
+    const dual_problem *problem = context;
+    size_t count = problem->options.lambda_count, fitted = held_out->first, rows = held_out->x.rows;
+    g_auto(owned_matrix) duals = owned_matrix_new(count * held_out->targets.cols, fitted);
     g_auto(owned_matrix) scores = owned_matrix_new(rows, duals.rows);
     g_autofree double *intercepts = g_new0(double, duals.rows);
-    g_autofree bool *usable = g_new0(bool, options->lambda_count);
-    dual_solve(copy_kernel(problem, fit), stage->targets, options, duals, intercepts, usable);
+    g_autofree bool *solved = g_new0(bool, count);
+    dual_solve(copy_kernel(problem, fitted), problem->stage->targets, problem->options, duals, intercepts, solved);
 
     /* With a stride of 0, every row is the intercepts. */
     rfb_copy_scaled((rfb_view){intercepts, rows, scores.cols, 0, RFB_FLOAT64}, 1, scores);
-    rfb_gemm(problem->scale, rfb_as_view(rfb_matrix_block(problem->products, fit, 0, rows, fit)), RFB_PLAIN,
+    rfb_gemm(problem->scale, rfb_as_view(rfb_matrix_block(problem->products, fitted, 0, rows, fitted)), RFB_PLAIN,
              rfb_as_view(duals), RFB_TRANSPOSED, 1, scores);
-    double *errors = g_new0(double, options->lambda_count);
-    add_squared_errors(&stage->targets, fit, rfb_as_view(scores), errors);
-    finish_validation(stage, usable, errors);
-    return errors;
+    add_squared_errors(&held_out->targets, 0, rfb_as_view(scores), losses);
+    rule_out_unsolved(solved, count, losses);
 }
 
-static ridge_model solve(const void *context, size_t width, double lambda)
+static bool refit(void *context, G_GNUC_UNUSED size_t index, size_t lambda)
 {
     const dual_problem *problem = context;
     rfb_view targets = problem->stage->targets;
-    ridge_options one = ridge_options_of(problem->stage->options);
-    one.lambdas = &lambda;
+    ridge_options one = problem->options;
+    one.lambdas += lambda;
     one.lambda_count = 1;
     g_auto(owned_matrix) duals = owned_matrix_new(targets.cols, targets.rows);
-    ridge_model model = ridge_model_new(targets.cols, width);
-    dual_solve(copy_kernel(problem, targets.rows), targets, &one, duals, model.intercepts, &model.solved);
-    rfb_gemm(pass_prefix_factor(problem->map, width), rfb_as_view(duals), RFB_PLAIN,
-             rfb_as_view(rfb_matrix_block(problem->features, 0, 0, targets.rows, width)), RFB_PLAIN, 0, model.weights);
-    return model;
+    linear_model *model = problem->model;
+    *model = linear_model_new(targets.cols, problem->width);
+    bool solved;
+    dual_solve(copy_kernel(problem, targets.rows), targets, one, duals, model->intercepts, &solved);
+    rfb_gemm(pass_prefix_factor(problem->map, problem->width), rfb_as_view(duals), RFB_PLAIN,
+             rfb_as_view(rfb_matrix_block(problem->features, 0, 0, targets.rows, problem->width)), RFB_PLAIN, 0,
+             model->weights);
+    if (!solved)
+        linear_model_clear(model);
+    return solved;
 }
 
-bool ridge_fit_dual(const sweep_pass *pass, const rfb_map *map, size_t first, ridge_model *models)
+bool dual_fit(learner_fit *fit, size_t first)
 {
+    const sweep_pass *pass = fit->pass;
     const sweep_stage *stage = pass->stage;
+    ridge_options options = ridge_options_of(stage->options);
     size_t n = stage->targets.rows;
     g_auto(owned_matrix) products = owned_matrix_new(n, n);
-    dual_problem problem = {stage, map, buffer_matrix(n, pass_width(pass), RFB_FLOAT64), products,
-                            buffer_matrix(n, n, RFB_FLOAT64)};
-    bool finite = finite_features(map, stage->split->x_train, problem.features, NULL);
+    dual_problem problem = {
+        stage, fit->map, options, buffer_matrix(n, pass_width(pass), RFB_FLOAT64), products,
+        buffer_matrix(n, n, RFB_FLOAT64)};
+    pass_features(fit->map, stage->split->x_train, problem.features);
+    bool finite = rfb_all_finite(rfb_as_view(problem.features));
     for (size_t i = 0; finite && i < pass->width_count; i++) {
-        problem.scale = gram_extend(&(measurement){pass, map}, rfb_as_view(problem.features), i, products);
-        if (i < first)
-            continue;
-        g_autofree double *errors = stage->fit_rows < n ? validate(&problem) : NULL;
-        ridge_options ridge = ridge_options_of(stage->options);
-        models[i] = refit_best(&ridge, errors, solve, &problem, pass->widths[i]);
+        problem.width = pass->widths[i];
+        problem.model = &fit->models[i];
+        problem.scale = pass_extend_gram(pass, fit->map, rfb_as_view(problem.features), i, products);
+        if (i >= first)
+            tune(stage, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, refit},
+                 &fit->choices[i]);
     }
     buffer_free(problem.features.data);
     buffer_free(problem.work.data);
     return finite;
+}
+
+memory_need dual_memory(const sweep_pass *pass)
+{
+    const sweep_stage *stage = pass->stage;
+    double n = (double)stage->targets.rows, outputs = (double)stage->targets.cols;
+    double lambdas = (double)ridge_options_of(stage->options).lambda_count;
+    /* Each row has its features, its products twice, its targets, and a dual or a score per lambda and output. */
+    double row = 8 * ((double)pass_width(pass) + 2 * n + (lambdas + 1) * outputs);
+    return memory_need_of(0, n * row + band_solve_bytes(n, lambdas, outputs), band_solve_bytes(n, 0, 0));
+}
+
+double dual_solve_cost(double rows, double lambdas, double outputs)
+{
+    return lambdas == 1 ? cholesky_solve_cost(rows, outputs) : band_solve_cost(rows, lambdas, outputs);
+}
+
+double dual_cost(const sweep_pass *pass, size_t first)
+{
+    const sweep_stage *stage = pass->stage;
+    double n = (double)stage->targets.rows, fitted = (double)stage->fit_rows, outputs = (double)stage->targets.cols;
+    double lambdas = (double)ridge_options_of(stage->options).lambda_count;
+    /* Writing a feature to fresh memory costs about as much as this many flops of a matrix product. */
+    const double storing = 100;
+    double validation = dual_solve_cost(fitted, lambdas, outputs) + 2 * (n - fitted) * fitted * lambdas * outputs;
+    double cost = n * (pass_row_cost(pass) + pass_mixing_cost(pass) + (storing + n) * (double)pass_width(pass));
+    for (size_t i = first; i < pass->width_count; i++)
+        cost += (fitted < n ? validation : 0) + dual_solve_cost(n, 1, outputs) + 2 * n * outputs * (double)pass->widths[i];
+    return cost;
 }

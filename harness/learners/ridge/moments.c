@@ -2,7 +2,6 @@
 
 #include "common/buffer.h"
 #include "common/parallel.h"
-#include "measure/pass.h"
 
 #include <rffbench/linalg.h>
 
@@ -112,4 +111,16 @@ rfb_matrix moments_of(const rfb_map *map, size_t width, rfb_view x, rfb_view tar
 void moments_add(rfb_matrix from, rfb_matrix to)
 {
     add_lower(from, to, false);
+}
+
+double moments_scratch(const sweep_pass *pass, size_t size, size_t rows)
+{
+    size_t width = pass_width(pass), chunk_rows = chunk_rows_for(rows);
+    double unconverted = pass->precision == RFB_FLOAT32 ? 4 * (double)width : 0;
+    double block = (double)MIN(chunk_rows, pass_block_rows(width)) * (8 * (double)(MAX(size, width) - width) + unconverted);
+    /* A lone chunk in float64 goes straight to the total. */
+    double entry_bytes = pass->precision == RFB_FLOAT32 ? 4 : 0;
+    if (chunk_rows < rows)
+        entry_bytes = 8;
+    return entry_bytes * (double)size * (double)size + block;
 }

@@ -1,9 +1,37 @@
-/* Sends each width of a pass to the cheaper way of fitting it. */
+/* Ridge as a learner, with its options. Each width of a pass goes to the cheaper form: the primal up to as many
+ * features as there are training rows, and the dual beyond. */
+#include "learners/ridge/ridge.h"
+
 #include "common/error.h"
-#include "learners/ridge/tuning.h"
 
 #include <cblas.h>
 #include <math.h>
+
+ridge_options ridge_options_of(const option_set *options)
+{
+    ridge_options ridge = {.intercept = option_number(options, "ridge.intercept") == 1};
+    ridge.lambdas = option_list(options, "ridge.lambda", &ridge.lambda_count);
+    return ridge;
+}
+
+static char *lacks_validation_rows(const option_set *options)
+{
+    size_t count = ridge_options_of(options).lambda_count;
+    if (option_number(options, VALIDATION_FRACTION) > 0 || count == 1)
+        return NULL;
+    return g_strdup_printf("validation_fraction is 0, so nothing can choose among %zu lambdas; give one lambda", count);
+}
+
+/* Exponents have a point, so that YAML 1.1 readers of the resolved config also see numbers. */
+static const char DEFAULT_LAMBDAS[] =
+    "[1.0e-12, 1.0e-11, 1.0e-10, 1.0e-9, 1.0e-8, 1.0e-7, 1.0e-6, 1.0e-5, 1.0e-4, 1.0e-3, 1.0e-2, 1.0e-1]";
+
+const option_info ridge_option_table[] = {
+    {{"ridge.lambda", RFB_PARAM_REAL, DEFAULT_LAMBDAS, .high = INFINITY, .above_low = true}, .is_list = true},
+    {{VALIDATION_FRACTION, RFB_PARAM_REAL, "0.2", .high = 1}, .below_high = true, .conflict = lacks_validation_rows},
+    {.param = {"ridge.intercept", RFB_PARAM_BOOLEAN, "true"}},
+    {.param = {NULL}},
+};
 
 void add_squared_errors(const void *context, size_t first, rfb_view scores, double *sums)
 {
@@ -19,99 +47,88 @@ void add_squared_errors(const void *context, size_t first, rfb_view scores, doub
     }
 }
 
-void finish_validation(const sweep_stage *stage, const bool *usable, double *errors)
+void rule_out_unsolved(const bool *solved, size_t count, double *losses)
 {
-    size_t values = (stage->targets.rows - stage->fit_rows) * stage->targets.cols;
-    for (size_t i = 0; i < ridge_options_of(stage->options).lambda_count; i++)
-        errors[i] = usable[i] && isfinite(errors[i]) ? errors[i] / (double)values : NAN;
+    for (size_t i = 0; i < count; i++)
+        if (!solved[i])
+            losses[i] = NAN;
 }
 
-ridge_model refit_best(const ridge_options *options, double *errors, ridge_solver *solve, const void *context,
-                       size_t width)
+static size_t primal_width_count(const sweep_pass *pass)
 {
-    size_t count = options->lambda_count;
-    g_autofree double *unvalidated = errors ? NULL : g_new0(double, count);
-    errors = errors ? errors : unvalidated;
-    ridge_model model = {.lambda = NAN, .validation_mse = NAN};
-    while (!model.solved) {
-        size_t best = count, least = count, greatest = count;
-        for (size_t i = 0; i < count; i++) {
-            if (isnan(errors[i]))
-                continue;
-            best = best == count || errors[i] < errors[best] ? i : best;
-            least = MIN(least, i);
-            greatest = i;
-        }
-        if (best == count)
-            return model;
-        ridge_model_clear(&model);
-        model = solve(context, width, options->lambdas[best]);
-        model.lambda = options->lambdas[best];
-        model.validation_mse = unvalidated ? NAN : errors[best];
-        model.lambda_at_edge = best == least || best == greatest;
-        errors[best] = NAN;
-    }
-    return model;
+    size_t count = 0;
+    while (count < pass->width_count && pass->widths[count] <= pass->stage->targets.rows)
+        count++;
+    return count;
 }
 
-static void restore_units(ridge_model *model, double unit)
+static bool check(const sweep_stage *stage, GError **error)
 {
-    for (size_t row = 0; model->solved && row < model->weights.rows; row++) {
+    ridge_options options = ridge_options_of(stage->options);
+    /* An intercept fits one row exactly, whatever lambda is. */
+    if (options.lambda_count > 1 && stage->fit_rows == stage->targets.rows && !options.intercept)
+        return input_error(error, "one training row leaves no validation rows to choose lambda on; give one lambda");
+    return true;
+}
+
+/* The estimates include applying the models to the test rows, which is what they are fitted for. */
+static memory_need memory(const sweep_pass *pass)
+{
+    size_t count = primal_width_count(pass);
+    double outputs = (double)pass->stage->targets.cols;
+    double scratch = score_rows_scratch(pass, (double)pass->stage->split->x_test.rows, outputs);
+    memory_need primal = count > 0 ? primal_memory(pass, count) : (memory_need){0};
+    memory_need dual = count < pass->width_count ? dual_memory(pass) : (memory_need){0};
+    double fitting = (double)primal.per_pass + (double)dual.per_pass;
+    return memory_need_of(0, score_rows_bytes(pass, pass->width_count, outputs) + fmax(fitting, scratch),
+                          fmax((double)MAX(primal.per_helper, dual.per_helper), scratch));
+}
+
+static double cost(const sweep_pass *pass)
+{
+    size_t count = primal_width_count(pass);
+    double tests = (double)pass->stage->split->x_test.rows, outputs = (double)pass->stage->targets.cols;
+    return (count > 0 ? primal_cost(pass, count) : 0) + (count < pass->width_count ? dual_cost(pass, count) : 0) +
+           score_rows_cost(pass, pass->width_count, tests, outputs);
+}
+
+static void *start(const sweep_pass *pass, const rfb_map *map)
+{
+    learner_fit *fit = learner_fit_new(pass, map);
+    size_t count = primal_width_count(pass);
+    if (count > 0)
+        fit->state = primal_start(fit, count);
+    return fit;
+}
+
+static void restore_units(linear_model *model, double unit)
+{
+    for (size_t row = 0; model->weights.data && row < model->weights.rows; row++) {
         cblas_dscal((int)model->weights.cols, unit, rfb_matrix_row(model->weights, row), 1);
         model->intercepts[row] *= unit;
     }
 }
 
-ridge_model *ridge_fit(const sweep_pass *pass, const rfb_map *map, const side_job *meanwhile, GError **error)
+static bool finish(void *result, GError **error)
 {
-    size_t primal = 0;
-    while (primal < pass->width_count && pass->widths[primal] <= pass->stage->targets.rows)
-        primal++;
-    ridge_model *models = g_new0(ridge_model, pass->width_count);
-    if (primal == 0 && meanwhile)
-        meanwhile->run(meanwhile->context);
-    if ((primal == 0 || ridge_fit_primal(pass, map, primal, meanwhile, models)) &&
-        (primal == pass->width_count || ridge_fit_dual(pass, map, primal, models))) {
-        for (size_t i = 0; i < pass->width_count; i++)
-            restore_units(&models[i], pass->stage->target_unit);
-        return models;
-    }
-    ridge_models_free(models, pass->width_count);
-    input_error(error, FEATURES_NOT_FINITE);
-    return NULL;
+    learner_fit *fit = result;
+    const sweep_pass *pass = fit->pass;
+    size_t count = primal_width_count(pass);
+    if ((count > 0 && !primal_finish(fit->state)) || (count < pass->width_count && !dual_fit(fit, count)))
+        return input_error(error, FEATURES_NOT_FINITE);
+    for (size_t i = 0; i < pass->width_count; i++)
+        restore_units(&fit->models[i], pass->stage->target_unit);
+    return true;
 }
 
-ridge_model ridge_model_new(size_t rows, size_t width)
+static void release(void *result)
 {
-    return (ridge_model){
-        .lambda = NAN,
-        .validation_mse = NAN,
-        .weights = rfb_matrix_of(g_new0(double, rows *width), rows, width, RFB_FLOAT64),
-        .intercepts = g_new0(double, rows),
-    };
+    learner_fit *fit = result;
+    g_clear_pointer(&fit->state, primal_free);
+    learner_fit_free(fit);
 }
 
-void ridge_model_clear(ridge_model *model)
-{
-    g_clear_pointer(&model->weights.data, g_free);
-    g_clear_pointer(&model->intercepts, g_free);
-}
-
-void ridge_models_free(ridge_model *models, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        ridge_model_clear(&models[i]);
-    g_free(models);
-}
-
-memory_need ridge_memory(const sweep_stage *stage, size_t width)
-{
-    const sweep_config *config = stage->config;
-    double outputs = (double)stage->targets.cols, size = (double)width + outputs + 16, gram = 8 * size * size;
-    double stacked = outputs * (double)ridge_options_of(config->options).lambda_count;
-    double weights = 16 * stacked * size * (double)config->width_count,
-           scores = 16 * stacked * (double)pass_block_rows(width);
-    double converted = 4 * size * (double)pass_block_rows(width); /* float32 features beside their float64 copy */
-    /* Two sets of sums, a chunk's partial sums and the system being solved. */
-    return memory_need_of(0, 4 * gram + weights + scores + converted, MAX(gram, scores) + converted);
-}
+const learner ridge_learner = {
+    .name = "ridge",
+    .work = {.check = check, .memory = memory, .cost = cost, .start = start, .finish = finish, .release = release},
+};

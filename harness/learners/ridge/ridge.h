@@ -1,8 +1,8 @@
-/* Ridge regression on a map's features, tuned on validation rows, for every width of a pass at once. */
+/* Ridge regression: what its primal and dual forms share, and what exact ridge takes from them. */
 #ifndef LEARNERS_RIDGE_RIDGE_H
 #define LEARNERS_RIDGE_RIDGE_H
 
-#include "measure/pass.h"
+#include "learners/learner.h"
 
 typedef struct {
     const double *lambdas; /* ascending and distinct */
@@ -10,47 +10,35 @@ typedef struct {
     bool intercept;
 } ridge_options;
 
+/* The `ridge:` block of a config. */
 extern const option_info ridge_option_table[];
 ridge_options ridge_options_of(const option_set *options);
 
-typedef struct {
-    bool solved;                   /* if false, no lambda could be factored, and there may be no weights */
-    double lambda, validation_mse; /* the latter is in the stage's target_unit, and NaN without validation rows */
-    bool lambda_at_edge;
-    /* scores = weights z + intercepts, for the features z at this width. Both are float64, with a row or an entry for
-     * each column of the stage's targets. Scores are in the data's own units. */
-    rfb_matrix weights;
-    double *intercepts;
-} ridge_model;
+/* The primal form has an unknown per feature, and serves the pass's first `count` widths. primal_start sums the rows
+ * before the validation rows, and primal_finish fills the fit. It returns false if the features are not finite. */
+typedef struct primal_problem primal_problem;
+primal_problem *primal_start(learner_fit *fit, size_t count);
+bool primal_finish(primal_problem *problem);
+void primal_free(primal_problem *problem);
+memory_need primal_memory(const sweep_pass *pass, size_t count);
+double primal_cost(const sweep_pass *pass, size_t count);
 
-/* Unsolved, with zero weights. */
-ridge_model ridge_model_new(size_t rows, size_t width);
-void ridge_model_clear(ridge_model *model);
+/* The dual form has an unknown per training row, and serves the widths from number `first` on. */
+bool dual_fit(learner_fit *fit, size_t first);
+memory_need dual_memory(const sweep_pass *pass);
+double dual_cost(const sweep_pass *pass, size_t first);
 
-/* The metrics that need these models. */
-#define RIDGE_METRICS (1U << METRIC_RIDGE_TEST_ERROR | 1U << METRIC_EXACT_RIDGE)
+/* Destroys the lower triangle of `kernel`, which belongs to the first rows of `targets`. Each lambda gets an entry of
+ * `solved`, and each lambda and column of `targets` a row of `duals` and an intercept: a score is that intercept plus
+ * the duals times the kernel's values. */
+void dual_solve(rfb_matrix kernel, rfb_view targets, ridge_options options, rfb_matrix duals, double *intercepts,
+                bool *solved);
+double dual_solve_cost(double rows, double lambdas, double outputs);
 
-memory_need ridge_memory(const sweep_stage *stage, size_t width);
-
-/* Other work, for threads that the solvers cannot keep busy. */
-typedef struct {
-    void (*run)(void *context);
-    void *context;
-} side_job;
-
-/* A model for each of the pass's widths, or NULL if the features are not finite. On success `meanwhile`, which may be
- * NULL, has run. */
-ridge_model *ridge_fit(const sweep_pass *pass, const rfb_map *map, const side_job *meanwhile, GError **error);
-void ridge_models_free(ridge_model *models, size_t count);
-
-/* `factor` times the weights, for the map's unmixed output: this spares each row a D x D product. They are float64;
- * free them with buffer_free. */
-rfb_matrix ridge_fold_weights(const rfb_map *map, rfb_view weights, double factor);
-/* Fills `scores` (float64, a row for each of x, a column an output) from one model. */
-void ridge_predict(const rfb_map *map, const ridge_model *model, rfb_view x, rfb_matrix scores);
-/* The first class with the highest score. */
-size_t ridge_best_class(const double *scores, size_t class_count);
-/* RMSE or error rate of scores for the stage's test rows. */
-double ridge_test_error(const sweep_stage *stage, rfb_view scores);
+/* A score_reader whose context is the rfb_view of the targets, for scores with a group of columns per lambda. It adds
+ * to a sum per lambda. */
+void add_squared_errors(const void *context, size_t first, rfb_view scores, double *sums);
+/* Sets the losses of the lambdas that were not solved to NaN. */
+void rule_out_unsolved(const bool *solved, size_t count, double *losses);
 
 #endif

@@ -184,11 +184,18 @@ static void solve_shift(void *context, size_t index, void *scratch)
         memset(rfb_matrix_row(solution, i), 0, size * sizeof(double));
 }
 
+/* A wider band speeds the reduction's products, and slows the panels and each shift. */
+static size_t bandwidth_for(size_t size)
+{
+    if (size >= 1536)
+        return 64;
+    return size >= 384 ? 32 : 16;
+}
+
 void band_solve(rfb_matrix a, const double *shifts, size_t count, rfb_matrix vectors, rfb_matrix solutions,
                 bool *solved)
 {
-    /* A wider band speeds the reduction's products, and slows the panels and each shift. */
-    size_t size = a.rows, bandwidth = size >= 1536 ? 64 : size >= 384 ? 32 : 16;
+    size_t size = a.rows, bandwidth = bandwidth_for(size);
     reduction state = {a, bandwidth, (size - 1) / bandwidth, buffer_matrix(size, bandwidth, RFB_FLOAT64),
                        buffer_matrix(size, bandwidth + 1, RFB_FLOAT64)};
     reduce(&state);
@@ -201,4 +208,22 @@ void band_solve(rfb_matrix a, const double *shifts, size_t count, rfb_matrix vec
     apply_q(&state, RFB_PLAIN, solutions);
     buffer_free(state.triangles.data);
     buffer_free(state.band.data);
+}
+
+double cholesky_solve_cost(double size, double vectors)
+{
+    return size * size * (size / 2 + 2 * vectors);
+}
+
+double band_solve_cost(double size, double shifts, double vectors)
+{
+    /* LAPACK's banded routines work on one vector at a time, far below the rate of a matrix product. */
+    const double slowness = 10;
+    double band = (double)bandwidth_for((size_t)size);
+    return 2 * size * size * (size + (shifts + 1) * vectors) + slowness * shifts * size * band * (band + 4 * vectors);
+}
+
+double band_solve_bytes(double size, double shifts, double vectors)
+{
+    return 8 * (double)bandwidth_for((size_t)size) * (7 * size + 2 * shifts * vectors);
 }

@@ -13,4 +13,9 @@ bool cholesky_solve(rfb_matrix a, double shift, rfb_matrix vectors);
 void band_solve(rfb_matrix a, const double *shifts, size_t count, rfb_matrix vectors, rfb_matrix solutions,
                 bool *solved);
 
+/* Their costs in flops of a matrix product, and the bytes that band_solve takes besides its arguments. */
+double cholesky_solve_cost(double size, double vectors);
+double band_solve_cost(double size, double shifts, double vectors);
+double band_solve_bytes(double size, double shifts, double vectors);
+
 #endif

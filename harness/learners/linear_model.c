@@ -1,14 +1,27 @@
-#include "learners/ridge/scores.h"
+#include "learners/linear_model.h"
 
 #include "common/buffer.h"
 #include "common/parallel.h"
 
+#include <math.h>
 #include <rffbench/linalg.h>
 #include <string.h>
 
+linear_model linear_model_new(size_t outputs, size_t width)
+{
+    double *weights = g_malloc0_n(outputs, width * sizeof(double));
+    return (linear_model){rfb_matrix_of(weights, outputs, width, RFB_FLOAT64), g_new0(double, outputs)};
+}
+
+void linear_model_clear(linear_model *model)
+{
+    g_clear_pointer(&model->weights.data, g_free);
+    g_clear_pointer(&model->intercepts, g_free);
+}
+
 typedef struct {
     const rfb_map *map;
-    const ridge_model *models;
+    const linear_model *models;
     rfb_matrix *folded;
     size_t count, sum_count, block_rows, outputs;
     rfb_view x;
@@ -35,7 +48,7 @@ static void mix_in_strips(rfb_matrix weights, rfb_view mixing)
     buffer_free(room.data);
 }
 
-rfb_matrix ridge_fold_weights(const rfb_map *map, rfb_view weights, double factor)
+rfb_matrix linear_model_fold(const rfb_map *map, rfb_view weights, double factor)
 {
     rfb_matrix folded = buffer_matrix(weights.rows, weights.cols, RFB_FLOAT64);
     rfb_copy_scaled(weights, factor, folded);
@@ -71,7 +84,7 @@ static void score_block(void *context, size_t piece, void *scratch)
     rfb_view z = unmixed_features(job->map, rfb_view_block(job->x, rows.first, 0, rows.size, job->x.cols), scratch);
 
     for (size_t m = 0; m < job->count; m++) {
-        if (!job->models[m].solved)
+        if (!job->models[m].weights.data)
             continue;
         rfb_view weights = rfb_as_view(job->folded[m]);
         rfb_gemm(1, rfb_view_block(z, 0, 0, rows.size, weights.cols), RFB_PLAIN, weights, RFB_TRANSPOSED, 0, scores);
@@ -91,7 +104,7 @@ static void merge_block(void *context, size_t piece, void *scratch)
         job->totals[i] += sums[i];
 }
 
-void score_rows(const rfb_map *map, const ridge_model *models, size_t count, rfb_view x, score_reader read,
+void score_rows(const rfb_map *map, const linear_model *models, size_t count, rfb_view x, score_reader read,
                 const void *context, double *totals, size_t sum_count)
 {
     const rfb_problem *problem = rfb_map_problem(map);
@@ -99,9 +112,9 @@ void score_rows(const rfb_map *map, const ridge_model *models, size_t count, rfb
     g_autofree rfb_matrix *folded = g_new0(rfb_matrix, count);
     size_t outputs = 0;
     for (size_t m = 0; m < count; m++)
-        if (models[m].solved) {
+        if (models[m].weights.data) {
             rfb_view weights = rfb_as_view(models[m].weights);
-            folded[m] = ridge_fold_weights(map, weights, pass_prefix_factor(map, weights.cols));
+            folded[m] = linear_model_fold(map, weights, pass_prefix_factor(map, weights.cols));
             outputs = models[m].weights.rows;
         }
     for (size_t i = 0; i < count * sum_count; i++)
@@ -123,6 +136,32 @@ void score_rows(const rfb_map *map, const ridge_model *models, size_t count, rfb
         buffer_free(folded[m].data);
 }
 
+double score_rows_bytes(const sweep_pass *pass, size_t count, double outputs)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += 2 * 8 * outputs * (double)pass->widths[i];
+    return bytes;
+}
+
+double score_rows_scratch(const sweep_pass *pass, double rows, double outputs)
+{
+    double unconverted = pass->precision == RFB_FLOAT32 ? 4 * (double)pass_width(pass) : 0;
+    return fmin(rows, (double)pass_block_rows(pass_width(pass))) * (8 * outputs + unconverted);
+}
+
+double score_rows_cost(const sweep_pass *pass, size_t count, double rows, double outputs)
+{
+    /* Reading a feature or a score from memory costs about as much as this many flops of a matrix product. */
+    const double reading = 40;
+    double cost = rows * pass_row_cost(pass);
+    for (size_t i = 0; i < count; i++) {
+        double width = (double)pass->widths[i];
+        cost += rows * (2 * outputs * width + reading * (width + outputs)) + outputs * pass_mixing_cost(pass);
+    }
+    return cost;
+}
+
 static void store_scores(const void *context, size_t first, rfb_view scores, double *sums)
 {
     (void)sums;
@@ -130,7 +169,51 @@ static void store_scores(const void *context, size_t first, rfb_view scores, dou
     rfb_copy_scaled(scores, 1, rfb_matrix_block(*out, first, 0, scores.rows, scores.cols));
 }
 
-void ridge_predict(const rfb_map *map, const ridge_model *model, rfb_view x, rfb_matrix scores)
+void linear_model_predict(const rfb_map *map, const linear_model *model, rfb_view x, rfb_matrix scores)
 {
     score_rows(map, model, 1, x, store_scores, &scores, NULL, 0);
+}
+
+size_t best_class(const double *scores, size_t class_count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < class_count; i++)
+        if (scores[i] > scores[best])
+            best = i;
+    return best;
+}
+
+static void add_test_losses(const void *context, size_t first, rfb_view scores, double *sum)
+{
+    const sweep_stage *stage = context;
+    const data_split *split = stage->split;
+    for (size_t i = 0; i < scores.rows; i++) {
+        const double *score = rfb_view_row(scores, i);
+        double truth = split->y_test[first + i], gap = score[0] / stage->test_unit - truth / stage->test_unit;
+        if (split->data->task == TASK_REGRESSION)
+            *sum += gap * gap;
+        else
+            *sum += isfinite(score[0]) ? (double)(best_class(score, scores.cols) != (size_t)truth) : NAN;
+    }
+}
+
+static double error_from_loss(const sweep_stage *stage, double sum)
+{
+    const data_split *split = stage->split;
+    double mean = sum / (double)split->x_test.rows;
+    return split->data->task == TASK_REGRESSION ? stage->test_unit * sqrt(mean) : mean;
+}
+
+double test_error_of_scores(const sweep_stage *stage, rfb_view scores)
+{
+    double sum = 0;
+    add_test_losses(stage, 0, scores, &sum);
+    return error_from_loss(stage, sum);
+}
+
+void test_errors(const sweep_stage *stage, const rfb_map *map, const linear_model *models, size_t count, double *errors)
+{
+    score_rows(map, models, count, stage->split->x_test, add_test_losses, stage, errors, 1);
+    for (size_t i = 0; i < count; i++)
+        errors[i] = error_from_loss(stage, errors[i]);
 }
