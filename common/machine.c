@@ -131,13 +131,8 @@ double machine_flop_rate(void)
     return 2.0 * SIDE * SIDE * SIDE * G_USEC_PER_SEC / (double)fastest;
 }
 
-char *machine_file_digest(const char *path, GError **error)
-{
-    return digest_file(path, error);
-}
-
 char *machine_program_digest(GError **error)
 {
     g_autofree char *path = launch_program_file();
-    return machine_file_digest(path, error);
+    return digest_file(path, error);
 }

@@ -13,8 +13,7 @@ size_t machine_memory(size_t requested);
 char *machine_cpu_name(void);
 /* Floating-point operations a second in a float64 matrix product on one thread, measured in a few milliseconds. */
 double machine_flop_rate(void);
-/* SHA-256 of a file, or of the running program's; or NULL. */
-char *machine_file_digest(const char *path, GError **error);
+/* SHA-256 of the running program's file, or NULL. */
 char *machine_program_digest(GError **error);
 
 #endif

@@ -1,9 +1,7 @@
 common_sources = files(
   'address_space.c',
-  'blas_threads.c',
   'buffer.c',
   'csv.c',
-  'csv_scan.c',
   'digest.c',
   'error.c',
   'launch.c',

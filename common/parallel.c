@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 
+#include <cblas.h>
 #include <glib.h>
 #include <omp.h>
 #include <rffbench/pieces.h>
@@ -194,4 +195,15 @@ piece_range piece_of(size_t total, size_t most, size_t piece)
     size = MIN(most, (size + 15) / 16 * 16);
     size_t first = MIN(piece * size, total);
     return (piece_range){first, MIN(size, total - first)};
+}
+
+/* The pthread build of OpenBLAS has this, as its handler for fork. */
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+void blas_threads_stop(void)
+{
+    openblas_set_num_threads(1);
+    /* Its idle threads would spin on every core for the first tenth of a second. */
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
 }

@@ -4,6 +4,10 @@
 
 #include <stddef.h>
 
+/* Work runs side by side on single-threaded BLAS, which keeps the bits independent of -j. This changes the whole
+ * process, so only `main` calls it. */
+void blas_threads_stop(void);
+
 /* Runs `work` on `workers` of `threads` threads, and returns when all are done. The other threads, and those whose
  * `work` has returned, help with the loops below. Outside a team those loops run on the calling thread. */
 void parallel_team(size_t threads, size_t workers, void (*work)(void *context), void *context);

@@ -18,7 +18,7 @@ subdir('fuzz')
 
 suites = {
   'variants': files(
-    'variants/loop_rig.c', 'variants/test_by_name.c', 'variants/test_check_arrays.c', 'variants/test_copy_loops.c',
+    'variants/loop_rig.c', 'variants/test_by_name.c', 'variants/test_saving.c', 'variants/test_check_arrays.c', 'variants/test_copy_loops.c',
     'variants/test_cpu.c', 'variants/test_function_loops.c', 'variants/test_kernels.c',
     'variants/test_pairwise_loops.c', 'variants/test_random.c', 'variants/test_spectral_laws.c',
     'variants/test_structured_loops.c', 'variants/test_table.c', 'variants/test_triangular.c', 'variants/theory.c',

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "common/address_space.h"
-#include "common/blas_threads.h"
+#include "common/parallel.h"
 #include "common/error.h"
 #include "common/launch.h"
 

@@ -1,5 +1,4 @@
 harness_sources += files(
-  'bandwidth.c',
   'option.c',
   'pass.c',
   'pass_estimate.c',

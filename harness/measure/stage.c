@@ -3,7 +3,6 @@
 #include "common/buffer.h"
 #include "common/error.h"
 #include "common/parallel.h"
-#include "measure/bandwidth.h"
 #include "measure/metric.h"
 
 #include <math.h>
@@ -62,6 +61,19 @@ static void set_targets(sweep_stage *stage)
     stage->targets = rfb_view_of(signs, rows, classes, RFB_FLOAT64);
 }
 
+/* The rows come in a random order. A stage that is built again keeps its neighbour distance, which is slow to find. */
+static double rule_sigma(sweep_stage *stage, const rfb_rows *rows)
+{
+    const kernel_choice *choice = stage->kernel_choice;
+    if (choice->rule == SIGMA_GIVEN)
+        return choice->sigma;
+    if (choice->rule == SIGMA_MEDIAN)
+        return rfb_bandwidth_median(choice->type, rows);
+    if (!(stage->neighbour_distance > 0))
+        stage->neighbour_distance = rfb_bandwidth_neighbour(choice->type, rows, choice->neighbour);
+    return stage->neighbour_distance;
+}
+
 static bool set_kernel(sweep_stage *stage, GError **error)
 {
     const kernel_choice *choice = stage->kernel_choice;
@@ -76,7 +88,7 @@ static bool set_kernel(sweep_stage *stage, GError **error)
 
     rfb_find_centre(train, choice->column_sigmas, stage->centre);
     rfb_rows rows = {train, stage->centre, choice->column_sigmas};
-    double sigma = bandwidth_resolve(choice, &rows, &stage->neighbour_distance);
+    double sigma = rule_sigma(stage, &rows) * choice->sigma_factor;
     if (sigma == 0 && choice->rule != SIGMA_GIVEN)
         return input_error(error,
                            "%s: the sampled training rows of \"%s\" are identical%s, so they give no sigma; "

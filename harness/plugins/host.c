@@ -1,3 +1,4 @@
+#include "common/digest.h"
 #include "plugins/host.h"
 #include "plugins/recent.h"
 #include "plugins/remote_pass.h"
@@ -74,7 +75,7 @@ static bool is_timed(const sweep_pass *pass)
 static char *timed_digest(const variant_entry *entry, const sampler_draw *draw)
 {
     g_autofree char *stamp = sampler_stamp(entry), *text = g_strconcat(draw->digest, stamp, NULL);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return digest_text(text);
 }
 
 /* Threads that want the same draw wait for the first one's call. */

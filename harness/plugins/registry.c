@@ -1,5 +1,6 @@
 #include "plugins/registry.h"
 
+#include "common/digest.h"
 #include "common/error.h"
 #include "plugins/guard.h"
 #include "plugins/sampler.h"
@@ -17,7 +18,7 @@ static char *plugin_file_digest(const char *path, GError **error)
     if (!file)
         return NULL;
     g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
+    return digest_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static bool check_params(const char *path, const rfb_variant *variant, GError **error)

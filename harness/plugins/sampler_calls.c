@@ -1,5 +1,6 @@
 #include "plugins/sampler_calls.h"
 
+#include "common/digest.h"
 #include "common/csv.h"
 #include "common/error.h"
 #include "datasets/read/array_file.h"
@@ -123,7 +124,7 @@ static GBytes *sampler_read(const char *path, const rfb_problem *problem, GError
         row[dim] = 1 / (double)count;
         memcpy(row, values + i * found.stride, found.cols * sizeof(double));
     }
-    g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)draw->values, bytes);
+    g_autofree char *digest = digest_bytes(draw->values, bytes);
     g_strlcpy(draw->digest, digest, sizeof draw->digest);
     return g_bytes_new_take(draw, sizeof *draw + bytes);
 }

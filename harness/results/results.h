@@ -2,7 +2,7 @@
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
-#include "common/csv_scan.h"
+#include "common/csv.h"
 #include "results/manifest.h"
 #include "results/record.h"
 

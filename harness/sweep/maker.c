@@ -1,6 +1,7 @@
 #include "sweep/maker.h"
 
 #include "code_digest.h"
+#include "common/digest.h"
 #include "common/machine.h"
 
 #include <cblas.h>
@@ -61,7 +62,7 @@ static json_t *describe_library(const char *symbol)
     dl_iterate_phdr(find_build_id, &(library_search){found.dli_fname, build_id});
     if (build_id->len)
         return json_pack("{s:s, s:I}", "build_id", build_id->str, "bytes", (json_int_t)file.st_size);
-    g_autofree char *digest = machine_file_digest(found.dli_fname, NULL);
+    g_autofree char *digest = digest_file(found.dli_fname, NULL);
     return json_pack("{s:s?}", "sha256", digest);
 }
 

@@ -1,4 +1,5 @@
 #include "verify/verify.h"
+#include "common/digest.h"
 #include "common/error.h"
 #include "verify/contract.h"
 #include "verify/verify_statistics.h"
@@ -85,7 +86,7 @@ static rfb_map *fit_sampler(void *context, const rfb_problem *problem, rfb_error
 {
     sampler_state *state = context;
     const verify_request *request = state->request;
-    g_autofree char *rows_key = g_compute_checksum_for_data(G_CHECKSUM_SHA256, problem->train.raw.data,
+    g_autofree char *rows_key = digest_bytes(problem->train.raw.data,
                                                             problem->train.raw.rows * problem->dim * sizeof(double));
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) draw = sampler_call(
