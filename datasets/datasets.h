@@ -1,4 +1,4 @@
-/* From a data set's keys in a config to scaled training, test and evaluation rows. */
+/* From a data set's keys in a config to scaled training, test and evaluation rows. Other folders include only this. */
 #ifndef DATASETS_DATASETS_H
 #define DATASETS_DATASETS_H
 
@@ -6,6 +6,8 @@
 #include <rffbench/matrix.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* ---- The keys of a data set ---- */
 
 /* One data set with one value for each key. `splits` is the config's business and is not among the keys. */
 typedef struct dataset_spec dataset_spec;
@@ -33,6 +35,8 @@ char *dataset_spec_fingerprint(const dataset_spec *spec);
 /* Whether one of its keys names this file, by any path. */
 bool dataset_spec_reads(const dataset_spec *spec, const char *path);
 void dataset_spec_free(dataset_spec *spec);
+
+/* ---- Loading and splitting ---- */
 
 typedef enum { TASK_NONE, TASK_REGRESSION, TASK_CLASSIFICATION } dataset_task;
 
@@ -79,6 +83,50 @@ data_split *data_split_new(const dataset *data, uint64_t id, size_t eval_points,
 data_split *data_split_last(dataset *data, uint64_t id, size_t eval_points, GError **error);
 void data_split_free(data_split *split);
 
+/* ---- New rows for a saved model, read the way its training data was understood ---- */
+
+/* One line of versioned UTF-8 text: the columns with their names and levels, the means that stand in for missing
+ * values, the LIBSVM index base, the target and the classes. Scaling is not part of it. */
+char *data_split_describe(const data_split *split);
+
+typedef struct {
+    size_t dim;
+    char *target;                            /* NULL without one */
+    char **class_names;                      /* ends with NULL; empty unless the task was classification */
+    size_t unknown_rows, first_unknown_line; /* rows so far with a label that training did not have */
+    struct stream_state *state;              /* private */
+} row_stream;
+
+/* `path` may be "-" for standard input, and in any format. Columns are matched by name where both sides have names,
+ * and otherwise by position; the target may be present or absent. A damaged description is an error. `spec` is
+ * NULL, or gives the format, separator, decimal mark or header. */
+row_stream *row_stream_open(const char *description, const char *path, const dataset_spec *spec, GError **error);
+/* Fills the float64 `block` (of `dim` columns) with unscaled rows, and sets `*rows`: 0 once the input has ended. Every
+ * row of the input gives one row, or an error. */
+bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError **error);
+void row_stream_free(row_stream *stream);
+/* Turns float64 rows into (x - offset) / divisor, a column at a time. */
+void scaling_apply(rfb_matrix x, const double *offset, const double *divisor);
+
+/* ---- Plain arrays of numbers in files ---- */
+
+/* Each writes a float64 .npy file, atomically. The matrix may have either precision and any stride. */
+bool npy_write_matrix(const char *path, rfb_view values, GError **error);
+bool npy_write_vector(const char *path, const double *values, size_t count, GError **error);
+/* The same for a matrix that is never held whole: `fill` gives the float64 rows from `first` on. */
+typedef void npy_filler(const void *context, size_t first, rfb_matrix block);
+bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_rows, npy_filler *fill,
+                      const void *context, GError **error);
+/* The same into an open file, which stays open. */
+bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *fill, const void *context,
+                          GError **error);
+
+/* Reads finite numbers from .npy or delimited text into a dense float64 matrix, whose data the caller frees with
+ * g_free. A one-dimensional array gives one column. More than `most_bytes` of numbers is an error. */
+bool array_file_read(const char *path, size_t most_bytes, rfb_matrix *matrix, GError **error);
+
+/* ---- Data sets known by name ---- */
+
 typedef struct {
     const char *name, *summary, *credit, *source;
     size_t rows, dim;
@@ -89,6 +137,47 @@ typedef struct {
 const dataset_listing *dataset_catalogue_at(size_t index);
 const dataset_listing *dataset_generator_at(size_t index);
 
+/* The variable that names a mirror: a URL, or a folder of files. */
+#define MIRROR_VARIABLE "RFFBENCH_MIRROR"
+
+/* The training rows, the test rows, and the labels of each. */
+enum { FILE_COUNT = 4 };
+
+typedef struct {
+    const char *name; /* in a mirror or the cache; NULL for no file */
+    const char *url;
+    const char *sha256; /* of the bytes after unpacking; NULL where none is published */
+} catalogue_file;
+
+typedef struct catalogue_entry {
+    dataset_listing listing; /* rows and dim count both files, and the columns before one-hot coding */
+    size_t test_rows;        /* those of the rows that come in a test file */
+    const char *target;
+    const char *scaling;                  /* NULL for the usual default */
+    catalogue_file files[FILE_COUNT];     /* in the order of the path keys */
+    const char *package, *package_folder; /* where Debian has the files */
+    const unsigned char *bundled;         /* the data itself, if it is built in */
+    const unsigned *bundled_size;
+} catalogue_entry;
+
+const catalogue_entry *catalogue_find(const char *name, GError **error);
+/* The names that a file may have in a mirror: its own, then with no compression or another. */
+char **catalogue_file_names(const catalogue_file *file);
+/* The entry's own folder in the user's cache. */
+char *catalogue_cache_folder(const catalogue_entry *entry);
+/* Whether the folder holds all of the entry's files. */
+bool catalogue_is_in(const catalogue_entry *entry, const char *folder);
+/* Whether those files can be read, and have the right shape and checksums. */
+bool catalogue_check(const catalogue_entry *entry, const char *folder, GError **error);
+
+/* Hears the bytes received so far, and the total, or 0 where the server does not give it. */
+typedef void download_progress(size_t received, size_t total);
+/* Takes the files from `mirror`, a URL or a folder, or from their own addresses if it is NULL. It puts them in the
+ * empty folder `drafts`, and checks them there. `progress` may be NULL. */
+bool cache_draft(const catalogue_entry *entry, const char *mirror, const char *drafts, download_progress *progress,
+                 GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(row_stream, row_stream_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset_spec, dataset_spec_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(data_split, data_split_free)

@@ -27,8 +27,9 @@ suites = {
     'variants/methods/trial.c',
   ),
   'datasets': files(
-    'datasets/support.c', 'datasets/test_delimited.c', 'datasets/test_formats.c', 'datasets/test_input.c',
-    'datasets/test_catalogue.c', 'datasets/test_properties.c', 'datasets/test_split.c',
+    'datasets/support.c', 'datasets/read/test_delimited.c', 'datasets/read/test_formats.c',
+    'datasets/read/test_input.c', 'datasets/read/test_properties.c', 'datasets/sources/test_catalogue.c',
+    'datasets/prepare/test_split.c',
   ),
   'harness': files(
     'harness/csv.c', 'harness/extremes.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',

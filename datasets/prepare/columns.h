@@ -2,7 +2,8 @@
 #ifndef DATASETS_PREPARE_COLUMNS_H
 #define DATASETS_PREPARE_COLUMNS_H
 
-#include "datasets/read/formats/reader.h"
+#include "datasets/prepare/features.h"
+#include "datasets/read/reader.h"
 #include "datasets/sources/spec.h"
 
 /* Applies `target`, `drop` and `categorical` to the file's columns, and gives the layout, without its levels. A LIBSVM
@@ -12,8 +13,6 @@ bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column
 char *columns_title(const column_layout *layout, const reader *file, size_t column);
 /* The names that the spec expects in a header. Ends with NULL, and refers to the spec's strings. */
 GPtrArray *columns_expected_names(const dataset_spec *spec);
-/* What the spec says of the format, separator, decimal mark and header. */
-reader_options spec_reader_options(const dataset_spec *spec, size_t memory_limit);
 
 /* Finds each column of the layout in the file, gives it the same kind there, and leaves the file's other columns
  * unused. Returns an entry for each, or NULL. */

@@ -1,41 +1,73 @@
+/* Makes a data set from its generator, the catalogue or its files, and counts the rows of its splits. */
 #include "common/error.h"
 #include "datasets/prepare/source.h"
 #include "datasets/sources/catalogue.h"
-#include "datasets/sources/generators.h"
 
 #include <math.h>
 
 static const double DEFAULT_TEST_FRACTION = 0.2;
-
-const char *dataset_task_name(dataset_task task)
-{
-    return task == TASK_REGRESSION ? "regression" : task == TASK_CLASSIFICATION ? "classification" : "";
-}
-
-bool source_too_large(const char *what, double needed, size_t memory_limit, GError **error)
-{
-    g_autofree char *need = g_format_size((guint64)fmin(needed, 1e19)), *limit = g_format_size(memory_limit);
-    /* Reading stops just past the limit, and then the whole need is unknown. */
-    bool is_known = !g_str_equal(need, limit);
-    return input_error(error,
-                       "%s: as dense numbers the data needs %s %s of memory, and the limit is %s; use fewer rows "
-                       "or columns, or allow more memory",
-                       what, is_known ? "at least" : "more than", need, limit);
-}
 
 void source_ask(dataset_source *source, const char *question)
 {
     g_string_append_printf(source->questions, "%s%s", source->questions->len ? "\n" : "", question);
 }
 
+static bool generate(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error)
+{
+    const generator *maker = spec->generator;
+    dataset_source *source = data->source;
+    generator_settings settings;
+    if (!generator_run(spec, memory_limit, source->parts, &settings, error))
+        return false;
+    g_autofree char *fingerprint = dataset_spec_fingerprint(spec);
+    data->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, fingerprint, -1);
+    data->task = maker->listing.task;
+    source->noise_deviation = settings.noise;
+    source->layout = layout_new(settings.dim + (maker->target != NULL));
+    g_string_append_printf(source->notes, "; from the generator %s", maker->listing.name);
+    if (maker->target) {
+        source->layout.target = settings.dim;
+        data->target = g_strdup("y");
+    }
+    if (data->task == TASK_CLASSIFICATION) {
+        data->class_count = 2;
+        data->class_names = g_strdupv((char *[]){"0", "1", NULL});
+    }
+    for (size_t part = 0; part < PART_COUNT; part++)
+        source->plans[part] = row_plan_new(&source->layout, NULL);
+    return true;
+}
+
+static bool check_shape(const catalogue_entry *entry, const char *path, const dataset_source *source, GError **error)
+{
+    size_t test_rows = source->parts[PART_TEST].table.rows, rows = source->parts[PART_MAIN].table.rows;
+    size_t dim = source->layout.count - !entry->files[KEY_LABELS_PATH].name;
+    size_t wanted_rows = entry->listing.rows - entry->test_rows;
+    if (rows == wanted_rows && test_rows == entry->test_rows && dim == entry->listing.dim)
+        return true;
+    return input_error(error,
+                       "%s: %s should have %zu rows, %zu test rows and %zu features, but has %zu, %zu and %zu; this "
+                       "copy is incomplete or is other data",
+                       path, entry->listing.name, wanted_rows, entry->test_rows, entry->listing.dim, rows, test_rows,
+                       dim);
+}
+
 static bool fill_source(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error)
 {
+    const catalogue_entry *entry = spec->entry;
     if (spec->generator)
-        return generator_run(spec, memory_limit, data, error);
-    if (spec->entry)
-        return catalogue_read(spec, memory_limit, data, error);
+        return generate(spec, memory_limit, data, error);
+    if (entry && entry->bundled) {
+        g_autoptr(GBytes) bytes = g_bytes_new_static(entry->bundled, *entry->bundled_size);
+        return source_read_files(spec, (const char *[FILE_COUNT]){spec->name}, bytes, memory_limit, data, error);
+    }
+    if (entry) {
+        g_auto(GStrv) found = catalogue_paths(spec, error);
+        return found && source_read_files(spec, (const char *const *)found, NULL, memory_limit, data, error) &&
+               check_shape(entry, found[KEY_PATH], data->source, error);
+    }
     const char *paths[FILE_COUNT];
-    for (spec_key key = 0; key < (spec_key)FILE_COUNT; key++)
+    for (spec_key key = 0; key <= KEY_TEST_LABELS_PATH; key++)
         paths[key] = spec_text(spec, key);
     return source_read_files(spec, paths, NULL, memory_limit, data, error);
 }
@@ -68,7 +100,7 @@ static bool check_memory(dataset *data, size_t memory_limit, GError **error)
             part->table.bytes + ((part->targets != NULL) + (part->truth != NULL)) * part->table.rows * sizeof(double);
     size_t split_rows = data->train_rows + (source->in_sample ? 0 : data->test_rows);
     double needed = (double)data->bytes + (double)split_rows * (double)data->dim * sizeof(double);
-    return needed <= (double)memory_limit || source_too_large(source->name, needed, memory_limit, error);
+    return needed <= (double)memory_limit || refuse_too_large(source->name, needed, memory_limit, error);
 }
 
 static char *summarise(const dataset *data)
@@ -122,7 +154,7 @@ void dataset_free(dataset *data)
     dataset_source *source = data->source;
     for (source_part *part = source->parts; part < source->parts + PART_COUNT; part++) {
         row_table_clear(&part->table);
-        row_plan_free(part->plan);
+        row_plan_free(source->plans[part - source->parts]);
         g_clear_pointer(&part->targets, g_array_unref);
         g_free(part->truth);
     }
@@ -136,4 +168,32 @@ void dataset_free(dataset *data)
     g_free(data->digest);
     g_free(data->summary);
     g_free(data);
+}
+
+/* ---- A copy of a catalogue entry is sound only if it loads ---- */
+
+bool catalogue_check(const catalogue_entry *entry, const char *folder, GError **error)
+{
+    g_autoptr(dataset_spec) spec = dataset_spec_new(entry->listing.name, NULL);
+    spec->catalogue_folder = folder;
+    g_autoptr(dataset) data = dataset_spec_finish(spec, error) ? dataset_load(spec, SIZE_MAX, error) : NULL;
+    bool is_sound = data != NULL;
+    for (size_t i = 0; is_sound && i < FILE_COUNT && entry->files[i].name; i++) {
+        g_autofree char *path = catalogue_file_in(&entry->files[i], folder);
+        is_sound = catalogue_check_sum(&entry->files[i], path, error);
+    }
+    return is_sound;
+}
+
+bool cache_draft(const catalogue_entry *entry, const char *mirror, const char *drafts, download_progress *progress,
+                 GError **error)
+{
+    if (!catalogue_download(entry, mirror, drafts, progress, error))
+        return false;
+    g_autoptr(GError) cause = NULL;
+    if (catalogue_check(entry, drafts, &cause))
+        return true;
+    const char *message = cause->message;
+    return input_error(error, "what %s gave is not the data: %s", mirror ? mirror : entry->listing.source,
+                       message + (g_str_has_prefix(message, drafts) ? strlen(drafts) + 1 : 0));
 }

@@ -1,21 +1,16 @@
 #include "datasets/prepare/scaling.h"
-#include "datasets/prepare/row_table.h"
+#include "datasets/read/row_table.h"
 
 #include <float.h>
-#include <glib.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <rffbench/pieces.h>
 #include <rffbench/random.h>
 
-enum { COLUMNS_A_PIECE = 200, SAMPLED_ROWS = 63 };
+enum { COLUMNS_PER_PIECE = 200, SAMPLED_ROWS = 63 };
 
 /* The interquartile range of the standard normal law. */
 static const double NORMAL_QUARTILES = 1.3489795003921634;
-
-const char *const scaling_names[] = {
-    [SCALING_STANDARD] = "standard", [SCALING_ROBUST] = "robust", [SCALING_SHARED] = "shared",
-    [SCALING_MINMAX] = "minmax",     [SCALING_NONE] = "none",     NULL};
 
 /* Sums run over differences from a value of the column, so that a huge offset costs no digits. */
 
@@ -177,8 +172,8 @@ typedef struct {
 static void fit_piece(void *context, size_t piece)
 {
     fitting *job = context;
-    size_t first = piece * COLUMNS_A_PIECE;
-    rfb_view columns = rfb_view_block(job->x, 0, first, job->x.rows, MIN(COLUMNS_A_PIECE, job->x.cols - first));
+    size_t first = piece * COLUMNS_PER_PIECE;
+    rfb_view columns = rfb_view_block(job->x, 0, first, job->x.rows, MIN(COLUMNS_PER_PIECE, job->x.cols - first));
     if (!fit_columns(job->rule, columns, job->offset + first, job->divisor + first))
         job->overflows = true;
 }
@@ -191,7 +186,7 @@ bool scaling_fit(scaling_rule rule, rfb_view x, double *offset, double *divisor)
     }
     fitting job = {rule, x, offset, divisor};
     if (rule != SCALING_NONE)
-        rfb_run_pieces((x.cols + COLUMNS_A_PIECE - 1) / COLUMNS_A_PIECE, fit_piece, &job);
+        rfb_run_pieces((x.cols + COLUMNS_PER_PIECE - 1) / COLUMNS_PER_PIECE, fit_piece, &job);
     if (rule == SCALING_SHARED)
         share_deviations(divisor, x.cols);
     return !job.overflows;
@@ -205,7 +200,7 @@ typedef struct {
 static void apply_piece(void *context, size_t piece)
 {
     const applying job = *(applying *)context;
-    size_t height = rows_a_piece(job.x.cols);
+    size_t height = rows_per_piece(job.x.cols);
     for (size_t i = piece * height; i < MIN((piece + 1) * height, job.x.rows); i++) {
         double *restrict row = rfb_matrix_row(job.x, i);
         /* Adding zero turns -0 into 0. */
@@ -216,5 +211,5 @@ static void apply_piece(void *context, size_t piece)
 
 void scaling_apply(rfb_matrix x, const double *offset, const double *divisor)
 {
-    rfb_run_pieces(x.rows / rows_a_piece(x.cols) + 1, apply_piece, &(applying){x, offset, divisor});
+    rfb_run_pieces(x.rows / rows_per_piece(x.cols) + 1, apply_piece, &(applying){x, offset, divisor});
 }

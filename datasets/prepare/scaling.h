@@ -2,13 +2,7 @@
 #ifndef DATASETS_PREPARE_SCALING_H
 #define DATASETS_PREPARE_SCALING_H
 
-#include <rffbench/matrix.h>
-#include <stdbool.h>
-
-typedef enum { SCALING_STANDARD, SCALING_ROBUST, SCALING_SHARED, SCALING_MINMAX, SCALING_NONE } scaling_rule;
-
-/* The values of the key `scaling`, by rule. Ends with NULL. */
-extern const char *const scaling_names[];
+#include "datasets/sources/spec.h"
 
 /* The mean of each column, leaving NaN out; 0 where nothing else is there. */
 void scaling_find_fills(rfb_view x, double *fills);
@@ -17,6 +11,5 @@ void scaling_fill(rfb_matrix x, const double *fills);
 /* A constant column gets an infinite divisor, so that it becomes 0 in any row, unless it shares the divisor of others.
  * False if the values are so far apart that their differences overflow. */
 bool scaling_fit(scaling_rule rule, rfb_view x, double *offset, double *divisor);
-void scaling_apply(rfb_matrix x, const double *offset, const double *divisor);
 
 #endif

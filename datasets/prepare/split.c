@@ -1,7 +1,8 @@
+/* Draws a split's training, test and evaluation rows, and scales them. */
 #include "common/error.h"
-#include "datasets/prepare/gather.h"
+#include "datasets/prepare/scaling.h"
 #include "datasets/prepare/source.h"
-#include "datasets/read/formats/levels.h"
+#include "datasets/read/levels.h"
 
 #include <rffbench/linalg.h>
 #include <rffbench/random.h>
@@ -21,6 +22,18 @@ static size_t *sample_rows(size_t count, size_t take, uint64_t id, const char *p
     rfb_rng rng = rfb_rng_stream(0, id, "dataset", purpose);
     rfb_rng_shuffle(&rng, rows, count, take);
     return rows;
+}
+
+/* Sorts distinct rows below `bound` in linear time. */
+static void sort_rows(size_t *rows, size_t count, size_t bound)
+{
+    g_autofree bool *chosen = g_new0(bool, bound);
+    for (size_t i = 0; i < count; i++)
+        chosen[rows[i]] = true;
+    for (size_t row = 0, at = 0; at < count; row++) {
+        rows[at] = row;
+        at += chosen[row];
+    }
 }
 
 /* NULL `rows` means the first `count`. */
@@ -94,13 +107,14 @@ static bool gather(data_split *split, size_t eval_rows, bool is_last)
         sort_rows(test_order, data->test_rows, whole->table.rows);
 
     const source_part *test = given->table.rows ? given : whole;
+    const row_plan *plan = data->source->plans[PART_MAIN], *test_plan = data->source->plans[test - whole];
     g_autofree size_t *eval = sample_rows(data->test_rows, eval_rows, split->id, "evaluation");
     sort_rows(eval, eval_rows, data->test_rows);
     for (size_t i = 0; test_order && i < eval_rows; i++)
         eval[i] = test_order[eval[i]];
-    storage->x_eval = gather_rows(test, eval, eval_rows, data->dim);
+    storage->x_eval = gather_rows(&test->table, test_plan, eval, eval_rows, data->dim);
     if (!split->eval_in_sample) {
-        storage->x_test = gather_rows(test, test_order, data->test_rows, data->dim);
+        storage->x_test = gather_rows(&test->table, test_plan, test_order, data->test_rows, data->dim);
         storage->y_test = gather_values(targets_of(test), test_order, data->test_rows);
     }
     if (is_last)
@@ -109,8 +123,8 @@ static bool gather(data_split *split, size_t eval_rows, bool is_last)
     const size_t *train = order + rows_cut_for_testing(data);
     storage->y_train = gather_values(targets_of(whole), train, data->train_rows);
     storage->truth = gather_values(whole->truth, train, data->train_rows);
-    storage->x_train = is_last ? gather_last_rows(whole, train, data->train_rows, data->dim)
-                               : gather_rows(whole, train, data->train_rows, data->dim);
+    storage->x_train = is_last ? gather_last_rows(&whole->table, plan, train, data->train_rows, data->dim)
+                               : gather_rows(&whole->table, plan, train, data->train_rows, data->dim);
     return storage->x_train && storage->x_eval && (storage->x_test || split->eval_in_sample);
 }
 

@@ -1,6 +1,7 @@
-#include "datasets/read/array_file.h"
+/* Plain arrays of numbers in files. */
 #include "common/error.h"
-#include "datasets/read/formats/reader.h"
+#include "datasets/datasets.h"
+#include "datasets/read/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,8 +33,7 @@ static bool write_contents(GOutputStream *out, const char *shape, row_blocks val
 {
     char header[NPY_HEADER_BYTES + 1] = "\x93NUMPY\1\0";
     header[NPY_PREFIX_BYTES - 2] = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
-    g_autofree char *fields = g_strdup_printf("{'descr': '%cf8', 'fortran_order': False, 'shape': (%s), }",
-                                              G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', shape);
+    g_autofree char *fields = g_strdup_printf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", shape);
     g_snprintf(header + NPY_PREFIX_BYTES, sizeof header - NPY_PREFIX_BYTES, "%-*s\n",
                NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, fields);
     return g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, error) &&

@@ -2,6 +2,7 @@
 #ifndef DATASETS_SOURCES_GENERATORS_H
 #define DATASETS_SOURCES_GENERATORS_H
 
+#include "datasets/read/row_table.h"
 #include "datasets/sources/spec.h"
 
 #include <rffbench/random.h>
@@ -27,10 +28,17 @@ typedef struct generator {
     double (*target)(const generator_settings *settings, size_t row, const double *x); /* without noise */
 } generator;
 
-const generator *generator_find(const char *name, GError **error);
+/* The main rows of a data set, or its test rows. */
+typedef struct {
+    row_table table;
+    GArray *targets; /* doubles; NULL without a task */
+    double *truth;   /* targets without their noise, where a generator knows them; else NULL */
+} source_part;
+
 /* Checks the generator's keys together. */
 bool generator_finish(dataset_spec *spec, GError **error);
-/* Fills the source, the task, the target, the classes and the digest. */
-bool generator_run(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error);
+/* Draws the rows, and gives the settings that it used. */
+bool generator_run(const dataset_spec *spec, size_t memory_limit, source_part parts[PART_COUNT],
+                   generator_settings *used, GError **error);
 
 #endif

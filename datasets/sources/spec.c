@@ -1,12 +1,21 @@
 #include "datasets/sources/spec.h"
 #include "common/error.h"
 #include "common/number.h"
-#include "datasets/prepare/scaling.h"
+#include "datasets/sources/catalogue.h"
 #include "datasets/sources/generators.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+
+const char *dataset_task_name(dataset_task task)
+{
+    return task == TASK_REGRESSION ? "regression" : task == TASK_CLASSIFICATION ? "classification" : "";
+}
+
+const char *const scaling_names[] = {
+    [SCALING_STANDARD] = "standard", [SCALING_ROBUST] = "robust", [SCALING_SHARED] = "shared",
+    [SCALING_MINMAX] = "minmax",     [SCALING_NONE] = "none",     NULL};
 
 typedef struct {
     const char *wanted;
@@ -145,6 +154,20 @@ void spec_default(dataset_spec *spec, spec_key key, const char *value)
         dataset_spec_set(spec, keys[key].key.name, &value, 1, NULL);
 }
 
+const dataset_listing *listing_find(const dataset_listing *at(size_t), const char *kind, const char *name,
+                                    GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (const dataset_listing *listing; (listing = at(names->len));) {
+        if (g_str_equal(name, listing->name))
+            return listing;
+        g_ptr_array_add(names, (char *)listing->name);
+    }
+    g_autofree char *suggestion = suggest_name(name, (const char *const *)names->pdata);
+    input_error(error, "unknown %s \"%s\"%s", kind, name, suggestion);
+    return NULL;
+}
+
 /* The value in its one spelling, so that equal settings have equal fingerprints. */
 static char *checked_value(dataset_spec *spec, spec_key key, const char *text, GError **error)
 {
@@ -193,7 +216,8 @@ bool dataset_spec_set(dataset_spec *spec, const char *key, const char *const *va
     for (size_t i = 0; i < count; i++)
         if (!(checked[i] = checked_value(spec, found, values[i], error)))
             return false;
-    if (found == KEY_GENERATOR && !(spec->generator = generator_find(values[0], error)))
+    if (found == KEY_GENERATOR &&
+        !(spec->generator = (const generator *)listing_find(dataset_generator_at, "generator", values[0], error)))
         return false;
     g_strfreev(spec->values[found]);
     spec->values[found] = g_steal_pointer(&checked);
@@ -215,4 +239,58 @@ char *dataset_spec_fingerprint(const dataset_spec *spec)
     for (char **target = spec->listed_targets; target && *target; target++)
         g_string_append_printf(text, "listed target=%zu:%s;", strlen(*target), *target);
     return g_string_free(text, false);
+}
+
+/* ---- Which keys go together ---- */
+
+/* Refuses the keys from `first` to `last`. */
+static bool lacks_keys(const dataset_spec *spec, spec_key first, spec_key last, const char *why, GError **error)
+{
+    for (spec_key key = first; key <= last; key++)
+        if (spec->values[key])
+            return input_error(error, "`%s` %s remove it", dataset_key_at(key)->name, why);
+    return true;
+}
+
+static bool check_files(const dataset_spec *spec, GError **error)
+{
+    bool has_test = spec->values[KEY_TEST_PATH], has_labels = spec->values[KEY_LABELS_PATH];
+    if (has_test && spec->values[KEY_TEST_FRACTION])
+        return input_error(error, "`test_fraction` cannot go with `test_path`, which gives the test rows; remove one");
+    if (spec->values[KEY_TEST_LABELS_PATH] && !(has_test && has_labels))
+        return input_error(error, "`test_labels_path` needs `test_path` and `labels_path`");
+    if (has_test && has_labels && !spec->values[KEY_TEST_LABELS_PATH])
+        return input_error(error, "with `labels_path`, the rows of `test_path` need `test_labels_path`");
+    if (!has_test && (spec->values[KEY_TEST_ARRAY] || spec->values[KEY_TEST_LABELS_ARRAY]))
+        return input_error(error, "`test_array` and `test_labels_array` need `test_path`, which may be the same file");
+    if (spec->values[KEY_LABELS_ARRAY] && spec->values[KEY_TARGET])
+        return input_error(error, "`target` and `labels_array` both give the targets; remove one");
+    if (has_labels && spec->values[KEY_TARGET])
+        return input_error(error, "`target` and `labels_path` both give the targets; remove one");
+    return true;
+}
+
+bool dataset_spec_finish(dataset_spec *spec, GError **error)
+{
+    if (spec->generator)
+        return lacks_keys(spec, KEY_PATH, KEY_MISSING, "is for files, not for a generator;", error) &&
+               generator_finish(spec, error);
+    if (!lacks_keys(spec, KEY_N, KEY_SEED, "is for a generator; add `generator`, or", error))
+        return false;
+    if (spec_is(spec, KEY_TARGET, "none") && spec->values[KEY_TASK])
+        return input_error(error, "`task` needs targets, but `target` is none; remove one");
+    spec->has_labels_file = spec->values[KEY_LABELS_PATH];
+    if (spec->values[KEY_PATH])
+        return check_files(spec, error);
+    return lacks_keys(spec, KEY_TEST_PATH, KEY_HEADER, "needs `path`; add that, or", error) &&
+           catalogue_apply(spec, error);
+}
+
+bool dataset_spec_can_split(const dataset_spec *spec)
+{
+    if (spec->values[KEY_TEST_FRACTION])
+        return true;
+    if (spec->generator)
+        return !spec->generator->draw_others;
+    return spec->entry ? !spec->entry->test_rows : !spec->values[KEY_TEST_PATH];
 }

@@ -1,4 +1,4 @@
-/* The inside of a data set's settings. Private to this folder. */
+/* The inside of a data set's settings. */
 #ifndef DATASETS_SOURCES_SPEC_H
 #define DATASETS_SOURCES_SPEC_H
 
@@ -40,8 +40,16 @@ typedef enum {
     KEY_COUNT
 } spec_key;
 
-/* The keys up to KEY_TEST_LABELS_PATH name files. */
-enum { FILE_COUNT = KEY_TEST_LABELS_PATH + 1 };
+/* The first keys name files. */
+G_STATIC_ASSERT(KEY_TEST_LABELS_PATH + 1 == FILE_COUNT);
+
+/* A key for the test rows follows that for the main ones, so that adding a part to the latter gives its key. */
+enum { PART_MAIN, PART_TEST, PART_COUNT };
+
+typedef enum { SCALING_STANDARD, SCALING_ROBUST, SCALING_SHARED, SCALING_MINMAX, SCALING_NONE } scaling_rule;
+
+/* The values of the key `scaling`, by rule. Ends with NULL. */
+extern const char *const scaling_names[];
 
 struct dataset_spec {
     char *name, *folder;
@@ -62,5 +70,9 @@ bool spec_is(const dataset_spec *spec, spec_key key, const char *value);
 char spec_character(const dataset_spec *spec, spec_key key);
 /* Gives a key a value that is known to be valid, unless it has one or `value` is NULL. */
 void spec_default(dataset_spec *spec, spec_key key, const char *value);
+
+/* The listing with this name among those that `at` gives. `kind` says in the error what was sought. */
+const dataset_listing *listing_find(const dataset_listing *at(size_t), const char *kind, const char *name,
+                                    GError **error);
 
 #endif

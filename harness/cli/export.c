@@ -1,7 +1,7 @@
 #include "cli/row_command.h"
 #include "common/error.h"
 #include "common/owned_files.h"
-#include "datasets/read/array_file.h"
+#include "datasets/datasets.h"
 
 #include <errno.h>
 #include <stdio.h>

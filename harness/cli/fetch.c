@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "common/error.h"
 #include "common/owned_files.h"
-#include "datasets/sources/cache.h"
+#include "datasets/datasets.h"
 
 #include <stdio.h>
 #include <unistd.h>

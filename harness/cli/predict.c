@@ -3,8 +3,7 @@
 #include "common/error.h"
 #include "common/parallel.h"
 #include "config/value.h"
-#include "datasets/prepare/row_stream.h"
-#include "datasets/prepare/scaling.h"
+#include "datasets/datasets.h"
 #include "model/model.h"
 #include "sweep/budget.h"
 

@@ -1,6 +1,6 @@
 #include "common/buffer.h"
 #include "common/error.h"
-#include "datasets/prepare/row_stream.h"
+#include "datasets/datasets.h"
 #include "model/model.h"
 
 #include <rffbench/saving.h>

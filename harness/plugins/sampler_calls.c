@@ -3,7 +3,7 @@
 #include "common/digest.h"
 #include "common/csv.h"
 #include "common/error.h"
-#include "datasets/read/array_file.h"
+#include "datasets/datasets.h"
 #include "plugins/recent.h"
 #include "plugins/sampler.h"
 

@@ -1,9 +1,6 @@
 /* Files of any format, through to a split, and then as `predict` and a sampler's output read them.
  * Parts: lines of key=value,value; the data; then, if wanted, the test data, the labels and the test labels. */
 #include "datasets/datasets.h"
-#include "datasets/prepare/row_stream.h"
-#include "datasets/prepare/scaling.h"
-#include "datasets/read/array_file.h"
 #include "fuzz.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 /* Parts: a model file, whose checksum is first put right, and rows to predict. */
 #include "model/model.h"
-#include "datasets/prepare/row_stream.h"
-#include "datasets/prepare/scaling.h"
+#include "datasets/datasets.h"
 #include "fuzz.h"
 
 #include <rffbench/linalg.h>
