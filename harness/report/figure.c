@@ -156,6 +156,11 @@ figure *figure_part(const figure *self, size_t part, size_t parts)
     return copy;
 }
 
+const char *figure_file_name(const figure *self)
+{
+    return strchr(self->stem, '/') + 1;
+}
+
 bool figure_has_theory(const figure *self)
 {
     for (guint i = 0; i < self->traces->len; i++)

@@ -67,6 +67,8 @@ void points_sort(GArray *points);
 size_t figure_tidy(figure *self);
 /* A copy with one part of the traces. */
 figure *figure_part(const figure *self, size_t part, size_t parts);
+/* The stem without its folder. */
+const char *figure_file_name(const figure *self);
 bool figure_has_theory(const figure *self);
 
 #endif

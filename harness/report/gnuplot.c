@@ -1,31 +1,8 @@
 #include "report/gnuplot.h"
-#include "report/script.h"
 
-#include <gio/gio.h>
+#include <glib/gstdio.h>
 
-static const char *const PICTURES[] = {".svg", ".pdf"};
-
-static const char *file_name(const figure *self)
-{
-    return strchr(self->stem, '/') + 1;
-}
-
-bool gnuplot_write(figure *self, report_output *output, GError **error)
-{
-    self->stem = output_new_stem(output, "figures", self->name);
-    g_autoptr(GString) script = g_string_new(NULL), data = g_string_new(NULL);
-    script_write(self, file_name(self), script, data);
-    for (size_t i = 0; i < G_N_ELEMENTS(PICTURES); i++)
-        output_expect(output, self->stem, PICTURES[i]);
-    return output_write(output, self->stem, ".gp", script, error) &&
-           output_write(output, self->stem, ".dat", data, error);
-}
-
-bool gnuplot_is_installed(void)
-{
-    g_autofree char *path = g_find_program_in_path("gnuplot");
-    return path != NULL;
-}
+const char *const GNUPLOT_PICTURES[] = {".svg", ".pdf", NULL};
 
 /* One process for them all, since finding fonts takes longer than drawing. */
 static char *run_scripts(const char *folder, figure *const *figures, size_t count)
@@ -33,7 +10,7 @@ static char *run_scripts(const char *folder, figure *const *figures, size_t coun
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "gnuplot", "--default-settings", NULL);
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *script = g_strconcat(file_name(figures[i]), ".gp", NULL);
+        g_autofree char *script = g_strconcat(figure_file_name(figures[i]), ".gp", NULL);
         g_strv_builder_add(builder, script);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
@@ -48,19 +25,17 @@ static char *run_scripts(const char *folder, figure *const *figures, size_t coun
                            messages && *messages ? g_strstrip(messages) : error->message);
 }
 
-static char *draw_share(const report_output *output, figure *const *figures, size_t count)
+static char *draw_share(const char *folder, figure *const *figures, size_t count)
 {
-    g_autofree char *folder = g_build_filename(output->folder, "figures", NULL);
-    g_autofree char *failure = run_scripts(folder, figures, count);
-    if (!failure)
-        return NULL;
-    /* gnuplot stops at the first script that fails, so now each gets its own try. */
+    g_autofree char *subfolder = g_build_filename(folder, "figures", NULL);
+    g_autofree char *failure = run_scripts(subfolder, figures, count);
+    /* gnuplot stops at the first script that fails, so after a failure each gets its own try. */
     char *first = NULL;
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *own = run_scripts(folder, &figures[i], 1);
-        for (size_t j = 0; own && j < G_N_ELEMENTS(PICTURES); j++) {
-            g_autofree char *name = g_strconcat(figures[i]->stem, PICTURES[j], NULL);
-            output_remove(output, name);
+    for (size_t i = 0; failure && i < count; i++) {
+        g_autofree char *own = run_scripts(subfolder, &figures[i], 1);
+        for (const char *const *extension = GNUPLOT_PICTURES; own && *extension; extension++) {
+            g_autofree char *picture = g_strconcat(folder, "/", figures[i]->stem, *extension, NULL);
+            g_unlink(picture);
         }
         if (!first)
             first = g_steal_pointer(&own);
@@ -68,24 +43,21 @@ static char *draw_share(const report_output *output, figure *const *figures, siz
     return first;
 }
 
-char *gnuplot_draw(const GPtrArray *figures, const report_output *output, size_t processes)
+char *gnuplot_draw(const GPtrArray *figures, const char *folder, size_t processes)
 {
     enum { LEAST_SHARE = 3 };
-    if (figures->len == 0)
-        return NULL;
     size_t shares = CLAMP(figures->len / LEAST_SHARE, 1, processes);
     g_autofree char **failures = g_new0(char *, shares);
 #pragma omp parallel for num_threads((int)shares)
     for (size_t i = 0; i < shares; i++) {
         size_t start = i * figures->len / shares, end = (i + 1) * figures->len / shares;
-        failures[i] = draw_share(output, (figure *const *)figures->pdata + start, end - start);
+        failures[i] = draw_share(folder, (figure *const *)figures->pdata + start, end - start);
     }
     char *first = NULL;
     for (size_t i = 0; i < shares; i++) {
-        if (first)
-            g_free(failures[i]);
-        else
-            first = failures[i];
+        if (!first)
+            first = g_steal_pointer(&failures[i]);
+        g_free(failures[i]);
     }
     return first;
 }

@@ -72,22 +72,17 @@ static const GArray *side_view_rows(const side_view *view, const study_series *s
 /* Sets the view to the least or the greatest of the D at which the most series have rows. */
 static bool side_view_choose_width(side_view *view, bool greatest)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_int64_hash, g_int64_equal);
-    size_t most = 0;
+    g_autoptr(GArray) widths = g_array_new(false, false, sizeof(uint64_t));
     for (guint i = 0; i < view->panel->series->len; i++) {
         const GPtrArray *cells = ((const study_series *)view->panel->series->pdata[i])->cells;
         for (guint j = 0; j < cells->len; j++) {
-            result_cell *cell = cells->pdata[j];
-            if (!g_hash_table_contains(view->cells, &cell->key))
-                continue;
-            size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, &cell->key.width)) + 1;
-            g_hash_table_insert(counts, &cell->key.width, GSIZE_TO_POINTER(count));
-            if (count > most || (count == most && (cell->key.width > view->width) == greatest))
-                view->width = cell->key.width;
-            most = MAX(most, count);
+            const result_cell *cell = cells->pdata[j];
+            if (g_hash_table_contains(view->cells, &cell->key))
+                g_array_append_vals(widths, &cell->key.width, 1);
         }
     }
-    return most > 0;
+    view->width = commonest_width(widths, greatest);
+    return widths->len > 0;
 }
 
 /* Calls `lay_out_panel` for each panel, unless the file is absent. `columns` name side_row's values. */

@@ -8,7 +8,6 @@ harness_sources += files(
   'layout_parameters.c',
   'layout_side_tables.c',
   'number.c',
-  'output.c',
   'page.c',
   'report.c',
   'script.c',

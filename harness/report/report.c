@@ -1,8 +1,11 @@
 #include "report/report.h"
+#include "common/owned_files.h"
 #include "report/findings.h"
 #include "report/gnuplot.h"
 #include "report/layout.h"
+#include "report/script.h"
 #include "report/table.h"
+#include "report/text.h"
 #include "report/wording.h"
 #include "stats/selection.h"
 #include "stats/summary.h"
@@ -61,44 +64,96 @@ static bool prepare(run_report *report, const report_options *options, selection
     return report->figures != NULL;
 }
 
+/* Version 0.1.0 listed its figures and tables, but not these. */
+static void inherit_summaries(owned_files *files, const char *folder)
+{
+    static const char *const SUMMARIES[] = {"summary.csv", "slopes.csv", "targets.csv", "selected.csv"};
+    g_autofree char *list = g_build_filename(folder, ".report-files", NULL);
+    if (!g_file_test(list, G_FILE_TEST_EXISTS))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(SUMMARIES); i++)
+        owned_files_inherit(files, SUMMARIES[i], "dataset,dataset_params,");
+    owned_files_inherit(files, "report.html", "<!DOCTYPE html>\n<html lang=\"en\">");
+}
+
+static bool make_subfolder(const char *folder, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_mkdir_with_parents(path, 0777) == 0 || file_write_error(path, error);
+}
+
+/* `subfolder/name`, made of `words` and not yet among `stems`, which it joins. */
+static char *new_stem(GHashTable *stems, const char *subfolder, const char *words)
+{
+    g_autofree char *name = text_for_file_name(words);
+    char *stem = g_strdup_printf("%s/%s", subfolder, name);
+    for (int number = 2; g_hash_table_contains(stems, stem); number++) {
+        g_free(stem);
+        stem = g_strdup_printf("%s/%s-%d", subfolder, name, number);
+    }
+    g_hash_table_add(stems, stem);
+    return stem;
+}
+
 /* Takes over the text. */
-static bool write_text(report_output *output, const char *stem, const char *extension, GString *text, GError **error)
+static bool write_text(owned_files *files, const char *stem, const char *extension, GString *text, GError **error)
 {
     g_autoptr(GString) owned = text;
-    return output_write(output, stem, extension, owned, error);
+    g_autofree char *name = g_strconcat(stem, extension, NULL);
+    return owned_files_append(files, name, owned->str, owned->len, error);
 }
 
-static bool write_summaries(const run_report *report, report_output *output, const GString *choices, GError **error)
+static bool write_summaries(const run_report *report, owned_files *files, const GString *choices, GError **error)
 {
-    return write_text(output, "summary", ".csv", summary_of_cells(report->study), error) &&
-           write_text(output, "slopes", ".csv", summary_of_slopes(report->study), error) &&
-           write_text(output, "targets", ".csv", summary_of_targets(report->study), error) &&
-           (!report->selected || output_write(output, "selected", ".csv", choices, error));
+    return write_text(files, "summary", ".csv", summary_of_cells(report->study), error) &&
+           write_text(files, "slopes", ".csv", summary_of_slopes(report->study), error) &&
+           write_text(files, "targets", ".csv", summary_of_targets(report->study), error) &&
+           (!report->selected || owned_files_append(files, "selected.csv", choices->str, choices->len, error));
 }
 
-static bool write_tables_and_scripts(const run_report *report, report_output *output, GError **error)
+static bool write_tables_and_scripts(const run_report *report, owned_files *files, GError **error)
 {
+    g_autoptr(GHashTable) stems = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < report->tables->len; i++) {
         text_table *table = report->tables->pdata[i];
-        table->stem = output_new_stem(output, "tables", table->name);
-        if (!write_text(output, table->stem, ".tex", table_as_latex(table), error) ||
-            !write_text(output, table->stem, ".md", table_as_markdown(table), error))
+        table->stem = new_stem(stems, "tables", table->name);
+        if (!write_text(files, table->stem, ".tex", table_as_latex(table), error) ||
+            !write_text(files, table->stem, ".md", table_as_markdown(table), error))
             return false;
     }
-    for (guint i = 0; i < report->figures->len; i++)
-        if (!gnuplot_write(report->figures->pdata[i], output, error))
+    for (guint i = 0; i < report->figures->len; i++) {
+        figure *drawn = report->figures->pdata[i];
+        drawn->stem = new_stem(stems, "figures", drawn->name);
+        for (const char *const *extension = GNUPLOT_PICTURES; *extension; extension++) {
+            g_autofree char *picture = g_strconcat(drawn->stem, *extension, NULL);
+            owned_files_draft(files, picture);
+        }
+        g_autoptr(GString) data = g_string_new(NULL);
+        if (!write_text(files, drawn->stem, ".gp", script_of(drawn, data), error) ||
+            !write_text(files, drawn->stem, ".dat", g_steal_pointer(&data), error))
             return false;
+    }
     return true;
 }
 
-static void draw(run_report *report, const report_output *output, size_t processes)
+static bool commit(run_report *report, owned_files *files, GError **error)
 {
-    if (report->figures->len && !gnuplot_is_installed()) {
+    bool committed = owned_files_commit(files, error);
+    g_ptr_array_extend_and_steal(report->notices, owned_files_take_notices(files));
+    return committed;
+}
+
+static void draw(run_report *report, const char *drafts, size_t processes)
+{
+    if (report->figures->len == 0)
+        return;
+    g_autofree char *program = g_find_program_in_path("gnuplot");
+    if (!program) {
         add_sentence(report->notices, "No figure was drawn, because gnuplot is not installed. Install it "
                                       "(on Debian, the package gnuplot-nox) and run the report again.");
         return;
     }
-    char *failure = gnuplot_draw(report->figures, output, processes);
+    char *failure = gnuplot_draw(report->figures, drafts, processes);
     report->drawing_failed = failure != NULL;
     if (failure)
         g_ptr_array_add(report->notices, failure);
@@ -112,13 +167,19 @@ run_report *report_write(const char *folder, const report_options *options, GErr
     if (!prepare(report, options, &(selection_choices){choices}, error))
         return NULL;
 
-    g_autoptr(report_output) output = output_open(folder, error);
-    if (!output || !write_summaries(report, output, choices, error) || !write_tables_and_scripts(report, output, error))
+    g_autoptr(owned_files) files = owned_files_open(folder, "report", 0);
+    const char *drafts = owned_files_begin(files, error);
+    if (!drafts || !make_subfolder(folder, "figures", error) || !make_subfolder(folder, "tables", error))
         return NULL;
-    draw(report, output, options->processes);
-    bool written = output_commit(output, report->notices, error) &&
-                   write_text(output, "report", ".html", report_page(report), error) &&
-                   output_commit(output, report->notices, error);
+    inherit_summaries(files, folder);
+    owned_files_draft_all(files);
+    /* The first commit moves an edited page aside, so that the new page, which comes last, can say where it went. */
+    owned_files_draft(files, "report.html");
+    if (!write_summaries(report, files, choices, error) || !write_tables_and_scripts(report, files, error))
+        return NULL;
+    draw(report, drafts, options->processes);
+    bool written = commit(report, files, error) && write_text(files, "report", ".html", report_page(report), error) &&
+                   commit(report, files, error);
     return written ? g_steal_pointer(&report) : NULL;
 }
 

@@ -9,7 +9,6 @@
 enum { FIGURE_WIDTH = 240 };
 
 typedef struct {
-    const char *name; /* of the files, without folder or extension */
     GString *script, *data;
     size_t blocks; /* in the data */
 } figure_files;
@@ -39,7 +38,7 @@ static void begin_script(const figure *self, double height, figure_files *files)
                            "set output name.\".svg\"\n"
                            "marker = 0.72\n\n"
                            "set label ",
-                           files->name, files->name, FIGURE_WIDTH, height);
+                           figure_file_name(self), figure_file_name(self), FIGURE_WIDTH, height);
     append_text(files->script, self->title, TITLE_WIDTH);
     g_string_append(files->script, " at screen 0.5, 1 - 9/height center\n");
 }
@@ -453,12 +452,13 @@ static void draw_tiles(figure *self, figure_files *files)
     g_string_append_printf(files->script, "%s\n", plot->str);
 }
 
-void script_write(figure *self, const char *name, GString *script, GString *data)
+GString *script_of(figure *self, GString *data)
 {
-    figure_files files = {name, script, data};
+    figure_files files = {g_string_new(NULL), data};
     if (self->form == SHOW_TILES)
         draw_tiles(self, &files);
     else
         draw_lines(self, &files);
     end_script(&files);
+    return files.script;
 }

@@ -4,8 +4,8 @@
 
 #include "report/figure.h"
 
-/* `name` is that of the files, without folder or extension. The caption gains the full form of each label that had to
+/* Returns the script, and fills `data`. The stem must be set. The caption gains the full form of each label that had to
  * be shortened. */
-void script_write(figure *self, const char *name, GString *script, GString *data);
+GString *script_of(figure *self, GString *data);
 
 #endif

@@ -363,7 +363,7 @@ static int compare_numbers(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
-/* The D of each cell that has values, ascending, with repeats. */
+/* The D of each cell that has values, with repeats. */
 static GArray *measured_widths(const GPtrArray *series, column_id column)
 {
     GArray *widths = g_array_new(false, false, sizeof(uint64_t));
@@ -373,13 +373,13 @@ static GArray *measured_widths(const GPtrArray *series, column_id column)
             if (cell_has_values(cells->pdata[j], column))
                 g_array_append_vals(widths, &((const result_cell *)cells->pdata[j])->key.width, 1);
     }
-    g_array_sort(widths, compare_numbers);
     return widths;
 }
 
 GArray *series_widths(const GPtrArray *series, column_id column)
 {
     GArray *widths = measured_widths(series, column);
+    g_array_sort(widths, compare_numbers);
     uint64_t *at = (uint64_t *)widths->data;
     guint distinct = 0;
     for (guint i = 0; i < widths->len; i++)
@@ -388,19 +388,25 @@ GArray *series_widths(const GPtrArray *series, column_id column)
     return g_array_set_size(widths, distinct);
 }
 
-uint64_t series_common_width(const GPtrArray *series, column_id column)
+uint64_t commonest_width(GArray *widths, bool greatest)
 {
-    g_autoptr(GArray) widths = measured_widths(series, column);
+    g_array_sort(widths, compare_numbers);
     const uint64_t *at = (const uint64_t *)widths->data;
     uint64_t common = 0;
     for (guint i = 0, repeats = 0, most = 0; i < widths->len; i++) {
         repeats = i > 0 && at[i] == at[i - 1] ? repeats + 1 : 1;
-        if (repeats >= most) {
+        if (repeats > most || (repeats == most && greatest)) {
             most = repeats;
             common = at[i];
         }
     }
     return common;
+}
+
+uint64_t series_common_width(const GPtrArray *series, column_id column)
+{
+    g_autoptr(GArray) widths = measured_widths(series, column);
+    return commonest_width(widths, true);
 }
 
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width)

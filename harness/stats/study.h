@@ -87,6 +87,8 @@ interval series_slope(const study_series *series, column_id column, size_t *widt
 
 /* Each D at which any of the series has values, ascending, as uint64_t. */
 GArray *series_widths(const GPtrArray *series, column_id column);
+/* The greatest or least of the most frequent uint64_t in `widths`, which it sorts; 0 if there are none. */
+uint64_t commonest_width(GArray *widths, bool greatest);
 /* The largest D among those at which the most series have values, where they compare fairly. */
 uint64_t series_common_width(const GPtrArray *series, column_id column);
 
