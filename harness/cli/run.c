@@ -255,7 +255,7 @@ static void print_reasons(const sweep *run, cell_status status)
     fflush(stdout);
     for (size_t i = 0; i < reasons->len; i++) {
         reason_count *reason = &g_array_index(reasons, reason_count, i);
-        fprintf(out, "%s in %zu cell%s: %s\n", verb, reason->rows, plural(reason->rows, "s"), reason->text);
+        fprintf(out, "%s in %zu row%s: %s\n", verb, reason->rows, plural(reason->rows, "s"), reason->text);
         g_free(reason->text);
     }
     if (others)
@@ -266,7 +266,7 @@ static void print_reasons(const sweep *run, cell_status status)
 static void print_forecast(const sweep *run, const workload *load, sweep_budget budget, size_t memory_limit)
 {
     row_tally rows = ledger_tally(run->ledger);
-    printf("%zu cell%s: %zu to compute, %zu already done, %zu skipped\n", rows.total, plural(rows.total, "s"),
+    printf("%zu row%s: %zu to compute, %zu already done, %zu skipped\n", rows.total, plural(rows.total, "s"),
            rows.missing, rows.reused, rows.skipped);
     print_reasons(run, CELL_SKIPPED);
     if (run->shard.count)
@@ -300,7 +300,7 @@ static void print_notices(const sweep *run, const workload *load, sweep_budget b
 {
     print_unmet_metrics(run->plan);
     if (run->plan->reuses_other_builds)
-        fprintf(stderr, "Cells taken from other builds: %zu\n", ledger_tally(run->ledger).from_other_builds);
+        fprintf(stderr, "Rows taken from other builds: %zu\n", ledger_tally(run->ledger).from_other_builds);
     if (load->passes == 0)
         return;
     size_t foreign = journal_index_count_foreign(run->journal, &run->plan->program_key);
@@ -330,7 +330,7 @@ static void print_outcome(const sweep *run, row_tally rows)
     }
     print_reasons(run, CELL_FAILED);
     g_autofree char *time = format_duration((double)(g_get_real_time() - run->started) / G_USEC_PER_SEC);
-    printf("%zu cell%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total,
+    printf("%zu row%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total,
            plural(rows.total, "s"), rows.computed, rows.reused, rows.skipped, rows.failed, time);
     g_autofree char *results = g_build_filename(run->folder, RESULTS_NAME, NULL), *folder = shell_path(run->folder);
     if (run->shard.count)
@@ -418,7 +418,7 @@ static int run(int argc, char **argv)
         command_memory_option(&memory_text),
         command_reuse_option(&reuses_other_builds),
         {"shard", 0, 0, G_OPTION_ARG_STRING, &shard_text, "Run only share I of N, with I from 0", "I/N"},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Print the cells, skips, memory and a rough time, and stop"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Print the rows, skips, memory and a rough time, and stop"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GError) error = NULL;

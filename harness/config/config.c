@@ -33,7 +33,7 @@ static bool check_cell_count(const config_node *root, GError **error)
     }
     return cells <= MOST_CELLS ||
            error_at_position(error, largest->at,
-                             "the sweep has %.15g cells, past the limit of 10 million; split it into several configs",
+                             "the sweep has %.15g rows, past the limit of 10 million; split it into several configs",
                              cells);
 }
 

@@ -12,7 +12,7 @@ const metric_info metric_table[METRIC_COUNT] = {
     [METRIC_RISK] = {"risk", "Fixed-design risk, where a generator knows the true function"},
     [METRIC_MMD] = {"mmd", "Squared maximum mean discrepancy between two classes, exact and approximate"},
     [METRIC_PROFILE] = {"profile", "Bias and variance over seeds against distance, in profile.csv"},
-    [METRIC_TIMING] = {"timing", "Time and memory of each cell, measured alone"},
+    [METRIC_TIMING] = {"timing", "Time and memory of each row, measured alone"},
 };
 
 const column_info column_table[COLUMN_COUNT] = {

@@ -114,7 +114,7 @@ static bool resolve_key(const sweep_config *config, const char *key, condition *
     }
     g_autofree char *suggestion = suggest_name(key, COLUMNS);
     return out->param ||
-           input_error(error, "--where: \"%s\" is neither a cell's column nor a parameter in this config%s", key,
+           input_error(error, "--where: \"%s\" is neither a column that names a row nor a parameter in this config%s", key,
                        suggestion);
 }
 

@@ -57,7 +57,7 @@ char *slurm_shard_script(const slurm_sweep *jobs)
     g_string_append_printf(script,
                            " --shard \"$SLURM_ARRAY_TASK_ID/%zu\"\n"
                            "status=$?\n"
-                           "# Status 1 means a failed cell, which must not hold back the others' results.\n"
+                           "# Status 1 means a failed row, which must not hold back the others' results.\n"
                            "[ \"$status\" -le 1 ] || exit \"$status\"\n",
                            jobs->shard_count);
     return g_string_free(script, FALSE);

@@ -1,4 +1,4 @@
-"""A plugin equals a built-in, and costs only its own cells when it misbehaves."""
+"""A plugin equals a built-in, and costs only its own rows when it misbehaves."""
 
 import re
 import shutil

@@ -345,7 +345,7 @@ def test_a_real_run_is_reported(bench):
 
 @pytest.mark.parametrize("config", sorted((ROOT / "configs/ablations").glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_ablation_passes_a_dry_run(bench, config):
-    assert "cells" in bench.call("run", config, "--dry-run").stdout
+    assert "rows:" in bench.call("run", config, "--dry-run").stdout
 
 
 def test_lambdas_at_the_edge_are_grouped_by_lambda_whatever_else_failed(bench):

@@ -115,7 +115,7 @@ def test_side_tables_follow_the_config(bench):
 
 def test_a_dry_run_counts_and_writes_nothing(bench):
     done = bench.call("run", bench.config({**SMALL, "D": [8, 500]}), "-o", "out", "--dry-run")
-    assert "8 cells: 6 to compute, 0 already done, 2 skipped" in done.stdout
+    assert "8 rows: 6 to compute, 0 already done, 2 skipped" in done.stdout
     assert all(word in done.stdout for word in ("nystrom: ", "Memory", "Time"))
     assert not (bench.folder / "out").exists()
 

@@ -27,7 +27,7 @@ def record(bench, out="out"):
 
 
 def computed(bench, config, *args, **options):
-    """How many cells a run into the usual folder computes."""
+    """How many rows a run into the usual folder computes."""
     bench.run(config, *args, **options)
     return record(bench)["cells"]["computed"]
 

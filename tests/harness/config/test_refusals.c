@@ -83,7 +83,7 @@ Test(config_refusals, name_the_place_and_the_cause)
         {LEAST "seeds: \"1\\0\"", "4:8:", "NUL"},
         {LEAST "<<: 3", "4:5:", "takes a mapping"},
         {LEAST "[a]: 3", "4:1:", "a key must be a name"},
-        {LEAST "seeds: 10000001", "4:8:", "10000001 cells, past the limit of 10 million"},
+        {LEAST "seeds: 10000001", "4:8:", "10000001 rows, past the limit of 10 million"},
         {LEAST "seeds: 18446744073709551615", "4:8:", "10 million"},
         {DATA("{name: digits, splits: 1000001}"), "1:11:", "10 million"},
     };
