@@ -2,7 +2,7 @@
 #ifndef VERIFY_CONTRACT_H
 #define VERIFY_CONTRACT_H
 
-#include "verify/verify_trial.h"
+#include "verify/trial.h"
 
 /* Adds a finding for each check that applies, over several sizes and both precisions. If the variant accepts none of
  * them, it adds one OUTCOME_SKIP instead. BLAS must be set to one thread. */

@@ -2,7 +2,7 @@
 #include "common/digest.h"
 #include "common/error.h"
 #include "verify/contract.h"
-#include "verify/verify_statistics.h"
+#include "verify/estimator.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static void check_subject(verify_subject subject, GArray *findings)
     contract_check(&subject, found);
     /* Statistics mean nothing for a map that breaks the contract. */
     if (findings_count(found, OUTCOME_PASS) == found->len)
-        verify_statistics(&subject, found);
+        estimator_check(&subject, found);
     g_array_append_vals(findings, found->data, found->len);
     rfb_kernel_free(kernel);
 }
@@ -86,8 +86,8 @@ static rfb_map *fit_sampler(void *context, const rfb_problem *problem, rfb_error
 {
     sampler_state *state = context;
     const verify_request *request = state->request;
-    g_autofree char *rows_key = digest_bytes(problem->train.raw.data,
-                                                            problem->train.raw.rows * problem->dim * sizeof(double));
+    g_autofree char *rows_key =
+        digest_bytes(problem->train.raw.data, problem->train.raw.rows * problem->dim * sizeof(double));
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) draw = sampler_call(
         request->samplers, &(sampler_request){request->entry, request->assignments, problem, rows_key}, &cause);

@@ -3,7 +3,7 @@
 #define VERIFY_VERIFY_H
 
 #include "plugins/sampler_calls.h"
-#include "verify/verify_findings.h"
+#include "verify/findings.h"
 
 typedef struct {
     const variant_registry *registry;

@@ -128,9 +128,9 @@ bool dual_fit(learner_fit *fit, size_t first)
     ridge_options options = ridge_options_of(stage->options);
     size_t n = stage->targets.rows;
     g_auto(owned_matrix) products = owned_matrix_new(n, n);
-    dual_problem problem = {
-        stage, fit->map, options, buffer_matrix(n, pass_width(pass), RFB_FLOAT64), products,
-        buffer_matrix(n, n, RFB_FLOAT64)};
+    dual_problem problem = {stage,    fit->map,
+                            options,  buffer_matrix(n, pass_width(pass), RFB_FLOAT64),
+                            products, buffer_matrix(n, n, RFB_FLOAT64)};
     pass_features(fit->map, stage->split->x_train, problem.features);
     bool finite = rfb_all_finite(rfb_as_view(problem.features));
     for (size_t i = 0; finite && i < pass->width_count; i++) {
@@ -171,6 +171,7 @@ double dual_cost(const sweep_pass *pass, size_t first)
     double validation = dual_solve_cost(fitted, lambdas, outputs) + 2 * (n - fitted) * fitted * lambdas * outputs;
     double cost = n * (pass_row_cost(pass) + pass_mixing_cost(pass) + (storing + n) * (double)pass_width(pass));
     for (size_t i = first; i < pass->width_count; i++)
-        cost += (fitted < n ? validation : 0) + dual_solve_cost(n, 1, outputs) + 2 * n * outputs * (double)pass->widths[i];
+        cost +=
+            (fitted < n ? validation : 0) + dual_solve_cost(n, 1, outputs) + 2 * n * outputs * (double)pass->widths[i];
     return cost;
 }

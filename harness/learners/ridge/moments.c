@@ -117,7 +117,8 @@ double moments_scratch(const sweep_pass *pass, size_t size, size_t rows)
 {
     size_t width = pass_width(pass), chunk_rows = chunk_rows_for(rows);
     double unconverted = pass->precision == RFB_FLOAT32 ? 4 * (double)width : 0;
-    double block = (double)MIN(chunk_rows, pass_block_rows(width)) * (8 * (double)(MAX(size, width) - width) + unconverted);
+    double block =
+        (double)MIN(chunk_rows, pass_block_rows(width)) * (8 * (double)(MAX(size, width) - width) + unconverted);
     /* A lone chunk in float64 goes straight to the total. */
     double entry_bytes = pass->precision == RFB_FLOAT32 ? 4 : 0;
     if (chunk_rows < rows)

@@ -294,7 +294,8 @@ memory_need primal_memory(const sweep_pass *pass, size_t count)
         return memory_need_of(0, sums + work + summing, summing);
 
     double scratch = score_rows_scratch(pass, (double)held_out, lambdas * outputs);
-    double scoring = score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
+    double scoring =
+        score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
     double summing_held_out = sums + moments_scratch(pass, size, held_out);
     /* One thread takes the two tasks of validation in turn. With a helper they run side by side. */
     return memory_need_of(0, sums + work + fmax(summing, fmax(scoring, summing_held_out)),
@@ -313,7 +314,8 @@ double primal_cost(const sweep_pass *pass, size_t count)
     double cost = n * (pass_row_cost(pass) + pass_mixing_cost(pass) + product * size * size);
     for (size_t i = 0; i < count; i++) {
         double width = (double)pass->widths[i], one = cholesky_solve_cost(width, outputs);
-        double all = band_is_faster(lambda_count, pass->widths[i]) ? band_solve_cost(width, lambdas, outputs) : lambdas * one;
+        double all =
+            band_is_faster(lambda_count, pass->widths[i]) ? band_solve_cost(width, lambdas, outputs) : lambdas * one;
         cost += one + (held_out > 0 ? all : 0);
     }
     return cost + (held_out > 0 ? score_rows_cost(pass, count, held_out, lambdas * outputs) : 0);

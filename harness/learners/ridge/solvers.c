@@ -1,9 +1,9 @@
 /* One shift takes a Cholesky factorisation. For several, A = Q B Q' with B banded, by blocked Householder reflections
  * (Bischof, Lang and Sun, 2000), so that each shift costs only a banded factorisation. Unlike LAPACK's own reduction,
  * idle threads can help with this one. */
+#include "learners/ridge/solvers.h"
 #include "common/buffer.h"
 #include "common/parallel.h"
-#include "learners/ridge/solvers.h"
 
 #include <cblas.h>
 #include <glib.h>

@@ -1,8 +1,8 @@
 /* A variant under test, and the small problems that it is set. */
-#ifndef VERIFY_VERIFY_TRIAL_H
-#define VERIFY_VERIFY_TRIAL_H
+#ifndef VERIFY_TRIAL_H
+#define VERIFY_TRIAL_H
 
-#include "verify/verify_findings.h"
+#include "verify/findings.h"
 
 #include <rffbench/map.h>
 

@@ -1,6 +1,6 @@
 /* What checking a variant finds. A list of findings is a GArray of them. */
-#ifndef VERIFY_VERIFY_FINDINGS_H
-#define VERIFY_VERIFY_FINDINGS_H
+#ifndef VERIFY_FINDINGS_H
+#define VERIFY_FINDINGS_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "verify/verify_findings.h"
+#include "verify/findings.h"
 
 #include <math.h>
 

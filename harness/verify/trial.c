@@ -1,8 +1,8 @@
-#include "verify/verify_trial.h"
+#include "verify/trial.h"
 
 #include <math.h>
 
-/* Few rows keep fits cheap; a variant that needs a row a column gets more. */
+/* Few rows keep fits cheap; a variant that needs a row per column gets more. */
 enum { FEW_ROWS = 48, SPARE_ROWS = 64 };
 
 /* Skewed, with unequal spreads, so that a method which adapts to data has something to adapt to. Values lie on a binary
