@@ -8,7 +8,8 @@
 /* Aligned to 64 bytes, and never NULL. */
 void *buffer_new(size_t bytes);
 void buffer_free(void *buffer);
-/* For memory that the user's data decide: NULL when there is not enough. Release it with free. */
+/* Aligned, and on huge pages if large, which saves most of the time of first touching it. NULL when memory runs out.
+ * Release it with free. */
 void *buffer_try_new(size_t bytes);
 
 /* Matrices here have rows that start on cache lines, and that do not all fall in one cache set. */

@@ -41,11 +41,6 @@ void csv_append_number(GString *out, double value)
         number_append(out, value);
 }
 
-void csv_append_integer(GString *out, guint64 value)
-{
-    number_append_whole(out, value);
-}
-
 #define CURE "; run the sweep again to rewrite the file"
 
 typedef struct {

@@ -13,7 +13,6 @@ void csv_append_text(GString *out, const char *text);
 const char *csv_original_text(const char *field);
 /* The shortest digits that read back exactly. NaN is an empty field. */
 void csv_append_number(GString *out, double value);
-void csv_append_integer(GString *out, guint64 value);
 
 typedef struct {
     const char *file;

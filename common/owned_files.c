@@ -22,7 +22,7 @@ typedef enum { FILE_ABSENT, FILE_OWNED, FILE_INHERITED, FILE_EDITED, FILE_FOREIG
 typedef struct {
     char *name, *path;
     struct sha256_ctx *appended; /* NULL where the caller writes the draft itself */
-    char *checksum;      /* known at the commit; NULL if the file is to go */
+    char *checksum;              /* known at the commit; NULL if the file is to go */
     file_state replaces;
 } draft;
 

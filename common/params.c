@@ -11,6 +11,26 @@ static const char *intern_part(const char *start, size_t length)
     return g_intern_string(part);
 }
 
+void params_append(GString *params, const char *key, const char *value)
+{
+    g_string_append_printf(params, "%s%s=", params->len ? ";" : "", key);
+    for (; *value; value++) {
+        if (*value == ';')
+            g_string_append(params, "%3B");
+        else
+            g_string_append_c(params, *value);
+    }
+}
+
+const char *params_split(const char *item, const char **value)
+{
+    const char *equals = strchr(item, '=');
+    if (!equals)
+        return NULL;
+    *value = equals + 1;
+    return intern_part(item, (size_t)(equals - item));
+}
+
 static const char *next_item(const char *item)
 {
     const char *end = strchrnul(item, ';');
@@ -96,4 +116,9 @@ char *params_label(const char *name, const char *params)
 char *params_brief_label(const char *name, const char *params)
 {
     return label_of(name, params, true);
+}
+
+char *params_verbatim_label(const char *name, const char *params)
+{
+    return *params ? g_strdup_printf("%s (%s)", name, params) : g_strdup(name);
 }

@@ -1,11 +1,18 @@
-/* Parameters as results.csv has them: "key=value;key=value". Every text returned is interned. */
+/* Parameters as results.csv has them: "key=value;key=value". Every const text returned is interned. */
 #ifndef COMMON_PARAMS_H
 #define COMMON_PARAMS_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* The value of a parameter that selection_apply chose. */
 #define PARAMS_SELECTED "selected"
+
+/* Adds an item. A semicolon in the value is written %3B. */
+void params_append(GString *params, const char *key, const char *value);
+/* Splits one "key=value", whose value may hold anything, and returns the key; or NULL if it has no equals sign.
+ * `*value` points into the item. */
+const char *params_split(const char *item, const char **value);
 
 /* Gives the next key and value, and moves the cursor past them. False at the end. */
 bool params_next(const char **cursor, const char **key, const char **value);
@@ -19,5 +26,7 @@ double params_number(const char *value);
 char *params_label(const char *name, const char *params);
 /* The same without the keys of values that are words, as in `qmc (halton, pool=4)`. */
 char *params_brief_label(const char *name, const char *params);
+/* `name (key=value;key=value)`, for a terminal, from which users copy the parameters into --where. */
+char *params_verbatim_label(const char *name, const char *params);
 
 #endif

@@ -32,7 +32,6 @@ datasets_deps = [
   common_dep,
   dependency('zlib'),
   dependency('libarchive'),
-  dependency('nettle'),
   cc.find_library('bz2'),
   cc.find_library('csv'),
   dependency('dl'),

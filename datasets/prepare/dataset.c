@@ -1,4 +1,5 @@
 /* Makes a data set from its generator, the catalogue or its files, and counts the rows of its splits. */
+#include "common/digest.h"
 #include "common/error.h"
 #include "datasets/prepare/source.h"
 #include "datasets/sources/catalogue.h"
@@ -20,7 +21,7 @@ static bool generate(const dataset_spec *spec, size_t memory_limit, dataset *dat
     if (!generator_run(spec, memory_limit, source->parts, &settings, error))
         return false;
     g_autofree char *fingerprint = dataset_spec_fingerprint(spec);
-    data->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, fingerprint, -1);
+    data->digest = digest_text(fingerprint);
     data->task = maker->listing.task;
     source->noise_deviation = settings.noise;
     source->layout = layout_new(settings.dim + (maker->target != NULL));

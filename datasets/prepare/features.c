@@ -1,4 +1,5 @@
 #include "datasets/prepare/features.h"
+#include "common/buffer.h"
 
 #include <math.h>
 #include <rffbench/pieces.h>
@@ -124,7 +125,7 @@ static void gather_piece(void *context, size_t piece)
 
 double *gather_rows(const row_table *table, const row_plan *plan, const size_t *rows, size_t count, size_t dim)
 {
-    gathering job = {table, plan, rows, count, dim, large_alloc(count * dim * sizeof(double))};
+    gathering job = {table, plan, rows, count, dim, buffer_try_new(count * dim * sizeof(double))};
     if (job.x)
         rfb_run_pieces(count / rows_per_piece(dim) + 1, gather_piece, &job);
     return job.x;
@@ -157,7 +158,7 @@ static double *gather_in_order(row_table *table, const row_plan *plan, const siz
     memset(places, 0xff, table->rows * sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[rows[i]] = (uint32_t)i;
-    double *x = large_alloc(count * dim * sizeof *x);
+    double *x = buffer_try_new(count * dim * sizeof *x);
     for (size_t row = 0, at = 0; x && at < count; row++) {
         row_table_release(table, row);
         if (places[row] == UNUSED)

@@ -1,5 +1,6 @@
 /* Reads the training and test files side by side, and joins what was found in them. */
 #include "datasets/prepare/load.h"
+#include "common/digest.h"
 #include "common/error.h"
 #include "common/number.h"
 #include "datasets/sources/files.h"
@@ -399,25 +400,19 @@ static bool read_parts(loading *self, GError **error)
 static void conclude(part_load *loads, size_t count, dataset *data)
 {
     const column_layout *layout = &data->source->layout;
-    g_autoptr(GByteArray) digests = g_byte_array_new();
+    g_autoptr(GString) digests = g_string_new(NULL);
     size_t dropped = 0, filled = 0;
     for (part_load *load = loads; load < loads + count; load++) {
         data->source->plans[load - loads] = row_plan_new(layout, load->sources);
         dropped += load->dropped_rows;
         filled += load->filled_rows;
         for (reader *const *file = (reader *const[]){load->file, load->labels, NULL}; *file; file++) {
-            uint8_t digest[DIGEST_BYTES];
-            input_digest((*file)->in, digest);
-            g_byte_array_append(digests, digest, sizeof digest);
+            g_autofree char *digest = input_digest((*file)->in);
+            g_string_append(digests, digest);
         }
     }
     /* One file has the digest that sha256sum gives; several have the digest of theirs. */
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < digests->len; i++)
-        g_string_append_printf(text, "%02x", digests->data[i]);
-    data->digest = digests->len == DIGEST_BYTES ? g_strdup(text->str)
-                                                : g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
-    g_string_free(text, true);
+    data->digest = digests->len == 2 * SHA256_DIGEST_SIZE ? g_strdup(digests->str) : digest_text(digests->str);
     if (dropped || filled)
         g_string_append_printf(data->source->notes, "; %zu row%s with missing values %s", dropped + filled,
                                dropped + filled == 1 ? "" : "s", dropped ? "dropped" : "filled with training means");

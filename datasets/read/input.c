@@ -1,9 +1,9 @@
 #include "datasets/read/input.h"
+#include "common/digest.h"
 #include "common/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <nettle/sha2.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -187,10 +187,10 @@ bool input_need(input *in, size_t count, GError **error)
     return true;
 }
 
-void input_digest(input *in, uint8_t digest[DIGEST_BYTES])
+char *input_digest(input *in)
 {
     stored_state *state = stored_layer(in)->state;
-    sha256_digest(&state->hash, DIGEST_BYTES, digest);
+    return digest_finish(&state->hash);
 }
 
 void input_skip_digest(input *in)

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum { LONGEST_LINE = 32 << 20, DIGEST_BYTES = 32 };
+enum { LONGEST_LINE = 32 << 20 };
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 /* Small, so that short inputs cross their ends. */
@@ -58,8 +58,8 @@ GBytes *input_sample(input *in, GError **error);
 /* Reads such a copy as it is. */
 input *input_of_sample(GBytes *sample);
 
-/* SHA-256 of the bytes as they are stored. The input must have ended. */
-void input_digest(input *in, uint8_t digest[DIGEST_BYTES]);
+/* SHA-256 of the bytes as they are stored, for the caller to free. The input must have ended. */
+char *input_digest(input *in);
 /* Saves the time that it takes, where nobody will ask for it. */
 void input_skip_digest(input *in);
 /* Damage to a compressed file first shows as nonsense. If reading on finds such damage, that replaces the error. */

@@ -1,4 +1,5 @@
 #include "datasets/read/row_table.h"
+#include "common/buffer.h"
 #include "common/error.h"
 
 #include <math.h>
@@ -6,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 16 << 20, GROWTH = 8 };
+enum { HUGE_PAGE = 2 << 20, FIRST_BLOCK = 64 << 10, LARGEST_BLOCK = 16 << 20, GROWTH = 8 };
 
 /* Neighbouring rows of one width. */
 typedef struct {
@@ -19,16 +20,6 @@ typedef struct {
     void *memory;
 } row_block;
 
-void *large_alloc(size_t bytes)
-{
-    void *memory = NULL;
-    if (posix_memalign(&memory, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, MAX(bytes, 1)) != 0)
-        return NULL;
-    if (bytes >= HUGE_PAGE)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
-
 static bool add_block(row_table *table, size_t least)
 {
     if (!table->blocks) {
@@ -37,7 +28,7 @@ static bool add_block(row_table *table, size_t least)
     }
     size_t size = CLAMP(GROWTH * table->bytes, FIRST_BLOCK, LARGEST_BLOCK);
     size = MAX(size, least);
-    char *block = large_alloc(size);
+    char *block = buffer_try_new(size);
     if (!block)
         return false;
     g_array_append_vals(table->blocks, &(row_block){table->rows, size, block}, 1);

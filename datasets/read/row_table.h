@@ -59,10 +59,6 @@ static inline size_t rows_per_piece(size_t dim)
     return (4 << 20) / (dim * sizeof(double)) + 1;
 }
 
-/* Aligned memory, on huge pages if it is large, which saves most of the time of first touching it. NULL on failure;
- * released with free. */
-void *large_alloc(size_t bytes);
-
 /* Says that `what` needs `needed` bytes or more, which is past the limit, and returns false. */
 bool refuse_too_large(const char *what, double needed, size_t memory_limit, GError **error);
 

@@ -1,4 +1,5 @@
 #include "datasets/sources/catalogue.h"
+#include "common/digest.h"
 #include "common/error.h"
 #include "datasets/read/input.h"
 
@@ -233,20 +234,22 @@ bool catalogue_check_sum(const catalogue_file *file, const char *path, GError **
     g_autoptr(input) in = input_open(path, NULL, NULL, error);
     if (!in)
         return false;
-    g_autoptr(GChecksum) whole = g_checksum_new(G_CHECKSUM_SHA256), below_header = g_checksum_new(G_CHECKSUM_SHA256);
+    struct sha256_ctx whole, below_header;
+    sha256_init(&whole);
+    sha256_init(&below_header);
     for (bool in_header = true; !in->at_end || input_size(in); in->start = in->end) {
         if (!input_need(in, 1, error))
             return false;
-        g_checksum_update(whole, (const guchar *)in->start, (gssize)input_size(in));
+        sha256_update(&whole, input_size(in), (const uint8_t *)in->start);
         if (in_header) {
             char *line_end = memchr(in->start, '\n', input_size(in));
             in_header = !line_end;
             in->start = line_end ? line_end + 1 : in->end;
         }
-        g_checksum_update(below_header, (const guchar *)in->start, (gssize)input_size(in));
+        sha256_update(&below_header, input_size(in), (const uint8_t *)in->start);
     }
-    return g_str_equal(g_checksum_get_string(whole), file->sha256) ||
-           g_str_equal(g_checksum_get_string(below_header), file->sha256) ||
+    g_autofree char *found = digest_finish(&whole), *found_below_header = digest_finish(&below_header);
+    return g_str_equal(found, file->sha256) || g_str_equal(found_below_header, file->sha256) ||
            input_error(error, "%s: its SHA-256 checksum after unpacking is %s, but the published file's is %s", path,
-                       g_checksum_get_string(whole), file->sha256);
+                       found, file->sha256);
 }

@@ -3,6 +3,7 @@
 #include "cli/watcher.h"
 #include "commit.h"
 #include "common/error.h"
+#include "common/params.h"
 #include "measure/metric.h"
 #include "stats/cell.h"
 #include "sweep/folder.h"
@@ -14,18 +15,13 @@
 
 enum { MOST_LINES = 48, MOST_VALUE_COLUMNS = 5, LABEL_COLUMNS = 2 };
 
-static char *label(const char *name, const char *params)
-{
-    return *params ? g_strdup_printf("%s (%s)", name, params) : g_strdup(name);
-}
-
 /* Its keys are many, so they are shown only to tell it from another of the same name. */
 static char *dataset_label(const sweep_config *config, const dataset_choice *data)
 {
     size_t namesakes = 0;
     for (size_t i = 0; i < config->dataset_count; i++)
         namesakes += g_str_equal(config->datasets[i].name, data->name);
-    return label(data->name, namesakes > 1 ? data->params : "");
+    return params_verbatim_label(data->name, namesakes > 1 ? data->params : "");
 }
 
 /* One line of a table: a variant and precision at one width, over all splits and seeds. */
@@ -101,7 +97,7 @@ static void print_aligned(const GPtrArray *fields, size_t columns)
 
 static char *entrant_label(const sweep_config *config, const unit_plan *entrant)
 {
-    g_autofree char *variant = label(entrant->variant->entry->variant->name, entrant->variant->params);
+    g_autofree char *variant = params_verbatim_label(entrant->variant->entry->variant->name, entrant->variant->params);
     return g_strconcat(variant, config->precision_count > 1 ? " " : NULL, rfb_precision_name(entrant->precision), NULL);
 }
 
@@ -171,7 +167,7 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
     }
     const kernel_choice *kernel = &config->kernels[stage->kernel];
     g_autofree char *data_label = dataset_label(config, stage->dataset->choice);
-    g_autofree char *kernel_label = label(kernel->type->name, kernel->params);
+    g_autofree char *kernel_label = params_verbatim_label(kernel->type->name, kernel->params);
     printf("\n%s, %s\n", data_label, kernel_label);
     print_aligned(fields, LABEL_COLUMNS + count + 1);
     print_remarks(stage, lines, columns, count);
@@ -330,8 +326,8 @@ static void print_outcome(const sweep *run, row_tally rows)
     }
     print_reasons(run, CELL_FAILED);
     g_autofree char *time = format_duration((double)(g_get_real_time() - run->started) / G_USEC_PER_SEC);
-    printf("%zu row%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total,
-           plural(rows.total, "s"), rows.computed, rows.reused, rows.skipped, rows.failed, time);
+    printf("%zu row%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total, plural(rows.total, "s"),
+           rows.computed, rows.reused, rows.skipped, rows.failed, time);
     g_autofree char *results = g_build_filename(run->folder, RESULTS_NAME, NULL), *folder = shell_path(run->folder);
     if (run->shard.count)
         printf("Shard %zu/%zu has ended. After the others, run without --shard to write %s\n", run->shard.index,

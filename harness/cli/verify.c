@@ -3,6 +3,7 @@
 #include "cli/watcher.h"
 #include "common/error.h"
 #include "common/owned_files.h"
+#include "common/params.h"
 #include "plugins/sampler.h"
 #include "verify/contract.h"
 
@@ -33,12 +34,12 @@ static bool read_settings(verify_request *request, GError **error)
     const rfb_variant *variant = request->entry->variant;
     request->settings = rfb_settings_default(variant->params);
     for (char *const *assignment = request->assignments; *assignment; assignment++) {
-        g_auto(GStrv) parts = g_strsplit(*assignment, "=", 2);
+        const char *value = NULL, *key = params_split(*assignment, &value);
         rfb_error cause;
-        if (g_strv_length(parts) != 2 || !*parts[0])
+        if (!key || !*key)
             return input_error(error, "\"%s\" is not a parameter of %s; write KEY=VALUE", *assignment, variant->name);
-        if ((request->entry->origin != ORIGIN_SAMPLER || sampler_declares(parts[0])) &&
-            rfb_settings_set(variant->params, &request->settings, parts[0], parts[1], &cause) != RFB_OK)
+        if ((request->entry->origin != ORIGIN_SAMPLER || sampler_declares(key)) &&
+            rfb_settings_set(variant->params, &request->settings, key, value, &cause) != RFB_OK)
             return input_error(error, "%s: %s", variant->name, cause.message);
     }
     return true;

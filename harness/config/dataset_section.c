@@ -1,3 +1,4 @@
+#include "common/params.h"
 #include "config/section.h"
 
 #include <stdlib.h>
@@ -102,9 +103,9 @@ static bool read_key(combination *given, const dataset_key *key, dataset_spec *s
     config_node *written = node_get(given->entry, key->name);
     g_autofree char *shown = g_strjoinv(",", values);
     if (!key->is_path)
-        combination_add_param(given, key->name, shown);
+        params_append(given->params, key->name, shown);
     else if (node_length(written) > 1)
-        combination_add_param(given, key->name, distinguishing_part(shown, written));
+        params_append(given->params, key->name, distinguishing_part(shown, written));
     return true;
 }
 

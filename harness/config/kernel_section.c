@@ -1,3 +1,4 @@
+#include "common/params.h"
 #include "config/section.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static bool read_sigma(combination *given, kernel_choice *choice, GError **error
     else if (!text_to_real(text, &choice->sigma) || choice->sigma <= 0)
         return value_refuse(sigma, "sigma", "a positive number, median or knn", error);
     g_autofree char *canonical = text_canonical(text);
-    combination_add_param(given, "sigma", canonical);
+    params_append(given->params, "sigma", canonical);
     return true;
 }
 
@@ -106,7 +107,7 @@ static bool read_column_sigmas(combination *given, kernel_choice *choice, GError
         g_autofree char *text = text_canonical(node_item(list, i)->text);
         g_string_append_printf(shown, "%s%s", i ? "," : "", text);
     }
-    combination_add_param(given, "column_sigmas", shown->str);
+    params_append(given->params, "column_sigmas", shown->str);
     return value_check_list(list, "column_sigmas", error);
 }
 

@@ -1,4 +1,5 @@
 #include "config/section.h"
+#include "common/params.h"
 
 #include <string.h>
 
@@ -126,21 +127,10 @@ const config_node *combination_name(const combination *given, const char *noun, 
     return name && value_check_scalar(name, "name", error) ? name : NULL;
 }
 
-void combination_add_param(combination *given, const char *key, const char *value)
-{
-    g_string_append_printf(given->params, "%s%s=", given->params->len ? ";" : "", key);
-    for (; *value; value++) {
-        if (*value == ';')
-            g_string_append(given->params, "%3B");
-        else
-            g_string_append_c(given->params, *value);
-    }
-}
-
 void combination_add_number(combination *given, const char *key, const config_node *value)
 {
     g_autofree char *text = text_canonical(value->text);
-    combination_add_param(given, key, text);
+    params_append(given->params, key, text);
 }
 
 static bool read_setting(combination *given, const rfb_param *params, size_t index, rfb_settings *settings,
@@ -163,7 +153,7 @@ static bool read_setting(combination *given, const rfb_param *params, size_t ind
     rfb_error cause;
     if (rfb_settings_set(params, settings, param->name, text, &cause) != RFB_OK)
         return error_at_position(error, value->at, "%s", cause.message);
-    combination_add_param(given, param->name, text);
+    params_append(given->params, param->name, text);
     return true;
 }
 

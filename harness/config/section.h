@@ -36,7 +36,6 @@ void *section_expand(const config_section *section, config_node *entries, const 
 
 /* The node of the `name` key, or NULL with an error. */
 const config_node *combination_name(const combination *given, const char *noun, GError **error);
-void combination_add_param(combination *given, const char *key, const char *value);
 void combination_add_number(combination *given, const char *key, const config_node *value);
 /* Checks the keys against `params` and `other_keys` (which ends with NULL), and reads those of `params`. */
 bool combination_read_settings(combination *given, const rfb_param *params, const char *const *other_keys,

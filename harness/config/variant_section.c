@@ -1,3 +1,4 @@
+#include "common/params.h"
 #include "config/section.h"
 #include "plugins/sampler.h"
 
@@ -43,8 +44,8 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
     }
     qsort(choice->assignments, count, sizeof(char *), compare_text);
     for (size_t i = 0; i < count; i++) {
-        g_auto(GStrv) parts = g_strsplit(choice->assignments[i], "=", 2);
-        combination_add_param(given, parts[0], parts[1]);
+        const char *value = NULL, *key = params_split(choice->assignments[i], &value);
+        params_append(given->params, key, value);
     }
     return true;
 }

@@ -11,7 +11,7 @@ static void visit_tiles(const rfb_kernel *kernel, const rfb_theory_term *term, r
     g_auto(owned_matrix) rows = rows_copy(source);
     size_t side = MIN(TILE, rows.rows);
     g_auto(owned_matrix) values = owned_matrix_new(side, side);
-    void *scratch = g_aligned_alloc(1, rfb_theory_scratch_bytes(side, side, rows.cols), 64);
+    g_autoptr(owned_buffer) scratch = buffer_new(rfb_theory_scratch_bytes(side, side, rows.cols));
     for (size_t i = 0; i < rows.rows; i += side) {
         rfb_view x = rfb_view_block(rfb_as_view(rows), i, 0, MIN(side, rows.rows - i), rows.cols);
         for (size_t j = i; j < rows.rows; j += side) {
@@ -24,7 +24,6 @@ static void visit_tiles(const rfb_kernel *kernel, const rfb_theory_term *term, r
             visit(context, i, j, rfb_as_view(tile));
         }
     }
-    g_aligned_free(scratch);
 }
 
 void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor *visit, void *context)

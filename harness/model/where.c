@@ -114,8 +114,8 @@ static bool resolve_key(const sweep_config *config, const char *key, condition *
     }
     g_autofree char *suggestion = suggest_name(key, COLUMNS);
     return out->param ||
-           input_error(error, "--where: \"%s\" is neither a column that names a row nor a parameter in this config%s", key,
-                       suggestion);
+           input_error(error, "--where: \"%s\" is neither a column that names a row nor a parameter in this config%s",
+                       key, suggestion);
 }
 
 static void condition_clear(void *pointer)
@@ -183,14 +183,9 @@ static void append_example(GString *list, size_t index, axis_value value)
     if (index > MOST_SHOWN)
         return;
     g_string_append(list, index ? ", " : "");
-    if (index == MOST_SHOWN)
-        g_string_append(list, "...");
-    else if (!value.name)
-        g_string_append_printf(list, "%" PRIu64, value.number);
-    else if (*value.params)
-        g_string_append_printf(list, "%s (%s)", value.name, value.params);
-    else
-        g_string_append(list, value.name);
+    g_autofree char *label =
+        value.name ? params_verbatim_label(value.name, value.params) : g_strdup_printf("%" PRIu64, value.number);
+    g_string_append(list, index == MOST_SHOWN ? "..." : label);
 }
 
 static bool find_one(const where_clause *where, const sweep_axes *axes, axis_id axis, size_t *index, GError **error)

@@ -1,8 +1,9 @@
 #include "plugins/sampler_calls.h"
 
-#include "common/digest.h"
 #include "common/csv.h"
+#include "common/digest.h"
 #include "common/error.h"
+#include "common/params.h"
 #include "datasets/datasets.h"
 #include "plugins/recent.h"
 #include "plugins/sampler.h"
@@ -49,9 +50,9 @@ char *sampler_stamp(const variant_entry *entry)
     return g_string_free(stamp, false);
 }
 
-static char **set_parameter(char **environment, const char *prefix, const char *key, size_t length, const char *value)
+static char **set_parameter(char **environment, const char *prefix, const char *key, const char *value)
 {
-    g_autofree char *upper = g_ascii_strup(key, (gssize)length);
+    g_autofree char *upper = g_ascii_strup(key, -1);
     g_autofree char *name = g_strconcat(prefix, g_strcanon(upper, G_CSET_A_2_Z G_CSET_DIGITS, '_'), NULL);
     return g_environ_setenv(environment, name, value, true);
 }
@@ -72,12 +73,11 @@ static char **sampler_environment(char *const *assignments, const rfb_kernel *ke
     for (size_t i = 0; params && params[i].name; i++) {
         g_autoptr(GString) value = g_string_new("");
         csv_append_number(value, kernel->settings.values[i]);
-        environment =
-            set_parameter(environment, "RFFBENCH_KERNEL_", params[i].name, strlen(params[i].name), value->str);
+        environment = set_parameter(environment, "RFFBENCH_KERNEL_", params[i].name, value->str);
     }
     for (; assignments && *assignments; assignments++) {
-        size_t length = strcspn(*assignments, "=");
-        environment = set_parameter(environment, "RFFBENCH_PARAM_", *assignments, length, *assignments + length + 1);
+        const char *value = NULL, *key = params_split(*assignments, &value);
+        environment = set_parameter(environment, "RFFBENCH_PARAM_", key, value);
     }
     return environment;
 }

@@ -1,6 +1,7 @@
 #include "results/schema.h"
 
 #include "common/csv.h"
+#include "common/number.h"
 
 #include <stddef.h>
 
@@ -58,13 +59,13 @@ static void append_field(GString *out, field_type type, const void *value)
         csv_append_text(out, *(const char *const *)value);
         break;
     case TYPE_WHOLE:
-        csv_append_integer(out, *(const uint64_t *)value);
+        number_append_whole(out, *(const uint64_t *)value);
         break;
     case TYPE_NUMBER:
         csv_append_number(out, *(const double *)value);
         break;
     case TYPE_SIZE:
-        csv_append_integer(out, (guint64)(*(const double *)value));
+        number_append_whole(out, (guint64)(*(const double *)value));
         break;
     case TYPE_FLAG:
         g_string_append(out, *(const bool *)value ? "true" : "false");

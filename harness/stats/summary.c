@@ -1,5 +1,6 @@
 #include "stats/summary.h"
 #include "common/csv.h"
+#include "common/number.h"
 #include "stats/target.h"
 
 void summary_append_key(GString *out, const cell_key *key)
@@ -9,7 +10,7 @@ void summary_append_key(GString *out, const cell_key *key)
         g_string_append_c(out, ',');
     }
     if (key->width) {
-        csv_append_integer(out, key->width);
+        number_append_whole(out, key->width);
         g_string_append_c(out, ',');
     }
 }

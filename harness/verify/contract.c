@@ -1,4 +1,5 @@
 #include "verify/contract.h"
+#include "common/buffer.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -83,12 +84,11 @@ static bool transform_blocks(contract_case *self, const rfb_map *map, rfb_view x
     bool contained = true;
     for (size_t row = 0; row < x.rows && contained; row += height) {
         size_t rows = MIN(height, x.rows - row), bytes = rfb_map_scratch_bytes(map, rows);
-        char *scratch =
-            memset(g_aligned_alloc(1, (bytes / 64 + 1) * 64 + SCRATCH_MARGIN, 64), UNTOUCHED, bytes + SCRATCH_MARGIN);
+        char *scratch = memset(buffer_new(bytes + SCRATCH_MARGIN), UNTOUCHED, bytes + SCRATCH_MARGIN);
         rfb_map_transform_block(map, rfb_view_block(x, row, 0, rows, x.cols), rfb_matrix_block(z, row, 0, rows, z.cols),
                                 scratch);
         contained = is_untouched(scratch + bytes, SCRATCH_MARGIN);
-        g_aligned_free(scratch);
+        buffer_free(scratch);
     }
     return contained || case_fault(self, "transform uses more scratch than describe asks for");
 }

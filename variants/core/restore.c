@@ -138,7 +138,8 @@ static rfb_status check_probe(const rfb_map *map, const rfb_saved_map *saved, rf
 {
     rfb_probe probe = {0};
     rfb_status status = rfb_map_probe(map, saved->probe_width, saved->probe_centre, &probe, error);
-    if (status == RFB_OK && !(saved->probe_sums && rfb_probe_matches(&probe, saved->probe_sums, map->problem.precision)))
+    if (status == RFB_OK &&
+        !(saved->probe_sums && rfb_probe_matches(&probe, saved->probe_sums, map->problem.precision)))
         return rfb_fail(error, RFB_INVALID, "its probe features differ, so predictions would be wrong");
     return status;
 }

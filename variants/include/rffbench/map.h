@@ -13,8 +13,8 @@ RFB_BEGIN_DECLS
 rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train,
                  rfb_error *error);
 
-/* Rules for sigma, in the norm that kernels of this type use. Both take the first 1000 rows as their sample, so the rows
- * must come in a random order. They give 0 if the rows are identical, and NaN if memory runs out. */
+/* Rules for sigma, in the norm that kernels of this type use. Both take the first 1000 rows as their sample, so the
+ * rows must come in a random order. They give 0 if the rows are identical, and NaN if memory runs out. */
 /* The median of the positive distances within the sample. */
 double rfb_bandwidth_median(const rfb_kernel_type *type, const rfb_rows *rows);
 /* The mean distance from a sampled row to its `neighbour`-th nearest other row. There must be more rows than that. */
