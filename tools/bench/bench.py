@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import floors
+import forecasts
 import race
 import scaling
 import transforms
@@ -20,6 +21,7 @@ SECTIONS = {
     "variants": floors.variants,
     "metrics": floors.metrics,
     "readers": floors.readers,
+    "dry-run": forecasts.dry_run,
 }
 
 

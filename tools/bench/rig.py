@@ -21,6 +21,7 @@ TINY = {"datasets": [{"name": "two", "generator": "grid", "n": 2, "d": 1}],
 @dataclass
 class Timing:
     seconds: float
+    user_seconds: float
     peak_bytes: int
     folder: Path
 
@@ -45,15 +46,20 @@ class Rig:
         """Times one whole process. A command that writes a folder takes `-o` last."""
         words = [str(word) for word in (self.build / "rffbench", *arguments)]
         # A child of this process would start with this process's peak memory as its own.
-        meter = ["/usr/bin/time", "--format=%M", f"--output={self.scratch / 'peak'}"]
-        with open(self.scratch / "log", "w+") as log:
+        meter = ["/usr/bin/time", "--format=%U %M", f"--output={self.scratch / 'usage'}"]
+        with open(self.scratch / "log", "w") as log:
             start = time.perf_counter()
             status = subprocess.call(meter + words, stdout=log, stderr=log, env={**os.environ, **(env or {})})
             seconds = time.perf_counter() - start
             if status != 0:
-                log.seek(0)
-                raise SystemExit(f"{' '.join(words)} failed:\n{log.read()}")
-        return Timing(seconds, int((self.scratch / "peak").read_text()) * 1024, Path(words[-1]))
+                raise SystemExit(f"{' '.join(words)} failed:\n{self.log}")
+        user, peak = (self.scratch / "usage").read_text().split()
+        return Timing(seconds, float(user), int(peak) * 1024, Path(words[-1]))
+
+    @property
+    def log(self) -> str:
+        """What the last call printed."""
+        return (self.scratch / "log").read_text()
 
     def run(self, config: dict, *options: Any, env: Optional[dict] = None, repeats: int = 1) -> Timing:
         """The fastest of some runs, each into an empty folder."""
