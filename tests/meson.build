@@ -15,6 +15,7 @@ test_env = environment(
 
 subdir('plugins')
 subdir('fuzz')
+subdir('races')
 
 suites = {
   'variants': files(

@@ -27,7 +27,8 @@ def sweep(rows: int, dim: int, variant: Any, width: int, metric: str, points: in
 
 def many_classes(rig: Rig) -> dict:
     path = rig.scratch / "classes.csv"
-    path.write_text("a,b,label\n" + "".join(f"{math.sin(i):.4f},{math.cos(3 * i):.4f},c{i % 1000}\n" for i in range(10000)))
+    lines = (f"{math.sin(i):.4f},{math.cos(3 * i):.4f},c{i % 1000}\n" for i in range(10000))
+    path.write_text("a,b,label\n" + "".join(lines))
     return {"datasets": [{"path": str(path), "target": "label"}], "variants": ["rff-paired"], "D": 256,
             "metrics": ["ridge_test_error"], "seeds": 1}
 
