@@ -44,7 +44,8 @@ static bool keep_row(part_load *load, raw_row row, raw_row label)
     if (load->target_file) {
         double target = raw_row_get(label, load->target_position) + 0.0;
         g_array_append_val(part->targets, target);
-        large_classes_note(load, target);
+        if (load->target_file->large_target)
+            large_classes_note(load, target);
         if (load->lines)
             g_array_append_val(load->lines, load->target_file->line);
         /* The table does not need the target, which could keep it from narrowing the row. */

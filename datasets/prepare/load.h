@@ -30,7 +30,7 @@ typedef struct {
 
 /* targets.c */
 
-/* Keeps the digits of the target that was just added, if it is a whole number past 2^53. */
+/* Keeps the digits of the target that was just added, which is a whole number past 2^53. */
 void large_classes_note(part_load *load, double target);
 /* If such targets are classes, turns every target into the code of its digits. */
 bool large_classes_settle(part_load *loads, size_t count, GError **error);

@@ -121,8 +121,9 @@ enum { MOST_CODES = 3 };
 
 /* Running sums for each of `count` columns. NaN is left out. */
 typedef struct {
-    size_t count;
-    double *low, *high, *origin, *fields, *sums, *squares;
+    size_t count, rows;
+    bool has_gaps; /* false if no value is NaN */
+    double *low, *high, *origin, *gaps, *sums, *squares;
 } column_moments;
 
 typedef struct {
@@ -137,10 +138,11 @@ enum { LEAST_FIELDS = 20, LEAST_TAIL = 2, FIELDS_PER_TAIL_FIELD = 200, LEAST_REP
  * repeated value; and how far out that value must then be, so that a design's top level is not taken for a code. */
 static const double MOST_DEVIATION = 2, MOST_WITH_CODE = 1, LEAST_CODE_DISTANCE = 5;
 
-static column_moments column_moments_new(size_t count, const double *first_row)
+static column_moments column_moments_new(size_t count, bool has_gaps, const double *first_row)
 {
     double *all = g_new0(double, 6 * count + 1);
-    column_moments self = {count, all, all + count, all + 2 * count, all + 3 * count, all + 4 * count, all + 5 * count};
+    column_moments self = {
+        count, 0, has_gaps, all, all + count, all + 2 * count, all + 3 * count, all + 4 * count, all + 5 * count};
     for (size_t j = 0; j < count; j++) {
         self.low[j] = INFINITY;
         self.high[j] = -INFINITY;
@@ -149,22 +151,34 @@ static column_moments column_moments_new(size_t count, const double *first_row)
     return self;
 }
 
-static void add_fields(size_t count, const double *row, const double *origin, double *restrict low,
-                       double *restrict high, double *restrict fields, double *restrict sums, double *restrict squares)
+/* The sums are arguments so that the compiler may rely on `restrict`. */
+static inline void add_values(rfb_view x, bool has_gaps, const double *origin, double *restrict low,
+                              double *restrict high, double *restrict gaps, double *restrict sums,
+                              double *restrict squares)
 {
-    for (size_t j = 0; j < count; j++) {
-        double gap = row[j] - origin[j], known = isnan(gap) ? 0 : gap;
-        low[j] = MIN(row[j], low[j]);
-        high[j] = MAX(row[j], high[j]);
-        fields[j] += isnan(gap) ? 0.0 : 1.0;
-        sums[j] += known;
-        squares[j] += known * known;
+    for (size_t i = 0; i < x.rows; i++) {
+        const double *row = (const double *)x.data + i * x.stride;
+        for (size_t j = 0; j < x.cols; j++) {
+            double offset = row[j] - origin[j], known = has_gaps && isnan(offset) ? 0 : offset;
+            low[j] = MIN(row[j], low[j]);
+            high[j] = MAX(row[j], high[j]);
+            sums[j] += known;
+            squares[j] += known * known;
+            if (has_gaps)
+                gaps[j] += isnan(offset) ? 1.0 : 0.0;
+        }
     }
 }
 
-static void column_moments_add(column_moments *self, const double *row)
+/* Adds the first `count` values of each of `rows` neighbouring rows of doubles. */
+static void column_moments_add(column_moments *self, raw_row first, size_t rows)
 {
-    add_fields(self->count, row, self->origin, self->low, self->high, self->fields, self->sums, self->squares);
+    rfb_view x = rfb_view_block(rfb_view_of(first.fields, rows, first.width, RFB_FLOAT64), 0, 0, rows, self->count);
+    if (self->has_gaps)
+        add_values(x, true, self->origin, self->low, self->high, self->gaps, self->sums, self->squares);
+    else
+        add_values(x, false, self->origin, self->low, self->high, self->gaps, self->sums, self->squares);
+    self->rows += rows;
 }
 
 static void column_moments_clear(column_moments *self)
@@ -175,9 +189,10 @@ static void column_moments_clear(column_moments *self)
 /* Where the squares overflow or vanish, the least deviation that the range allows stands in. */
 static double deviation_of(const column_moments *self, size_t j)
 {
-    double variance = self->squares[j] / self->fields[j] - pow(self->sums[j] / self->fields[j], 2);
+    double known = (double)self->rows - self->gaps[j];
+    double variance = self->squares[j] / known - pow(self->sums[j] / known, 2);
     return isnormal(variance) && variance > 0 ? sqrt(variance)
-                                              : (self->high[j] / 2 - self->low[j] / 2) * sqrt(2 / self->fields[j]);
+                                              : (self->high[j] / 2 - self->low[j] / 2) * sqrt(2 / known);
 }
 
 static size_t tail_of(size_t count)
@@ -212,7 +227,9 @@ static double central_range(double *values, size_t count)
 static bool column_is_flattened(const column_moments *moments, size_t column, double *sample, size_t count,
                                 wild_fields *wild)
 {
-    double low = moments->low[column], high = moments->high[column], deviation = deviation_of(moments, column);
+    /* Adding zero turns -0 into 0. */
+    double low = moments->low[column] + 0.0, high = moments->high[column] + 0.0,
+           deviation = deviation_of(moments, column);
     for (wild->count = 0; wild->count < MOST_CODES;) {
         size_t inner = 0, lows = 0, highs = 0;
         for (size_t i = 0; i < count; i++) {
@@ -283,23 +300,30 @@ static size_t *sample_stretches(size_t rows, size_t count)
     return sample;
 }
 
+/* By position in the file, so that rows of doubles are read where they lie. Any other row is first made into one. */
 static column_moments moments_of_numbers(const part_load *load, const column_layout *layout)
 {
-    g_autofree layout_column *columns = g_memdup2(layout->columns, layout->count * sizeof *columns);
-    column_layout numbers = *layout;
-    numbers.columns = columns;
+    size_t width = 1;
     for (size_t j = 0; j < layout->count; j++)
-        columns[j].kind = columns[j].kind == COLUMN_TEXT ? COLUMN_UNUSED : columns[j].kind;
-    row_plan *plan = row_plan_new(&numbers, load->sources);
+        if (layout_is_feature(layout, j) && layout->columns[j].kind == COLUMN_NUMBER)
+            width = MAX(width, load->sources[j].position + 1);
+    column_layout every_position = layout_new(width);
+    row_plan *plan = row_plan_new(&every_position, NULL);
     const row_table *table = &load->part->table;
-    g_autofree double *row = g_new(double, layout->count);
-    row_plan_apply(plan, row_table_get(table, 0), row);
-    column_moments moments = column_moments_new(layout_dim(&numbers), row);
-    for (size_t i = 0; i < table->rows; i++) {
-        row_plan_apply(plan, row_table_get(table, i), row);
-        column_moments_add(&moments, row);
+    g_autofree double *dense = g_new(double, width);
+    row_plan_apply(plan, row_table_get(table, 0), dense);
+    column_moments moments = column_moments_new(width, load->filled_rows > 0, dense);
+    while (moments.rows < table->rows) {
+        raw_row row = row_table_get(table, moments.rows);
+        if (row.is_bytes || row.is_pairs || row.width < width) {
+            row_plan_apply(plan, row, dense);
+            column_moments_add(&moments, (raw_row){dense, width}, 1);
+        } else {
+            column_moments_add(&moments, row, row_table_run_length(table, moments.rows));
+        }
     }
     row_plan_free(plan);
+    layout_clear(&every_position);
     return moments;
 }
 
@@ -329,13 +353,13 @@ static void ask_about_features(const part_load *load, dataset_source *source, co
     column_moments moments = moments_of_numbers(load, layout);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) codes = g_ptr_array_new_with_free_func(g_free);
-    for (size_t j = 0, number = 0; j < layout->count; j++) {
+    for (size_t j = 0; j < layout->count; j++) {
         if (!layout_is_feature(layout, j) || layout->columns[j].kind != COLUMN_NUMBER)
             continue;
         for (size_t i = 0; i < count; i++)
             fields[i] = next_field(&rows[i], load->sources[j].position);
         wild_fields wild;
-        if (!column_is_flattened(&moments, number++, fields, count, &wild))
+        if (!column_is_flattened(&moments, load->sources[j].position, fields, count, &wild))
             continue;
         g_autofree char *title = columns_title(layout, load->file, j), *value = format_wild(&wild);
         g_ptr_array_add(titles, g_strdup_printf("%s %s %s", title, wild.repeats ? "repeats" : "reaches", value));
@@ -360,9 +384,8 @@ static void ask_about_targets(const part_load *load, const dataset *data, const 
 {
     const GArray *targets = load->part->targets;
     const double *values = &g_array_index(targets, double, 0);
-    column_moments moments = column_moments_new(1, values);
-    for (size_t i = 0; i < targets->len; i++)
-        column_moments_add(&moments, values + i);
+    column_moments moments = column_moments_new(1, false, values);
+    column_moments_add(&moments, (raw_row){values, 1}, targets->len);
     g_autofree double *fields = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         fields[i] = values[sample[i]];

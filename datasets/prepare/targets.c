@@ -191,7 +191,7 @@ void large_classes_note(part_load *load, double target)
 {
     level_set *labels = &load->target_digits;
     const char *digits = load->target_file->large_target;
-    if (!digits || levels_count(labels) > MOST_CLASSES)
+    if (levels_count(labels) > MOST_CLASSES)
         return;
     if (!load->large_rows)
         load->large_rows = g_array_new(false, false, sizeof(large_row));

@@ -203,7 +203,8 @@ static read_result arff_next(reader *self, raw_row *row, GError **error)
         return result;
     self->line = self->in->line;
     *row = (raw_row){self->fields, self->width};
-    return (*at == '{' ? take_sparse : take_dense)(self, at, error) ? READ_OK : READ_FAILED;
+    bool is_read = *at == '{' ? take_sparse(self, at, error) : take_dense(self, at, error);
+    return is_read ? READ_OK : READ_FAILED;
 }
 
 static void arff_close(void *opaque)

@@ -98,6 +98,25 @@ static bool take_text(reader *self, const char *at, GError **error)
                 : reader_error(self, NO_COLUMN, error, "the text is damaged; get the file again");
 }
 
+/* Takes a row of native floats at once, if all are finite. That is the usual row of a large file. */
+static bool take_quickly(const binary_array *array, const char *at, size_t count, double *restrict values)
+{
+    if (array->kind != 'f' || array->is_big_endian || array->size < sizeof(float))
+        return false;
+    if (array->size == sizeof(double))
+        memcpy(values, at, count * sizeof(double));
+    for (size_t j = 0; array->size == sizeof(float) && j < count; j++) {
+        float value;
+        memcpy(&value, at + j * sizeof value, sizeof value);
+        values[j] = value;
+    }
+    /* Zero times an infinity or a NaN is NaN. */
+    double zero = 0;
+    for (size_t j = 0; j < count; j++)
+        zero += values[j] * 0;
+    return !isnan(zero);
+}
+
 static bool take_elements(reader *self, const char *at, size_t stride, GError **error)
 {
     const binary_array *array = self->state;
@@ -145,6 +164,8 @@ static read_result binary_next(reader *self, raw_row *row, GError **error)
     }
     const char *at = in->start;
     in->start += size;
+    if (take_quickly(array, at, self->width, self->fields))
+        return READ_OK;
     if (array->kind != 'u' || array->size != 1)
         return take_elements(self, at, array->size, error) ? READ_OK : READ_FAILED;
     *row = (raw_row){at, self->width, true};

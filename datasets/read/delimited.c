@@ -74,25 +74,36 @@ static char *take_known_text(reader *self, size_t column, char *at, char stop)
     return is_known ? end : NULL;
 }
 
+/* Takes a number or a known text, perhaps after spaces and in quotes. Returns the field's end, or NULL. */
+static char *take_padded(reader *self, size_t column, char *at, char separator)
+{
+    while (*at == ' ')
+        at++;
+    bool is_quoted = *at == '"';
+    at += is_quoted;
+    if (self->columns[column].kind == COLUMN_NUMBER)
+        at = (char *)number_scan(at, self->options.decimal_mark, &self->fields[column]);
+    else
+        at = *at == ' ' ? NULL : take_known_text(self, column, at, (char)(is_quoted ? '"' : separator));
+    return at && (!is_quoted || *at++ == '"') ? at : NULL;
+}
+
 /* Reads an ordinary line in one pass. Any other is left as it was, for take_fields to read or refuse. */
 static bool take_quickly(reader *self, char *at, char separator)
 {
     char mark = self->options.decimal_mark;
-    for (size_t j = 0; j < self->width; j++) {
-        if (j && *at++ != separator)
+    const reader_column *column = self->columns, *last = column + self->width - 1;
+    for (double *value = self->fields;; column++, value++) {
+        /* Most fields are bare numbers, which need no look for spaces or quotes. */
+        char *end = column->kind == COLUMN_NUMBER ? (char *)number_scan(at, mark, value) : NULL;
+        at = end ? end : take_padded(self, (size_t)(column - self->columns), at, separator);
+        if (!at || (column->is_target && is_large(*value)))
             return false;
-        while (*at == ' ')
-            at++;
-        bool is_quoted = *at == '"';
-        at += is_quoted;
-        if (self->columns[j].kind != COLUMN_NUMBER)
-            at = *at == ' ' ? NULL : take_known_text(self, j, at, (char)(is_quoted ? '"' : separator));
-        else
-            at = (char *)number_scan(at, mark, &self->fields[j]);
-        if (!at || (is_quoted && *at++ != '"') || (self->columns[j].is_target && is_large(self->fields[j])))
+        if (column == last)
+            return !at[*at == separator];
+        if (*at++ != separator)
             return false;
     }
-    return !at[*at == separator];
 }
 
 /* As where two files were joined. Their quotes, spaces and letter case may differ. */

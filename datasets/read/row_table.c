@@ -78,14 +78,26 @@ bool row_table_add(row_table *table, raw_row row)
     return true;
 }
 
-raw_row row_table_get(const row_table *table, size_t row)
+static inline const row_run *find_run(const row_table *table, size_t row)
 {
     const row_run *run = &g_array_index(table->runs, row_run, 0);
     for (size_t count = table->runs->len; count > 1; count -= count / 2)
         run += run[count / 2].first <= row ? count / 2 : 0;
+    return run;
+}
+
+raw_row row_table_get(const row_table *table, size_t row)
+{
+    const row_run *run = find_run(table, row);
     raw_row found = run->row;
     found.fields = (const char *)found.fields + (row - run->first) * raw_row_size(found);
     return found;
+}
+
+size_t row_table_run_length(const row_table *table, size_t row)
+{
+    const row_run *next = find_run(table, row) + 1;
+    return (next == &g_array_index(table->runs, row_run, table->runs->len) ? table->rows : next->first) - row;
 }
 
 void row_table_release(row_table *table, size_t row)

@@ -49,6 +49,8 @@ typedef struct {
 /* Copies the row. False if the system has no memory for it. */
 bool row_table_add(row_table *table, raw_row row);
 raw_row row_table_get(const row_table *table, size_t row);
+/* How many rows from this one on have its form and follow it in memory. */
+size_t row_table_run_length(const row_table *table, size_t row);
 /* Frees the blocks that hold only rows before this one. */
 void row_table_release(row_table *table, size_t row);
 void row_table_clear(row_table *table);
