@@ -34,7 +34,7 @@ suites = {
   ),
   'harness': files(
     'harness/csv.c', 'harness/extremes.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',
-    'harness/learners/test_solvers.c',
+    'harness/learners/test_solvers.c', 'harness/learners/test_tuner.c',
     'harness/verify/test_contract.c',
     'harness/config/test_properties.c', 'harness/config/test_reading.c', 'harness/config/test_refusals.c',
   ),

@@ -121,10 +121,16 @@ def test_a_dry_run_counts_and_writes_nothing(bench):
 
 
 def test_a_sweep_too_large_for_memory_is_refused_with_the_estimate(bench):
-    config = bench.config({**SMALL, "variants": "rff-paired", "D": 100000})
+    config = bench.config({**SMALL, "datasets": [{**DATA, "n": 150000}], "variants": "rff-paired", "D": 100000})
     done = bench.call("run", config, "-o", "out", "--memory", "8G", status=2)
     assert float(re.search(r"D = 100000 .* needs about ([\d.]+)\sGB", done.stderr)[1]) >= 80
     assert not (bench.folder / "out").exists()
+
+
+def test_more_features_than_rows_need_no_square_matrix_of_features(bench):
+    config = bench.config({**SMALL, "variants": "rff-paired", "D": 100000, "seeds": 1})
+    bench.call("run", config, "-o", "out", "--memory", "1G")
+    assert [row["status"] for row in read_rows(bench.folder / "out" / "results.csv")] == ["ok"]
 
 
 def test_a_bad_last_data_set_is_refused_before_any_work(bench):

@@ -296,7 +296,9 @@ memory_need primal_memory(const sweep_pass *pass, size_t count)
     double scratch = score_rows_scratch(pass, (double)held_out, lambdas * outputs);
     double scoring =
         score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
-    double summing_held_out = sums + moments_scratch(pass, size, held_out);
+    /* The held-out rows' sums inherit the buffer of the earlier scratch, which held a block of features too. */
+    double block = 8 * (double)(pass_block_rows(pass_width(pass)) * pass_width(pass));
+    double summing_held_out = fmax(sums, summing + block) + moments_scratch(pass, size, held_out);
     /* One thread takes the two tasks of validation in turn. With a helper they run side by side. */
     return memory_need_of(0, sums + work + fmax(summing, fmax(scoring, summing_held_out)),
                           fmax(fmax(summing, scratch), fmin(scoring, summing_held_out)));

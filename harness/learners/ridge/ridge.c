@@ -79,8 +79,12 @@ static memory_need memory(const sweep_pass *pass)
     double scratch = score_rows_scratch(pass, (double)pass->stage->split->x_test.rows, outputs);
     memory_need primal = count > 0 ? primal_memory(pass, count) : (memory_need){0};
     memory_need dual = count < pass->width_count ? dual_memory(pass) : (memory_need){0};
-    double fitting = (double)primal.per_pass + (double)dual.per_pass;
-    return memory_need_of(0, score_rows_bytes(pass, pass->width_count, outputs) + fmax(fitting, scratch),
+    /* Of the primal's memory, only its sums are still held while the dual runs. */
+    double size = count > 0 ? (double)pass->widths[count - 1] + 1 + outputs : 0;
+    double fitting = fmax((double)primal.per_pass, 8 * size * size + (double)dual.per_pass);
+    /* Large buffers are rounded up to huge pages, and may reuse a larger one. */
+    const double slack = 1.08;
+    return memory_need_of(0, score_rows_bytes(pass, pass->width_count, outputs) + slack * fmax(fitting, scratch),
                           fmax((double)MAX(primal.per_helper, dual.per_helper), scratch));
 }
 
