@@ -140,7 +140,7 @@ double score_rows_bytes(const sweep_pass *pass, size_t count, double outputs)
 {
     double bytes = 0;
     for (size_t i = 0; i < count; i++)
-        bytes += 2 * 8 * outputs * (double)pass->widths[i];
+        bytes += 8 * outputs * (double)pass->widths[i];
     return bytes;
 }
 

@@ -26,8 +26,8 @@ typedef void (*score_reader)(const void *context, size_t first, rfb_view scores,
  * model, added up in an order that only the shapes decide. Models that were not fitted are passed over. */
 void score_rows(const rfb_map *map, const linear_model *models, size_t count, rfb_view x, score_reader read,
                 const void *context, double *totals, size_t sum_count);
-/* For such models at the pass's first `count` widths: the bytes that they and their folded copies take, the scratch
- * bytes of each thread beyond a block of features, and the cost of applying them to `rows` rows. */
+/* For such models at the pass's first `count` widths: their bytes, which scoring takes again for folded copies; the
+ * scratch bytes of each thread beyond a block of features; and the cost of applying them to `rows` rows. */
 double score_rows_bytes(const sweep_pass *pass, size_t count, double outputs);
 double score_rows_scratch(const sweep_pass *pass, double rows, double outputs);
 double score_rows_cost(const sweep_pass *pass, size_t count, double rows, double outputs);

@@ -86,7 +86,8 @@ static void *prepare(const sweep_stage *stage)
         cblas_dscal((int)exact->scores.cols, stage->target_unit, rfb_matrix_row(exact->scores, i), 1);
     lambda_choice choice;
     tune(stage, (tuning){options.lambdas, options.lambda_count, 1, exact, validate, was_solved}, &choice);
-    exact->test_error = choice.solved ? test_error_of_scores(stage, scores_at(stage, exact->scores, choice.index)) : NAN;
+    exact->test_error =
+        choice.solved ? test_error_of_scores(stage, scores_at(stage, exact->scores, choice.index)) : NAN;
     exact->validation_rmse = stage->target_unit * sqrt(choice.validation_loss);
     return exact;
 }
@@ -112,7 +113,8 @@ static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, 
 static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width)
 {
     double n = (double)stage->targets.rows, tests = (double)stage->split->x_test.rows;
-    double outputs = (double)stage->targets.cols, columns = outputs * (double)ridge_options_of(stage->options).lambda_count;
+    double outputs = (double)stage->targets.cols,
+           columns = outputs * (double)ridge_options_of(stage->options).lambda_count;
     return memory_need_of(8 * (n * (n + 2 * BLOCK_ROWS) + columns * (2 * n + tests)), 8 * tests * outputs, 0);
 }
 

@@ -151,9 +151,13 @@ memory_need dual_memory(const sweep_pass *pass)
     const sweep_stage *stage = pass->stage;
     double n = (double)stage->targets.rows, outputs = (double)stage->targets.cols;
     double lambdas = (double)ridge_options_of(stage->options).lambda_count;
-    /* Each row has its features, its products twice, its targets, and a dual or a score per lambda and output. */
-    double row = 8 * ((double)pass_width(pass) + 2 * n + (lambdas + 1) * outputs);
-    return memory_need_of(0, n * row + band_solve_bytes(n, lambdas, outputs), band_solve_bytes(n, 0, 0));
+    /* Each row has, besides its features, its products twice, its targets, and a dual or a score per lambda and output.
+     */
+    double row = 8 * (2 * n + (lambdas + 1) * outputs);
+    /* In float64 the features go straight to their place, without the block that every pass is allowed. */
+    double rows = pass->precision == RFB_FLOAT64 ? n - fmin(n, (double)pass_block_rows(pass_width(pass))) : n;
+    return memory_need_of(0, 8 * rows * (double)pass_width(pass) + n * row + band_solve_bytes(n, lambdas, outputs),
+                          band_solve_bytes(n, 0, 0));
 }
 
 double dual_solve_cost(double rows, double lambdas, double outputs)

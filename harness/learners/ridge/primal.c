@@ -288,19 +288,21 @@ memory_need primal_memory(const sweep_pass *pass, size_t count)
     size_t size = pass->widths[count - 1] + 1 + stage->targets.cols, held_out = stage->targets.rows - stage->fit_rows;
     double width = (double)pass->widths[count - 1], outputs = (double)stage->targets.cols;
     double lambdas = (double)ridge_options_of(stage->options).lambda_count;
+    /* Large buffers are rounded up to huge pages, and may reuse a larger one. */
+    const double slack = 1.08;
     double sums = 8 * (double)size * (double)size, work = 8 * width * width;
     double summing = moments_scratch(pass, size, stage->fit_rows);
     if (held_out == 0)
-        return memory_need_of(0, sums + work + summing, summing);
+        return memory_need_of(0, slack * (sums + work + summing), summing);
 
     double scratch = score_rows_scratch(pass, (double)held_out, lambdas * outputs);
     double scoring =
-        score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
+        2 * score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
     /* The held-out rows' sums inherit the buffer of the earlier scratch, which held a block of features too. */
     double block = 8 * (double)(pass_block_rows(pass_width(pass)) * pass_width(pass));
     double summing_held_out = fmax(sums, summing + block) + moments_scratch(pass, size, held_out);
     /* One thread takes the two tasks of validation in turn. With a helper they run side by side. */
-    return memory_need_of(0, sums + work + fmax(summing, fmax(scoring, summing_held_out)),
+    return memory_need_of(0, slack * (sums + work + fmax(summing, fmax(scoring, summing_held_out))),
                           fmax(fmax(summing, scratch), fmin(scoring, summing_held_out)));
 }
 

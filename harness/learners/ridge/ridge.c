@@ -82,9 +82,8 @@ static memory_need memory(const sweep_pass *pass)
     /* Of the primal's memory, only its sums are still held while the dual runs. */
     double size = count > 0 ? (double)pass->widths[count - 1] + 1 + outputs : 0;
     double fitting = fmax((double)primal.per_pass, 8 * size * size + (double)dual.per_pass);
-    /* Large buffers are rounded up to huge pages, and may reuse a larger one. */
-    const double slack = 1.08;
-    return memory_need_of(0, score_rows_bytes(pass, pass->width_count, outputs) + slack * fmax(fitting, scratch),
+    double models = score_rows_bytes(pass, pass->width_count, outputs);
+    return memory_need_of(0, models + fmax(fitting, models + scratch),
                           fmax((double)MAX(primal.per_helper, dual.per_helper), scratch));
 }
 

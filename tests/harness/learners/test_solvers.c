@@ -1,6 +1,6 @@
-#include "learners/ridge/solvers.h"
 #include "common/buffer.h"
 #include "common/parallel.h"
+#include "learners/ridge/solvers.h"
 
 #include <cblas.h>
 #include <criterion/criterion.h>
