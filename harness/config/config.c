@@ -142,18 +142,10 @@ void config_free(sweep_config *config)
         g_strfreev(config->variants[i].assignments);
     }
     option_set_free(config->options);
-    void *owned[] = {config->name,
-                     config->path,
-                     config->datasets,
-                     config->kernels,
-                     config->variants,
-                     config->precisions,
-                     config->widths,
-                     config->seeds,
-                     config->resolved_yaml,
-                     config->report_baseline,
-                     config->report_select,
-                     config};
+    void *owned[] = {
+        config->name,          config->path,   config->datasets, config->kernels,       config->variants,
+        config->precisions,    config->widths, config->seeds,    config->resolved_yaml, config->report_baseline,
+        config->report_select, config};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_free(owned[i]);
 }

@@ -94,14 +94,14 @@ GBytes *model_encode(const sweep_row *row, const linear_model *model, double lam
 
     g_autoptr(model_archive) archive = model_archive_new(make_header(row, map, lambda));
     size_t dim = row->data->dim;
-    bool added =
-        add_vector(archive, "offset", row->split->offset, dim, error) &&
-        add_vector(archive, "divisor", row->split->divisor, dim, error) &&
-        add_vector(archive, "centre", stage->centre, dim, error) &&
-        add_vector(archive, "column_sigmas", stage->kernel_choice->column_sigmas, dim, error) &&
-        add_vector(archive, "intercepts", model->intercepts, model->weights.rows, error) &&
-        add_weights(archive, row, model->weights, error) &&
-        model_archive_add(archive, "probes", rfb_view_of(probe.sums, RFB_PROBE_POINTS, RFB_PROBE_SUMS, RFB_FLOAT64), error) &&
-        (!rfb_map_must_store_arrays(row->map) || add_map(archive, map, error));
+    bool added = add_vector(archive, "offset", row->split->offset, dim, error) &&
+                 add_vector(archive, "divisor", row->split->divisor, dim, error) &&
+                 add_vector(archive, "centre", stage->centre, dim, error) &&
+                 add_vector(archive, "column_sigmas", stage->kernel_choice->column_sigmas, dim, error) &&
+                 add_vector(archive, "intercepts", model->intercepts, model->weights.rows, error) &&
+                 add_weights(archive, row, model->weights, error) &&
+                 model_archive_add(archive, "probes",
+                                   rfb_view_of(probe.sums, RFB_PROBE_POINTS, RFB_PROBE_SUMS, RFB_FLOAT64), error) &&
+                 (!rfb_map_must_store_arrays(row->map) || add_map(archive, map, error));
     return added ? model_archive_encode(archive) : NULL;
 }

@@ -1,6 +1,5 @@
 /* The loops that apply elementary functions, against libm. */
 #include "loop_rig.h"
-#include "numerics/octave_table.h"
 
 #include <stdlib.h>
 

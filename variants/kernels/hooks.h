@@ -28,7 +28,5 @@ extern const rfb_kernel_type gaussian_kernel, laplacian_kernel, cauchy_kernel, m
 
 /* The plain form of one entry of a pairwise matrix, for the points scale x and scale y. */
 double combine_points(pair_rule rule, double scale, const double *x, const double *y, size_t dim);
-/* |x - y|^2 for all pairs, accurate wherever the points lie. The scratch is as for a kernel matrix. */
-void squared_distances(rfb_view x, rfb_view y, rfb_matrix out, void *scratch);
 
 #endif

@@ -1,6 +1,8 @@
-/* The kernel table, and the life of a kernel. */
+/* The kernel table, the life of a kernel, and its spectral law at any sigma. */
 #include "kernels/hooks.h"
+#include "numerics/quantiles.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,4 +68,82 @@ void rfb_kernel_free(rfb_kernel *kernel)
 double rfb_kernel_value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
 {
     return kernel->type->hooks->value(kernel, x, y, dim);
+}
+
+/* A mixture with few degrees of freedom gives factors that overflow. Capping them changes the kernel only between
+ * points closer than about 1e-15 sigma. */
+static const double LARGEST_MIXING = 1e16;
+
+static double mixing_degrees(const rfb_kernel *kernel)
+{
+    return kernel->type->hooks->mixing_degrees(kernel);
+}
+
+static double mixing_factor(const rfb_kernel *kernel, double chi_squared)
+{
+    return fmin(sqrt(mixing_degrees(kernel) / chi_squared), LARGEST_MIXING);
+}
+
+static double draw_mixing(const rfb_kernel *kernel, rfb_rng *rng)
+{
+    return rfb_kernel_is_mixture(kernel) ? mixing_factor(kernel, rfb_rng_chi_squared(rng, mixing_degrees(kernel))) : 1;
+}
+
+double rfb_kernel_log_envelope(const rfb_kernel *kernel, double squared_norm)
+{
+    double rate = kernel->type->hooks->envelope_rate;
+    return rate == 0 ? 0 : rate * squared_norm / (kernel->sigma * kernel->sigma);
+}
+
+void rfb_kernel_draw(const rfb_kernel *kernel, rfb_rng *rng, rfb_matrix frequencies)
+{
+    double (*draw)(rfb_rng *) = kernel->type->hooks->draw_coordinate;
+    for (size_t i = 0; i < frequencies.rows; i++) {
+        double *frequency = rfb_matrix_row(frequencies, i), scale = draw_mixing(kernel, rng) / kernel->sigma;
+        for (size_t j = 0; j < frequencies.cols; j++)
+            frequency[j] = scale * draw(rng);
+    }
+}
+
+double rfb_kernel_second_moment(const rfb_kernel *kernel, size_t dim)
+{
+    return (double)dim * kernel->type->hooks->coordinate_variance(kernel) / (kernel->sigma * kernel->sigma);
+}
+
+double rfb_kernel_log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
+{
+    return kernel->type->hooks->log_density(kernel, frequency, dim) + (double)dim * log(kernel->sigma);
+}
+
+bool rfb_kernel_is_mixture(const rfb_kernel *kernel)
+{
+    return kernel->type->hooks->mixing_degrees != NULL;
+}
+
+double rfb_kernel_mixing_quantile(const rfb_kernel *kernel, double u)
+{
+    if (!rfb_kernel_is_mixture(kernel))
+        return 1;
+    /* The factor falls as the chi-squared variable grows. */
+    return mixing_factor(kernel, chi_squared_quantile(fmin(1 - u, 1 - 0x1p-53), mixing_degrees(kernel)));
+}
+
+double rfb_kernel_coordinate_quantile(const rfb_kernel *kernel, double u)
+{
+    return kernel->type->hooks->coordinate_quantile(u) / kernel->sigma;
+}
+
+double rfb_kernel_draw_radius(const rfb_kernel *kernel, rfb_rng *rng, size_t dim)
+{
+    double mixing = draw_mixing(kernel, rng);
+    return mixing * sqrt(rfb_rng_chi_squared(rng, (double)dim)) / kernel->sigma;
+}
+
+double rfb_kernel_radius_quantile(const rfb_kernel *kernel, double u, size_t dim)
+{
+    if (!rfb_kernel_is_mixture(kernel))
+        return sqrt(chi_squared_quantile(u, (double)dim)) / kernel->sigma;
+    double degrees = mixing_degrees(kernel);
+    double radius = sqrt(degrees * chi_squared_ratio_quantile(u, (double)dim, degrees));
+    return fmin(radius, LARGEST_MIXING * sqrt((double)dim)) / kernel->sigma;
 }

@@ -1,7 +1,6 @@
 /* The Matern kernel of any order nu. Its law is Student's with 2 nu degrees of freedom: a normal vector times one
  * mixing factor. Below, s is the squared distance in units of sigma. */
 #include "kernels/hooks.h"
-#include "numerics/octave_table.h"
 #include "numerics/quantiles.h"
 
 #include <gsl/gsl_sf_bessel.h>

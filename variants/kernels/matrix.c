@@ -160,7 +160,7 @@ void rfb_kernel_matrix(const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_mat
     pair_up(&(pairing){kernel->type->hooks->rule, kernel, x, y, out}, scratch);
 }
 
-void squared_distances(rfb_view x, rfb_view y, rfb_matrix out, void *scratch)
+void rfb_squared_distances(rfb_view x, rfb_view y, rfb_matrix out, void *scratch)
 {
     pair_up(&(pairing){PAIR_SQUARED_DISTANCE, NULL, x, y, out}, scratch);
 }
@@ -171,4 +171,12 @@ void rfb_kernel_distances(const rfb_kernel_type *type, rfb_view x, rfb_view y, r
     pair_up(&(pairing){l1 ? PAIR_L1_DISTANCE : PAIR_SQUARED_DISTANCE, NULL, x, y, out}, scratch);
     if (!l1)
         loops_for(out.precision)->sqrt(out);
+}
+
+double rfb_kernel_cost(const rfb_kernel *kernel, size_t dim)
+{
+    static const double per_coordinate[] = {
+        [PAIR_DOT] = 2, [PAIR_SQUARED_DISTANCE] = 2.5, [PAIR_L1_DISTANCE] = 6, [PAIR_CAUCHY] = 8};
+    const double profile = kernel->tables ? 300 : 100;
+    return profile + per_coordinate[kernel->type->hooks->rule] * (double)dim;
 }

@@ -1,55 +1,64 @@
 /* Orthogonal random features (Yu, Suresh, Choromanski, Holtmann-Rice and Kumar, 2016).
  * Each run of d frequencies has orthonormal directions, and each frequency its own radius from the kernel's radial
- * law. Coupled norms follow Reid et al. (2025). O(dD min(d, D)) time to fit, O(dD) memory, and O(dD) time a row. */
-#include "steps/fourier.h"
-#include "steps/orthogonal.h"
-
-#include <rffbench/theory.h>
+ * law. Coupled norms follow Reid et al. (2025). O(dD min(d, D)) time to fit, O(dD) memory, and O(dD) time per row. */
+#include <rffbench/rffbench.h>
 
 enum { NORMS, FORM };
 
 static const char *const norm_names[] = {
-    [ORTHOGONAL_INDEPENDENT] = "independent", [ORTHOGONAL_FIXED] = "fixed", [ORTHOGONAL_COUPLED] = "coupled", NULL};
+    [RFB_NORMS_INDEPENDENT] = "independent", [RFB_NORMS_FIXED] = "fixed", [RFB_NORMS_COUPLED] = "coupled", NULL};
 
 static const rfb_param params[] = {
     [NORMS] = {"norms", RFB_PARAM_CHOICE, "independent", .choices = norm_names,
                .summary = "radii drawn one by one, all equal (biased), or in pairs at opposite quantiles"},
-    [FORM] = FOURIER_FORM_PARAM,
+    [FORM] = RFB_FOURIER_FORM_PARAM,
     {NULL},
 };
 
 static rfb_description describe(const rfb_problem *problem)
 {
-    bool fixed = (orthogonal_norms)problem->settings.values[NORMS] == ORTHOGONAL_FIXED;
+    bool fixed = rfb_choice_setting(problem, NORMS) == RFB_NORMS_FIXED;
     if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL))
         return rfb_decline("orthogonal directions need a radial kernel, and would be biased on this one");
     if (fixed && !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return rfb_decline("fixed norms need a kernel whose frequencies are normal, such as the Gaussian");
 
-    rfb_fourier_form form = (rfb_fourier_form)problem->settings.values[FORM];
+    rfb_fourier_form form = rfb_choice_setting(problem, FORM);
     rfb_description description = rfb_fourier_describe(problem, form, RFB_NESTED | (fixed ? 0 : RFB_UNBIASED));
-    description.fit_bytes += orthogonal_bytes(problem->dim);
+    description.fit_bytes += rfb_orthogonal_bytes(problem->dim);
     return description;
 }
 
 static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map *map, rfb_error *error)
 {
-    rfb_fourier_form form = (rfb_fourier_form)problem->settings.values[FORM];
+    rfb_fourier_form form = rfb_choice_setting(problem, FORM);
     rfb_matrix frequencies = rfb_scratch_matrix(context, rfb_frequency_count(form, problem->width), problem->dim);
     if (!frequencies.data)
         return rfb_out_of_memory(error);
 
-    orthogonal_norms norms = (orthogonal_norms)problem->settings.values[NORMS];
-    rfb_status status = orthogonal_draw(problem->kernel, context, norms, frequencies, error);
+    rfb_orthogonal_norms norms = rfb_choice_setting(problem, NORMS);
+    rfb_status status = rfb_orthogonal_draw(problem->kernel, context, norms, frequencies, error);
     if (status != RFB_OK)
         return status;
     return rfb_fourier_fit(problem, context, form, rfb_as_view(frequencies), NULL, map, error);
 }
 
+static rfb_cost cost(const rfb_problem *problem)
+{
+    rfb_fourier_form form = rfb_choice_setting(problem, FORM);
+    size_t count = rfb_frequency_count(form, problem->width);
+    rfb_cost total = rfb_fourier_cost(problem, form);
+    total.fit += rfb_orthogonal_cost(count, problem->dim);
+    /* A quantile of the radius is found by Newton's method. */
+    if (rfb_choice_setting(problem, NORMS) == RFB_NORMS_COUPLED)
+        total.fit += 150.0 * RFB_COST_DRAW * (double)count;
+    return total;
+}
+
 static bool theory(const rfb_problem *problem, rfb_theory *formulas)
 {
-    return (orthogonal_norms)problem->settings.values[NORMS] == ORTHOGONAL_INDEPENDENT &&
-           rfb_orthogonal_theory(problem, (rfb_fourier_form)problem->settings.values[FORM], formulas);
+    return rfb_choice_setting(problem, NORMS) == RFB_NORMS_INDEPENDENT &&
+           rfb_orthogonal_theory(problem, rfb_choice_setting(problem, FORM), formulas);
 }
 
 const rfb_variant orf_variant = {
@@ -60,5 +69,6 @@ const rfb_variant orf_variant = {
     .describe = describe,
     .fit = fit,
     .transform = rfb_fourier_transform,
+    .cost = cost,
     .theory = theory,
 };

@@ -1,16 +1,14 @@
 /* Positive random features, FAVOR+ (Choromanski et al., 2021).
  * With x in units of sigma and normal w, z(x) = exp(w.x - |x|^2) / sqrt(D) estimates the Gaussian kernel, and the
  * kernel's envelope makes that the softmax's. The variance grows with |x + y|, so rows are centred where the kernel
- * allows it. O(dD) memory, and O(dD) time a row. */
-#include "numerics/loops.h"
-#include "numerics/sizes.h"
-#include "steps/orthogonal.h"
-#include "steps/projection.h"
+ * allows it. O(dD) memory, and O(dD) time per row. */
+#include <rffbench/rffbench.h>
 
 #include <math.h>
-#include <rffbench/theory.h>
+#include <sys/param.h>
 
 enum { ORTHOGONAL };
+enum { ALIGNMENT = 64 }; /* of scratch memory */
 
 static const rfb_param params[] = {
     [ORTHOGONAL] = {"orthogonal", RFB_PARAM_BOOLEAN, "true", .summary = "directions are orthogonal in blocks of d"},
@@ -24,11 +22,11 @@ static rfb_description describe(const rfb_problem *problem)
     rfb_description description = {
         .traits = RFB_UNBIASED | RFB_NESTED | RFB_AVERAGED |
                   (rfb_kernel_has(problem->kernel, RFB_KERNEL_SHIFT_INVARIANT) ? RFB_SHIFT_INVARIANT : 0),
-        .fit_bytes = orthogonal_bytes(problem->dim),
-        .scratch_bytes = CACHE_LINE,
+        .fit_bytes = rfb_orthogonal_bytes(problem->dim),
+        .scratch_bytes = ALIGNMENT,
         .scratch_bytes_per_row = sizeof(double),
     };
-    projection_describe(problem, problem->width, &description);
+    rfb_projection_describe(problem, problem->width, &description);
     return description;
 }
 
@@ -38,13 +36,13 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     if (!frequencies.data)
         return rfb_out_of_memory(error);
     rfb_status status = RFB_OK;
-    if (problem->settings.values[ORTHOGONAL] != 0) {
-        status = orthogonal_draw(problem->kernel, context, ORTHOGONAL_INDEPENDENT, frequencies, error);
+    if (rfb_flag_setting(problem, ORTHOGONAL)) {
+        status = rfb_orthogonal_draw(problem->kernel, context, RFB_NORMS_INDEPENDENT, frequencies, error);
     } else {
         rfb_rng rng = rfb_stream(context, "frequencies");
         rfb_kernel_draw(problem->kernel, &rng, frequencies);
     }
-    return status == RFB_OK ? projection_fit(problem, rfb_as_view(frequencies), map, error) : status;
+    return status == RFB_OK ? rfb_projection_fit(problem, rfb_as_view(frequencies), map, error) : status;
 }
 
 typedef struct {
@@ -57,24 +55,33 @@ static void write_features(const void *state, size_t row, size_t first, rfb_matr
 {
     const destination *to = state;
     for (size_t i = 0; i < tile.rows; i++)
-        loops_for(tile.precision)->exp(rfb_matrix_block(tile, i, 0, 1, tile.cols), 1, to->log_factors[row + i]);
+        rfb_exp_affine(rfb_matrix_block(tile, i, 0, 1, tile.cols), 1, to->log_factors[row + i]);
     rfb_copy_scaled(rfb_as_view(tile), 1, rfb_matrix_block(to->z, row, first, tile.rows, tile.cols));
 }
 
 static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)
 {
     const rfb_kernel *kernel = rfb_map_problem(map)->kernel;
-    double *log_factors = scratch_take(&scratch, x.rows * sizeof *log_factors), log_scale = -0.5 * log((double)z.cols);
+    double *log_factors = scratch, log_scale = -0.5 * log((double)z.cols);
     for (size_t i = 0; i < x.rows; i++) {
-        double square = row_squared_norm(x, i);
+        double square = rfb_squared_norm(x, i);
         log_factors[i] = log_scale + rfb_kernel_log_envelope(kernel, square) - square / (kernel->sigma * kernel->sigma);
     }
-    projection_apply(map, x, write_features, &(destination){log_factors, z}, scratch);
+    void *rest = (char *)scratch + roundup(x.rows * sizeof *log_factors, ALIGNMENT);
+    rfb_projection_apply(map, x, write_features, &(destination){log_factors, z}, rest);
+}
+
+static rfb_cost cost(const rfb_problem *problem)
+{
+    rfb_cost total = rfb_fourier_cost(problem, RFB_FORM_OFFSET);
+    if (rfb_flag_setting(problem, ORTHOGONAL))
+        total.fit += rfb_orthogonal_cost(problem->width, problem->dim);
+    return total;
 }
 
 static bool theory(const rfb_problem *problem, rfb_theory *formulas)
 {
-    if (problem->settings.values[ORTHOGONAL] != 0 || !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
+    if (rfb_flag_setting(problem, ORTHOGONAL) || !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return false;
     formulas->weights[RFB_TERM_POSITIVE] = 1 / (double)problem->width;
     return true;
@@ -88,6 +95,7 @@ const rfb_variant positive_variant = {
     .describe = describe,
     .fit = fit,
     .transform = transform,
+    .cost = cost,
     .theory = theory,
     .heavy_tailed = true,
 };

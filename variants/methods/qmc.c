@@ -1,32 +1,37 @@
 /* Quasi-Monte Carlo features (Yang, Sindhwani, Avron and Mahoney, 2014).
  * Each frequency is the kernel's quantile function at one point of a Sobol or Halton sequence. Owen's scramble makes
- * every point uniform, so the map is unbiased. O(dD) memory, and O(dD) time a row. */
-#include "steps/fourier.h"
-#include "steps/quasi_random.h"
+ * every point uniform, so the map is unbiased. O(dD) memory, and O(dD) time per row. */
+#include <rffbench/rffbench.h>
 
 enum { SEQUENCE, FORM };
 
 static const rfb_param params[] = {
-    [SEQUENCE] = {"sequence", RFB_PARAM_CHOICE, "sobol", .choices = sequence_names,
+    [SEQUENCE] = {"sequence", RFB_PARAM_CHOICE, "sobol", .choices = rfb_sequence_names,
                   .summary = "the low-discrepancy sequence"},
-    [FORM] = FOURIER_FORM_PARAM,
+    [FORM] = RFB_FOURIER_FORM_PARAM,
     {NULL},
 };
 
 static rfb_description describe(const rfb_problem *problem)
 {
-    return quasi_describe(problem, (rfb_fourier_form)problem->settings.values[FORM], RFB_UNBIASED | RFB_NESTED);
+    return rfb_quasi_describe(problem, rfb_choice_setting(problem, FORM), RFB_UNBIASED | RFB_NESTED);
 }
 
 static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map *map, rfb_error *error)
 {
-    rfb_fourier_form form = (rfb_fourier_form)problem->settings.values[FORM];
-    sequence_kind kind = (sequence_kind)problem->settings.values[SEQUENCE];
-    quasi_draw draw;
-    rfb_status status = quasi_draw_new(problem, context, kind, rfb_frequency_count(form, problem->width), &draw, error);
+    rfb_fourier_form form = rfb_choice_setting(problem, FORM);
+    rfb_sequence_kind kind = rfb_choice_setting(problem, SEQUENCE);
+    rfb_quasi_draw draw;
+    rfb_status status =
+        rfb_quasi_draw_new(problem, context, kind, rfb_frequency_count(form, problem->width), &draw, error);
     if (status != RFB_OK)
         return status;
-    return rfb_fourier_fit(problem, context, form, rfb_as_view(quasi_draw_mix(&draw)), NULL, map, error);
+    return rfb_fourier_fit(problem, context, form, rfb_as_view(rfb_quasi_draw_mix(&draw)), NULL, map, error);
+}
+
+static rfb_cost cost(const rfb_problem *problem)
+{
+    return rfb_quasi_cost(problem, rfb_choice_setting(problem, FORM));
 }
 
 const rfb_variant qmc_variant = {
@@ -37,4 +42,5 @@ const rfb_variant qmc_variant = {
     .describe = describe,
     .fit = fit,
     .transform = rfb_fourier_transform,
+    .cost = cost,
 };

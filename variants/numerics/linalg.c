@@ -103,9 +103,27 @@ void rfb_add_scaled(rfb_view from, double factor, rfb_matrix to)
     loops_for(to.precision)->add_scaled(from, factor, to);
 }
 
+void rfb_transpose(rfb_view from, rfb_matrix to)
+{
+    loops_for(to.precision)->transpose(from, to);
+}
+
+void rfb_exp_affine(rfb_matrix values, double scale, double offset)
+{
+    loops_for(values.precision)->exp(values, scale, offset);
+}
+
 void rfb_exp(rfb_matrix values)
 {
-    loops_for(values.precision)->exp(values, 1, 0);
+    rfb_exp_affine(values, 1, 0);
+}
+
+double rfb_squared_norm(rfb_view x, size_t row)
+{
+    double sum = 0;
+    for (size_t j = 0; j < x.cols; j++)
+        sum += rfb_get(x, row, j) * rfb_get(x, row, j);
+    return sum;
 }
 
 bool rfb_all_finite(rfb_view values)

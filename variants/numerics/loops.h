@@ -32,6 +32,10 @@ typedef struct {
     double pieces[][PIECE_TERMS];
 } octave_table;
 
+/* Tabulates a smooth function(s, argument) that decays to 0, from s = 2^-32 until it is under 1e-25.
+ * Returns memory for free(), or NULL. */
+octave_table *octave_table_new(double (*function)(double s, double argument), double argument);
+
 /* `hadamard` works on a multiple of this many elements. */
 enum { HADAMARD_GROUP = 128 };
 

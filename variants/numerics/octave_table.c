@@ -1,4 +1,5 @@
-#include "numerics/octave_table.h"
+/* Piecewise polynomial tables of slow functions. */
+#include "numerics/loops.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #include "steps/fourier.h"
 
 #include "numerics/sizes.h"
-#include "steps/projection.h"
 
 #include <math.h>
 
@@ -21,8 +20,8 @@ rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier
     };
 }
 
-rfb_status fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
-                               rfb_rng *phases, rfb_map *map, rfb_error *error)
+rfb_status rfb_fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
+                                   rfb_rng *phases, rfb_map *map, rfb_error *error)
 {
     size_t count = rfb_frequency_count(form, problem->width);
     rfb_matrix amplitudes = rfb_map_add_array(map, "amplitudes", 1, count, problem->precision);
@@ -52,8 +51,12 @@ fourier_columns fourier_columns_of(const rfb_map *map)
         .form = amplitudes.cols == rfb_map_problem(map)->width ? RFB_FORM_OFFSET : RFB_FORM_PAIRED,
         .phases = rfb_map_array(map, "phases").data,
         .amplitudes = amplitudes.data,
-        .scales = rfb_map_array(map, "scales").data,
     };
+}
+
+void rfb_cos_sin(rfb_view angles, const void *amplitudes, rfb_matrix z)
+{
+    fourier_features((fourier_columns){.form = RFB_FORM_PAIRED, .amplitudes = amplitudes}, 0, angles, NULL, z);
 }
 
 const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *factors)
@@ -61,7 +64,7 @@ const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *fa
     if (rfb_kernel_has(kernel, RFB_KERNEL_SHIFT_INVARIANT))
         return NULL;
     for (size_t i = 0; i < x.rows; i++)
-        factors[i] = exp(rfb_kernel_log_envelope(kernel, row_squared_norm(x, i)));
+        factors[i] = exp(rfb_kernel_log_envelope(kernel, rfb_squared_norm(x, i)));
     return factors;
 }
 
@@ -76,7 +79,7 @@ rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_for
     rfb_description description = fourier_describe_columns(problem, form, traits);
     if (*description.declined)
         return description;
-    projection_describe(problem, rfb_frequency_count(form, problem->width), &description);
+    rfb_projection_describe(problem, rfb_frequency_count(form, problem->width), &description);
     description.scratch_bytes += CACHE_LINE;
     description.scratch_bytes_per_row += sizeof(double);
     return description;
@@ -85,10 +88,8 @@ rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_for
 rfb_cost rfb_fourier_cost(const rfb_problem *problem, rfb_fourier_form form)
 {
     double count = (double)rfb_frequency_count(form, problem->width), dim = (double)problem->dim;
-    return (rfb_cost){
-        .fit = count * (dim + 1) * RFB_COST_DRAW,
-        .per_row = rfb_cost_in(problem->precision, 2 * count * dim + (double)problem->width * RFB_COST_FEATURE),
-    };
+    double per_row = 2.5 * count * dim + (count + (double)problem->width) / 2 * RFB_COST_FEATURE;
+    return (rfb_cost){.fit = count * (dim + 2) * RFB_COST_DRAW, .per_row = rfb_cost_in(problem->precision, per_row)};
 }
 
 rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form,
@@ -99,8 +100,8 @@ rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb
         return rfb_fail(error, RFB_INVALID, "the map needs %zu x %zu frequencies, not %zu x %zu", count, problem->dim,
                         frequencies.rows, frequencies.cols);
     rfb_rng phases = rfb_stream(context, "phases");
-    rfb_status status = projection_fit(problem, frequencies, map, error);
-    return status == RFB_OK ? fourier_fit_columns(problem, form, weights, &phases, map, error) : status;
+    rfb_status status = rfb_projection_fit(problem, frequencies, map, error);
+    return status == RFB_OK ? rfb_fourier_fit_columns(problem, form, weights, &phases, map, error) : status;
 }
 
 typedef struct {
@@ -120,5 +121,5 @@ void rfb_fourier_transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *s
 {
     double *factors = scratch_take(&scratch, x.rows * sizeof *factors);
     destination to = {fourier_columns_of(map), fourier_envelopes(rfb_map_problem(map)->kernel, x, factors), z};
-    projection_apply(map, x, write_features, &to, scratch);
+    rfb_projection_apply(map, x, write_features, &to, scratch);
 }

@@ -1,23 +1,12 @@
-/* The parts of the Fourier step that do not depend on how rows are projected. */
+/* The parts of the Fourier step that dense and structured maps share. */
 #ifndef STEPS_FOURIER_H
 #define STEPS_FOURIER_H
 
 #include "numerics/loops.h"
 
-/* The row of a variant's table for its `form` parameter. */
-#define FOURIER_FORM_PARAM                                                                                             \
-    {                                                                                                                  \
-        "form", RFB_PARAM_CHOICE, "paired",                                                                            \
-            .choices = rfb_fourier_forms,                                                                              \
-            .summary = "a cosine and a sine for each frequency, or one cosine with a random phase"                     \
-    }
-
 /* As rfb_fourier_describe, without the memory of a projection. */
 rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
-/* Adds the arrays "amplitudes" and, unless `phases` is NULL, "phases". `weights` is as in rfb_fourier_fit. */
-rfb_status fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
-                               rfb_rng *phases, rfb_map *map, rfb_error *error);
-/* Those arrays, and "scales" if the map has it. */
+/* The arrays that rfb_fourier_fit_columns added. */
 fourier_columns fourier_columns_of(const rfb_map *map);
 /* Fills `factors` with the kernel's envelope at each row and returns it, or returns NULL where that is 1. */
 const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *factors);

@@ -1,4 +1,5 @@
-#include "steps/orthogonal.h"
+/* Frequencies of a radial kernel whose directions are orthogonal within each run of d. */
+#include <rffbench/sampling.h>
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -6,9 +7,15 @@
 
 enum { LAPACK_BLOCK = 64 };
 
-size_t orthogonal_bytes(size_t dim)
+size_t rfb_orthogonal_bytes(size_t dim)
 {
     return (2 + LAPACK_BLOCK) * dim * sizeof(double);
+}
+
+double rfb_orthogonal_cost(size_t count, size_t dim)
+{
+    double rows = (double)count, block = fmin(rows, (double)dim);
+    return rows * (4 * block * (double)dim + 20 * RFB_COST_DRAW);
 }
 
 /* Uniformly random orthonormal rows: the Q of a Gaussian matrix, with R's diagonal made positive. Each reflector of
@@ -31,16 +38,16 @@ static void draw_block(rfb_rng *rng, rfb_matrix block, double *work)
         cblas_dscal(dim, signs[i], rfb_matrix_row(block, (size_t)i), 1);
 }
 
-static void apply_radii(const rfb_kernel *kernel, rfb_rng *rng, orthogonal_norms norms, rfb_matrix frequencies)
+static void apply_radii(const rfb_kernel *kernel, rfb_rng *rng, rfb_orthogonal_norms norms, rfb_matrix frequencies)
 {
     size_t dim = frequencies.cols;
     double quantile = 0;
     for (size_t i = 0; i < frequencies.rows; i++) {
         double radius;
-        if (norms == ORTHOGONAL_COUPLED) {
+        if (norms == RFB_NORMS_COUPLED) {
             quantile = i % 2 == 0 ? rfb_rng_uniform(rng) : 1 - quantile;
             radius = rfb_kernel_radius_quantile(kernel, quantile, dim);
-        } else if (norms == ORTHOGONAL_FIXED) {
+        } else if (norms == RFB_NORMS_FIXED) {
             radius = sqrt(rfb_kernel_second_moment(kernel, dim));
         } else {
             radius = rfb_kernel_draw_radius(kernel, rng, dim);
@@ -49,11 +56,11 @@ static void apply_radii(const rfb_kernel *kernel, rfb_rng *rng, orthogonal_norms
     }
 }
 
-rfb_status orthogonal_draw(const rfb_kernel *kernel, rfb_context *context, orthogonal_norms norms,
-                           rfb_matrix frequencies, rfb_error *error)
+rfb_status rfb_orthogonal_draw(const rfb_kernel *kernel, rfb_context *context, rfb_orthogonal_norms norms,
+                               rfb_matrix frequencies, rfb_error *error)
 {
     size_t dim = frequencies.cols;
-    double *work = rfb_scratch(context, orthogonal_bytes(dim), 1);
+    double *work = rfb_scratch(context, rfb_orthogonal_bytes(dim), 1);
     if (!work)
         return rfb_out_of_memory(error);
 

@@ -1,5 +1,4 @@
-#include "steps/projection.h"
-
+/* Dense projections x.w, handed on a tile at a time while they are in cache. */
 #include "numerics/loops.h"
 #include "numerics/sizes.h"
 
@@ -17,7 +16,7 @@ static bool is_direct(size_t dim)
     return dim <= LARGEST_DIRECT_DIM;
 }
 
-void projection_describe(const rfb_problem *problem, size_t count, rfb_description *description)
+void rfb_projection_describe(const rfb_problem *problem, size_t count, rfb_description *description)
 {
     size_t size = rfb_element_size(problem->precision);
     description->map_bytes += problem->dim * (count * size + CACHE_LINE);
@@ -27,18 +26,23 @@ void projection_describe(const rfb_problem *problem, size_t count, rfb_descripti
     description->scratch_bytes_per_row += direct ? 0 : PRODUCT_ROW_BYTES + CACHE_LINE;
 }
 
-rfb_status projection_fit(const rfb_problem *problem, rfb_view frequencies, rfb_map *map, rfb_error *error)
+rfb_status rfb_check_frequencies(rfb_view values, rfb_error *error)
+{
+    if (!rfb_all_finite(values))
+        return rfb_fail(error, RFB_FAILED, "a frequency is not finite in %s", rfb_precision_name(values.precision));
+    return RFB_OK;
+}
+
+rfb_status rfb_projection_fit(const rfb_problem *problem, rfb_view frequencies, rfb_map *map, rfb_error *error)
 {
     rfb_matrix columns = rfb_map_add_array(map, "frequencies", problem->dim, frequencies.rows, problem->precision);
     if (!columns.data)
         return rfb_out_of_memory(error);
-    loops_for(problem->precision)->transpose(frequencies, columns);
-    if (!rfb_all_finite(rfb_as_view(columns)))
-        return rfb_fail(error, RFB_FAILED, "a frequency is not finite in %s", rfb_precision_name(problem->precision));
-    return RFB_OK;
+    rfb_transpose(frequencies, columns);
+    return rfb_check_frequencies(rfb_as_view(columns), error);
 }
 
-void projection_apply(const rfb_map *map, rfb_view x, projection_sink *sink, const void *state, void *scratch)
+void rfb_projection_apply(const rfb_map *map, rfb_view x, rfb_projection_sink *sink, const void *state, void *scratch)
 {
     rfb_view frequencies = rfb_map_array(map, "frequencies");
     bool direct = is_direct(x.cols);
@@ -57,12 +61,4 @@ void projection_apply(const rfb_map *map, rfb_view x, projection_sink *sink, con
             sink(state, row, first, tile);
         }
     }
-}
-
-double row_squared_norm(rfb_view x, size_t row)
-{
-    double sum = 0;
-    for (size_t j = 0; j < x.cols; j++)
-        sum += rfb_get(x, row, j) * rfb_get(x, row, j);
-    return sum;
 }

@@ -1,6 +1,7 @@
-#include "steps/sample.h"
+/* Random subsets of the training rows, for variants that adapt to the data. */
+#include <rffbench/sampling.h>
 
-size_t *sample_indices(rfb_context *context, size_t total, size_t take)
+size_t *rfb_sample_indices(rfb_context *context, size_t total, size_t take)
 {
     size_t *indices = rfb_scratch(context, total, sizeof *indices);
     if (!indices)
@@ -12,12 +13,12 @@ size_t *sample_indices(rfb_context *context, size_t total, size_t take)
     return indices;
 }
 
-urn urn_new(rfb_context *context, size_t count)
+rfb_urn rfb_urn_new(rfb_context *context, size_t count)
 {
-    return (urn){count, rfb_scratch(context, 2 * count, sizeof(double))};
+    return (rfb_urn){count, rfb_scratch(context, 2 * count, sizeof(double))};
 }
 
-void urn_set(const urn *balls, size_t index, double weight)
+void rfb_urn_set(const rfb_urn *balls, size_t index, double weight)
 {
     size_t node = balls->count + index;
     balls->sums[node] = weight;
@@ -26,9 +27,9 @@ void urn_set(const urn *balls, size_t index, double weight)
         balls->sums[node] = balls->sums[2 * node] + balls->sums[2 * node + 1];
 }
 
-size_t urn_draw(const urn *balls, rfb_rng *rng)
+size_t rfb_urn_draw(const rfb_urn *balls, rfb_rng *rng)
 {
-    double place = rfb_rng_uniform(rng) * urn_total(balls);
+    double place = rfb_rng_uniform(rng) * rfb_urn_total(balls);
     size_t node = 1;
     while (node < balls->count) {
         node *= 2;

@@ -1,18 +1,24 @@
-#include "steps/structured.h"
+/* Stacks of structured blocks, and the factors that they are made of. */
+#include <rffbench/structured.h>
 
 #include "numerics/sizes.h"
+#include "steps/fourier.h"
 
+#include <fftw3.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { USUAL_SPAN = 256, FFT_PLAN_BYTES = 1 << 16 };
 
-static block_stack stack_of(const rfb_problem *problem, rfb_fourier_form form, size_t length, size_t step)
+static rfb_block_stack stack_of(const rfb_problem *problem, rfb_fourier_form form, size_t length, size_t step)
 {
     size_t count = rfb_frequency_count(form, problem->width), span = round_up(min_size(count, USUAL_SPAN), step);
-    return (block_stack){form, count, length, span, round_up(count, span)};
+    return (rfb_block_stack){form, count, length, span, round_up(count, span)};
 }
 
-block_stack hadamard_stack(const rfb_problem *problem, rfb_fourier_form form, size_t least)
+rfb_block_stack rfb_hadamard_stack(const rfb_problem *problem, rfb_fourier_form form, size_t least)
 {
     size_t length = 1;
     while (length < least)
@@ -20,17 +26,33 @@ block_stack hadamard_stack(const rfb_problem *problem, rfb_fourier_form form, si
     return stack_of(problem, form, length, max_size(length, HADAMARD_GROUP));
 }
 
-block_stack fft_stack(const rfb_problem *problem, rfb_fourier_form form, size_t length)
+/* The next length that has no prime factor above 7, on which FFTW is fast. */
+static size_t fft_length(size_t least)
 {
+    for (size_t length = max_size(least, 1);; length++) {
+        size_t rest = length;
+        for (size_t factor = 2; factor <= 7; factor++)
+            while (rest % factor == 0)
+                rest /= factor;
+        if (rest == 1)
+            return length;
+    }
+}
+
+rfb_block_stack rfb_fft_stack(const rfb_problem *problem, rfb_fourier_form form, size_t least, bool real)
+{
+    size_t length = real ? fft_length(least) : 2 * fft_length((least + 1) / 2);
     return stack_of(problem, form, length, length);
 }
 
-static size_t span_bytes(block_stack stack, rfb_precision precision)
+/* Room for a span of complex numbers. */
+static size_t span_bytes(rfb_block_stack stack, rfb_precision precision)
 {
     return aligned_bytes(2 * stack.span * rfb_element_size(precision));
 }
 
-rfb_description structured_describe(const rfb_problem *problem, block_stack stack, unsigned traits, size_t arrays)
+rfb_description rfb_structured_describe(const rfb_problem *problem, rfb_block_stack stack, unsigned traits,
+                                        size_t arrays)
 {
     rfb_description description = fourier_describe_columns(problem, stack.form, traits | RFB_NESTED);
     if (*description.declined)
@@ -42,38 +64,216 @@ rfb_description structured_describe(const rfb_problem *problem, block_stack stac
     return description;
 }
 
-rfb_status structured_fit(const rfb_problem *problem, rfb_context *context, block_stack stack, const double *scales,
-                          rfb_map *map, rfb_error *error)
+rfb_cost rfb_structured_cost(const rfb_problem *problem, rfb_block_stack stack, double draws, size_t hadamards,
+                             size_t ffts)
 {
-    if (scales) {
-        rfb_matrix kept = rfb_map_add_array(map, "scales", 1, stack.count, problem->precision);
-        if (!kept.data)
-            return rfb_out_of_memory(error);
-        rfb_copy_scaled(rfb_view_of(scales, 1, stack.count, RFB_FLOAT64), 1, kept);
-        if (!rfb_all_finite(rfb_as_view(kept)))
-            return rfb_fail(error, RFB_FAILED, "a frequency is not finite in %s", rfb_precision_name(kept.precision));
-    }
-    rfb_rng phases = rfb_stream(context, "phases");
-    return fourier_fit_columns(problem, stack.form, NULL, &phases, map, error);
+    /* A transform's stages run far below the speed of a matrix product, and FFTW takes a while to plan. */
+    const double hadamard_stage = 3, fft_stage = 10, planning = 5e6;
+    double total = (double)stack.total, stages = 2 + log2((double)stack.length);
+    double per_row = total * stages * (hadamard_stage * (double)hadamards + fft_stage * (double)ffts) +
+                     (double)(stack.count + problem->width) / 2 * RFB_COST_FEATURE;
+    return (rfb_cost){.fit = (total * draws + (double)stack.count) * RFB_COST_DRAW + (ffts > 0 ? planning : 0),
+                      .per_row = rfb_cost_in(problem->precision, per_row)};
 }
 
-void draw_signs(rfb_rng rng, double magnitude, rfb_matrix row)
+rfb_status rfb_structured_fit(const rfb_problem *problem, rfb_context *context, rfb_block_stack stack, rfb_map *map,
+                              rfb_error *error)
+{
+    rfb_rng phases = rfb_stream(context, "phases");
+    return rfb_fourier_fit_columns(problem, stack.form, NULL, &phases, map, error);
+}
+
+void rfb_draw_signs(rfb_rng rng, double magnitude, rfb_matrix array, size_t row)
 {
     uint64_t bits = 0;
-    for (size_t j = 0; j < row.cols; j++, bits >>= 1) {
+    for (size_t j = 0; j < array.cols; j++, bits >>= 1) {
         if (j % 64 == 0)
             bits = rfb_rng_bits(&rng);
-        rfb_set(row, 0, j, magnitude * (1 - 2 * (double)(bits & 1)));
+        rfb_set(array, row, j, magnitude * (1 - 2 * (double)(bits & 1)));
     }
 }
 
-void structured_transform(const rfb_map *map, block_stack stack, span_projector *project, const void *state, rfb_view x,
-                          rfb_matrix z, void *scratch)
+struct rfb_permutations {
+    size_t count;
+    uint32_t sources[]; /* for each coordinate, where it comes from within its span */
+};
+
+const rfb_permutations *rfb_map_add_permutations(rfb_map *map, rfb_block_stack stack, rfb_rng rng)
+{
+    size_t bytes = stack.total * sizeof(uint32_t);
+    size_t *order = malloc(stack.length * sizeof *order);
+    rfb_permutations *permutations = order ? malloc(sizeof *permutations + bytes) : NULL;
+    if (permutations) {
+        permutations->count = stack.total;
+        for (size_t first = 0; first < stack.total; first += stack.length) {
+            for (size_t j = 0; j < stack.length; j++)
+                order[j] = first % stack.span + j;
+            rfb_rng_shuffle(&rng, order, stack.length, stack.length);
+            for (size_t j = 0; j < stack.length; j++)
+                permutations->sources[first + j] = (uint32_t)order[j];
+        }
+        rfb_map_set_handle(map, permutations, bytes, free);
+    }
+    free(order);
+    return permutations;
+}
+
+struct rfb_fft {
+    rfb_precision precision;
+    void *forward, *backward;
+};
+
+/* Measuring could pick another algorithm, and so other bits, on each run. */
+enum { FLAGS = FFTW_ESTIMATE | FFTW_DESTROY_INPUT };
+
+/* Of FFTW, only execution is thread-safe. */
+static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
+
+#define FFTW(plan, name, ...) ((plan)->precision == RFB_FLOAT64 ? fftw_##name(__VA_ARGS__) : fftwf_##name(__VA_ARGS__))
+#define PLAN(plan, name, ...)                                                                                          \
+    ((plan)->precision == RFB_FLOAT64 ? (void *)fftw_plan_##name(__VA_ARGS__) : (void *)fftwf_plan_##name(__VA_ARGS__))
+
+static void make_plans(rfb_fft *plan, int length, int runs, bool real, void *in, void *out)
+{
+    int half = length / 2 + 1;
+    pthread_mutex_lock(&planner);
+    if (real) {
+        plan->forward = PLAN(plan, many_dft_r2c, 1, &length, runs, in, NULL, 1, length, out, NULL, 1, half, FLAGS);
+        plan->backward = PLAN(plan, many_dft_c2r, 1, &length, runs, in, NULL, 1, half, out, NULL, 1, length, FLAGS);
+    } else {
+        plan->forward =
+            PLAN(plan, many_dft, 1, &length, runs, in, NULL, 1, length, out, NULL, 1, length, FFTW_FORWARD, FLAGS);
+    }
+    pthread_mutex_unlock(&planner);
+}
+
+static void free_plans(void *plan)
+{
+    const rfb_fft *plans = plan;
+    pthread_mutex_lock(&planner);
+    FFTW(plans, destroy_plan, plans->forward);
+    FFTW(plans, destroy_plan, plans->backward);
+    pthread_mutex_unlock(&planner);
+    free(plan);
+}
+
+const rfb_fft *rfb_map_add_fft(rfb_map *map, rfb_block_stack stack, bool real)
+{
+    /* The planner looks only at these arrays' alignment. */
+    rfb_precision precision = rfb_map_problem(map)->precision;
+    size_t bytes = span_bytes(stack, precision), points = real ? stack.length : stack.length / 2;
+    char *arrays = aligned_alloc(CACHE_LINE, 2 * bytes);
+    rfb_fft *plan = arrays ? malloc(sizeof *plan) : NULL;
+    if (plan) {
+        *plan = (rfb_fft){precision};
+        make_plans(plan, (int)points, (int)(stack.span / stack.length), real, arrays, arrays + bytes);
+        rfb_map_set_handle(map, plan, stack.length * rfb_element_size(precision), free_plans);
+    }
+    free(arrays);
+    return plan;
+}
+
+struct rfb_span {
+    const vector_loops *loops;
+    rfb_block_stack stack;
+    rfb_precision precision;
+    size_t first;         /* the span's first frequency */
+    void *row;            /* the padded row, repeated to fill a span; every span reads it, so it is never written */
+    void *work, *spare;   /* room for the factors' results */
+    void *values;         /* whichever of those three holds the span now */
+    const char *diagonal; /* one that is still to be applied, so that it can join the next loop; or NULL */
+};
+
+/* Where a factor writes if it can work in place, and where if it cannot. */
+static void *in_place(const rfb_span *x)
+{
+    return x->values == x->row ? x->work : x->values;
+}
+
+static void *elsewhere(const rfb_span *x)
+{
+    return x->values == x->spare ? x->work : x->spare;
+}
+
+static const void *waiting_diagonal(const rfb_span *x)
+{
+    return x->diagonal + x->first * rfb_element_size(x->precision);
+}
+
+static void flush_diagonal(rfb_span *x)
+{
+    if (!x->diagonal)
+        return;
+    x->loops->multiply(x->values, waiting_diagonal(x), in_place(x), x->stack.span);
+    x->values = in_place(x);
+    x->diagonal = NULL;
+}
+
+void rfb_apply_diagonal(rfb_span *x, rfb_view diagonals, size_t row)
+{
+    flush_diagonal(x);
+    x->diagonal = rfb_view_block(diagonals, row, 0, 1, 1).data;
+}
+
+void rfb_apply_complex_diagonal(rfb_span *x, rfb_view diagonals, size_t row)
+{
+    flush_diagonal(x);
+    x->loops->multiply_complex(x->values, rfb_view_block(diagonals, row, x->first, 1, 1).data, in_place(x),
+                               x->stack.span / 2);
+    x->values = in_place(x);
+}
+
+void rfb_apply_permutation(rfb_span *x, const rfb_permutations *permutations)
+{
+    flush_diagonal(x);
+    x->loops->gather(x->values, permutations->sources + x->first, elsewhere(x), x->stack.span);
+    x->values = elsewhere(x);
+}
+
+void rfb_apply_hadamard(rfb_span *x)
+{
+    /* The tuned loop always takes a diagonal, so without one it gets ones. */
+    const void *diagonal = x->diagonal ? waiting_diagonal(x) : elsewhere(x);
+    for (size_t j = 0; !x->diagonal && j < x->stack.span; j++)
+        rfb_set(rfb_matrix_of(elsewhere(x), 1, x->stack.span, x->precision), 0, j, 1);
+    x->loops->hadamard(x->values, diagonal, in_place(x), x->stack.span, x->stack.length);
+    x->values = in_place(x);
+    x->diagonal = NULL;
+}
+
+/* FFTW may overwrite its input, which must therefore not be the row. */
+static void *fft_input(rfb_span *x)
+{
+    flush_diagonal(x);
+    if (x->values == x->row)
+        x->values = memcpy(x->work, x->row, x->stack.span * rfb_element_size(x->precision));
+    return x->values;
+}
+
+void rfb_apply_fft(rfb_span *x, const rfb_fft *complex_plan)
+{
+    void *in = fft_input(x);
+    x->values = elsewhere(x);
+    FFTW(complex_plan, execute_dft, complex_plan->forward, in, x->values);
+}
+
+void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, rfb_view spectra)
+{
+    void *values = fft_input(x), *spectrum = elsewhere(x);
+    size_t length = x->stack.length, per_block = length / 2 + 1;
+    const void *factors = rfb_view_block(spectra, 0, 2 * (x->first / length) * per_block, 1, 1).data;
+    FFTW(real_plan, execute_dft_r2c, real_plan->forward, values, spectrum);
+    x->loops->multiply_complex(spectrum, factors, spectrum, x->stack.span / length * per_block);
+    FFTW(real_plan, execute_dft_c2r, real_plan->backward, spectrum, values);
+}
+
+void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_span_projector *project,
+                              const void *factors, rfb_view x, rfb_matrix z, void *scratch)
 {
     size_t room = span_bytes(stack, x.precision), size = rfb_element_size(x.precision);
     char *padded = memset(scratch_take(&scratch, room), 0, room);
     void *work = scratch_take(&scratch, room);
-    span_input in = {loops_for(x.precision), stack, padded, work, scratch};
+    rfb_span span = {loops_for(x.precision), stack, x.precision, .row = padded, .work = work, .spare = scratch};
     fourier_columns columns = fourier_columns_of(map);
 
     for (size_t i = 0; i < x.rows; i++) {
@@ -84,8 +284,13 @@ void structured_transform(const rfb_map *map, block_stack stack, span_projector 
         double factor;
         const double *envelope = fourier_envelopes(rfb_map_problem(map)->kernel, row, &factor);
         for (size_t first = 0; first < stack.count; first += stack.span) {
+            span.first = first;
+            span.values = padded;
+            span.diagonal = NULL;
+            project(factors, &span);
+            columns.scales = span.diagonal;
             size_t used = min_size(stack.span, stack.count - first);
-            fourier_features(columns, first, rfb_view_of(project(state, &in, first), 1, used, x.precision), envelope,
+            fourier_features(columns, first, rfb_view_of(span.values, 1, used, x.precision), envelope,
                              fourier_block(stack.form, z, i, 1, first, used));
         }
     }

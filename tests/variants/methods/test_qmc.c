@@ -1,4 +1,4 @@
-#include "steps/sequences/sequence.h"
+#include "steps/sequences/points.h"
 #include "trial.h"
 
 #include <gsl/gsl_cdf.h>
@@ -69,7 +69,7 @@ Test(qmc, direction_numbers_give_scipys_points)
 {
     const size_t rows[] = {5, 37, 63}, cols[] = {0, 2, 40, 1000, 21200};
     const double expected[3][5] = {{56, 8, 24, 24, 8}, {59, 37, 5, 41, 17}, {1, 23, 43, 43, 7}};
-    rfb_matrix points = zeros(64, SEQUENCE_MAX_COORDINATES);
+    rfb_matrix points = zeros(64, RFB_SEQUENCE_MAX_COORDINATES);
     joe_kuo_points(points);
     for (size_t i = 0; i < 3; i++)
         for (size_t j = 0; j < 5; j++)

@@ -54,6 +54,10 @@ void rfb_kernel_matrix(const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_mat
 size_t rfb_kernel_scratch_bytes(size_t x_rows, size_t y_rows, size_t dim);
 /* out[i][j] = |x_i - y_j| in the norm that kernels of this type use, on the same terms. */
 void rfb_kernel_distances(const rfb_kernel_type *type, rfb_view x, rfb_view y, rfb_matrix out, void *scratch);
+/* out[i][j] = |x_i - y_j|^2, on the same terms. */
+void rfb_squared_distances(rfb_view x, rfb_view y, rfb_matrix out, void *scratch);
+/* The time that one entry of a float64 kernel matrix takes, in flops of a matrix product. */
+double rfb_kernel_cost(const rfb_kernel *kernel, size_t dim);
 /* The median of the positive distances between float64 rows: 0 if there are none, and NaN if memory runs out. It holds
  * all pairs at once. */
 double rfb_kernel_median_distance(const rfb_kernel_type *type, rfb_view x);

@@ -20,12 +20,23 @@ void rfb_trmm(rfb_matrix b, rfb_view lower, rfb_operation op);
 /* In place, on the lower triangle of a float64 matrix: L with L L' = a, and the inverse. False is a breakdown. */
 bool rfb_cholesky(rfb_matrix a);
 bool rfb_invert_lower(rfb_matrix lower);
+/* Both in turn: replaces a with L^-1, and clears the upper triangle. */
+bool rfb_inverse_factor(rfb_matrix a);
+/* The eigenvalues, ascending, of a symmetric float64 matrix of which the lower triangle is stored. The matrix is
+ * overwritten: with an eigenvector in each row, if `vectors`. `work` holds rfb_eigen_bytes. False is a breakdown. */
+bool rfb_eigen(rfb_matrix a, bool vectors, double *values, void *work);
+size_t rfb_eigen_bytes(size_t order, bool vectors);
 
 /* to = factor from, and to += factor from. The precisions may differ. */
 void rfb_copy_scaled(rfb_view from, double factor, rfb_matrix to);
 void rfb_add_scaled(rfb_view from, double factor, rfb_matrix to);
-/* Each element becomes its exponential. */
+/* to = from'. The precisions may differ. */
+void rfb_transpose(rfb_view from, rfb_matrix to);
+/* Each element v becomes exp(v), or exp(scale v + offset). */
 void rfb_exp(rfb_matrix values);
+void rfb_exp_affine(rfb_matrix values, double scale, double offset);
+/* |x|^2 of one row, summed in float64. */
+double rfb_squared_norm(rfb_view x, size_t row);
 bool rfb_all_finite(rfb_view values);
 
 typedef struct {

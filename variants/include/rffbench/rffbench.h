@@ -5,7 +5,10 @@
 #include <rffbench/linalg.h>
 #include <rffbench/map.h>
 #include <rffbench/pieces.h>
+#include <rffbench/sampling.h>
 #include <rffbench/saving.h>
 #include <rffbench/steps.h>
+#include <rffbench/structured.h>
+#include <rffbench/theory.h>
 
 #endif

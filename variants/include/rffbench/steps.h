@@ -1,4 +1,4 @@
-/* The step that Fourier variants share: from frequencies to features. */
+/* From frequencies to features: the steps that dense maps share. sampling.h has ways to choose the frequencies. */
 #ifndef RFFBENCH_STEPS_H
 #define RFFBENCH_STEPS_H
 
@@ -9,6 +9,14 @@ RFB_BEGIN_DECLS
 /* In the order of rfb_fourier_forms, the choices of a `form` parameter. */
 typedef enum { RFB_FORM_PAIRED, RFB_FORM_OFFSET } rfb_fourier_form;
 extern const char *const rfb_fourier_forms[];
+
+/* The row of a variant's table for its `form` parameter. */
+#define RFB_FOURIER_FORM_PARAM                                                                                         \
+    {                                                                                                                  \
+        "form", RFB_PARAM_CHOICE, "paired",                                                                            \
+            .choices = rfb_fourier_forms,                                                                              \
+            .summary = "a cosine and a sine for each frequency, or one cosine with a random phase"                     \
+    }
 
 /* How many frequencies D columns take. */
 static inline size_t rfb_frequency_count(rfb_fourier_form form, size_t width)
@@ -27,6 +35,26 @@ rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb
                            rfb_view frequencies, const double *weights, rfb_map *map, rfb_error *error);
 /* The `transform` hook for such a map. */
 void rfb_fourier_transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch);
+
+/* The parts of that step, for a map with another last step or for a fit that needs features. */
+
+/* Adds the memory for `count` frequencies, with their float64 draws, to a description. */
+void rfb_projection_describe(const rfb_problem *problem, size_t count, rfb_description *description);
+/* Keeps float64 frequencies, one per row, as the columns of the map's array "frequencies". */
+rfb_status rfb_projection_fit(const rfb_problem *problem, rfb_view frequencies, rfb_map *map, rfb_error *error);
+/* Receives the projections x.w of the rows from `row` on the frequencies from `first`, and may overwrite them. */
+typedef void rfb_projection_sink(const void *state, size_t row, size_t first, rfb_matrix tile);
+/* Hands the projections to `sink` a tile at a time, while they are in cache. */
+void rfb_projection_apply(const rfb_map *map, rfb_view x, rfb_projection_sink *sink, const void *state, void *scratch);
+/* Fails, with a message for the user, unless these frequencies or lengths of frequencies are all finite. */
+rfb_status rfb_check_frequencies(rfb_view values, rfb_error *error);
+
+/* Adds the arrays "amplitudes" and, unless `phases` is NULL, "phases". `weights` is as in rfb_fourier_fit. */
+rfb_status rfb_fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
+                                   rfb_rng *phases, rfb_map *map, rfb_error *error);
+/* Fills z with the interleaved cosine and sine of each angle. Column j's pair is multiplied by amplitudes[j], which has
+ * the matrices' precision, unless that is NULL. */
+void rfb_cos_sin(rfb_view angles, const void *amplitudes, rfb_matrix z);
 
 RFB_END_DECLS
 

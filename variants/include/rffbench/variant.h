@@ -37,6 +37,33 @@ typedef struct {
     const void *host_data; /* for a variant that the host program defines itself */
 } rfb_problem;
 
+/* The setting of the parameter at `index` in the variant's table. One without a default may not be set, and then only
+ * rfb_real_setting may read it, which gives NaN. */
+static inline double rfb_real_setting(const rfb_problem *problem, size_t index)
+{
+    return problem->settings.values[index];
+}
+
+static inline bool rfb_is_set(const rfb_problem *problem, size_t index)
+{
+    return !__builtin_isnan(rfb_real_setting(problem, index));
+}
+
+static inline bool rfb_flag_setting(const rfb_problem *problem, size_t index)
+{
+    return rfb_real_setting(problem, index) != 0;
+}
+
+static inline size_t rfb_count_setting(const rfb_problem *problem, size_t index)
+{
+    return (size_t)rfb_real_setting(problem, index);
+}
+
+static inline unsigned rfb_choice_setting(const rfb_problem *problem, size_t index)
+{
+    return (unsigned)rfb_real_setting(problem, index);
+}
+
 enum {
     RFB_USES_DATA = 1 << 0,
     RFB_USES_TARGETS = 1 << 1,

@@ -1,12 +1,11 @@
 /* Adaptive Fourier features: paired features whose frequencies and weights suit the training inputs.
  * Scrambled Sobol frequencies are whitened and turned onto the data's principal axes; a short descent then fits them
  * and their weights to the exact kernel. Li, Zhang, Wang and Kumar (2019) fit both to the kernel error on
- * the data. docs/adaptive.md explains each part. O(dD) memory, and O(dD) time a row. */
-#include "methods/adaptive/descent.h"
-#include "methods/adaptive/start.h"
-#include "steps/quasi_random.h"
+ * the data. docs/adaptive.md explains each part. O(dD) memory, and O(dD) time per row. */
+#include "methods/adaptive/adaptive.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum { AXES, WHITEN, WEIGHTS, MOVE, STEPS };
 enum { MOST_STEPS = 256, LEAST_STEPS = 16 };
@@ -29,9 +28,8 @@ static const double LONE_WEIGHT = 0.01;
 /* The parts that are asked for and apply to the kernel. */
 static start_parts parts_for(const rfb_problem *problem)
 {
-    const double *settings = problem->settings.values;
-    return (start_parts){.turn = settings[AXES] != 0 && rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL),
-                         .whiten = settings[WHITEN] != 0 && isfinite(start_variance(problem->kernel))};
+    return (start_parts){.turn = rfb_flag_setting(problem, AXES) && rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL),
+                         .whiten = rfb_flag_setting(problem, WHITEN) && isfinite(start_variance(problem->kernel))};
 }
 
 static rfb_description describe(const rfb_problem *problem)
@@ -39,12 +37,12 @@ static rfb_description describe(const rfb_problem *problem)
     if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_SHIFT_INVARIANT))
         return rfb_decline("fitting frequencies needs a shift-invariant kernel");
     start_parts parts = parts_for(problem);
-    bool weighs = problem->settings.values[WEIGHTS] != 0, uses_data = parts.turn || weighs;
+    bool weighs = rfb_flag_setting(problem, WEIGHTS), uses_data = parts.turn || weighs;
     if (uses_data && problem->train.raw.rows == 0)
         return rfb_decline("axes and weights need training rows");
 
     unsigned traits = (uses_data ? RFB_USES_DATA : 0) | (parts.whiten || weighs ? 0 : RFB_UNBIASED);
-    rfb_description description = quasi_describe(problem, RFB_FORM_PAIRED, traits);
+    rfb_description description = rfb_quasi_describe(problem, RFB_FORM_PAIRED, traits);
     size_t count = rfb_frequency_count(RFB_FORM_PAIRED, problem->width);
     description.fit_bytes += count * sizeof(double) + row_sample_bytes(problem) +
                              start_bytes(parts, count, problem->dim) +
@@ -55,9 +53,9 @@ static rfb_description describe(const rfb_problem *problem)
 /* In many dimensions a step costs more and gains less. */
 static size_t step_count(const rfb_problem *problem)
 {
-    if (!isnan(problem->settings.values[STEPS]))
-        return (size_t)problem->settings.values[STEPS];
-    return max_size(LEAST_STEPS, MOST_STEPS * problem->width / (problem->width + 5 * problem->dim));
+    if (rfb_is_set(problem, STEPS))
+        return rfb_count_setting(problem, STEPS);
+    return MAX(LEAST_STEPS, MOST_STEPS * problem->width / (problem->width + 5 * problem->dim));
 }
 
 static rfb_status weigh(const rfb_problem *problem, rfb_context *context, const row_sample *rows,
@@ -71,7 +69,7 @@ static rfb_status weigh(const rfb_problem *problem, rfb_context *context, const 
     rfb_status status = RFB_OK;
     if (parts.turn || parts.whiten)
         status = start_draw(problem, context, rows, (start_parts){0}, pairs, &plain, error);
-    descent_plan plan = {rows, step_count(problem), problem->settings.values[MOVE] != 0, rfb_as_view(plain)};
+    descent_plan plan = {rows, step_count(problem), rfb_flag_setting(problem, MOVE), rfb_as_view(plain)};
     if (status == RFB_OK)
         status = descent_run(problem, context, &plan, frequencies, weights, error);
     if (problem->width % 2 == 1) {
@@ -85,7 +83,7 @@ static rfb_status weigh(const rfb_problem *problem, rfb_context *context, const 
 static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map *map, rfb_error *error)
 {
     start_parts parts = parts_for(problem);
-    bool weighs = problem->settings.values[WEIGHTS] != 0;
+    bool weighs = rfb_flag_setting(problem, WEIGHTS);
     size_t count = rfb_frequency_count(RFB_FORM_PAIRED, problem->width);
     double *weights = rfb_scratch(context, count, sizeof *weights);
     row_sample rows = {0};
@@ -103,6 +101,20 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     return rfb_fourier_fit(problem, context, RFB_FORM_PAIRED, rfb_as_view(frequencies), weights, map, error);
 }
 
+static rfb_cost cost(const rfb_problem *problem)
+{
+    start_parts parts = parts_for(problem);
+    rfb_cost total = rfb_quasi_cost(problem, RFB_FORM_PAIRED);
+    bool weighs = rfb_flag_setting(problem, WEIGHTS);
+    /* The descent also draws plain Sobol points, as a rival start. */
+    if (weighs && (parts.turn || parts.whiten))
+        total.fit *= 2;
+    total.fit += start_cost(parts, rfb_frequency_count(RFB_FORM_PAIRED, problem->width), problem->dim);
+    if (weighs)
+        total.fit += descent_cost(problem, step_count(problem), rfb_flag_setting(problem, MOVE));
+    return total;
+}
+
 const rfb_variant adaptive_variant = {
     .name = "adaptive",
     .summary = "Fourier features whose frequencies and weights are fitted to the kernel on the training inputs",
@@ -111,4 +123,5 @@ const rfb_variant adaptive_variant = {
     .describe = describe,
     .fit = fit,
     .transform = rfb_fourier_transform,
+    .cost = cost,
 };

@@ -1,9 +1,11 @@
-#include "methods/adaptive/rows.h"
+/* The training rows as the fit uses them: in random order, centred, and with some held back to judge the result. */
+#include "methods/adaptive/adaptive.h"
 
 #include <cblas.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_HELD = 384, MOST_FITTED = 16384, MEAN_ROWS = 1024, REACH_ROWS = 63 };
 
@@ -18,7 +20,7 @@ static const double LARGEST_BLEND = 0.6;
 size_t row_sample_bytes(const rfb_problem *problem)
 {
     size_t total = problem->train.raw.rows;
-    return (total + 4 * min_size(total, MOST_FITTED) + 3 * problem->dim) * sizeof(double);
+    return (total + 4 * MIN(total, MOST_FITTED) + 3 * problem->dim) * sizeof(double);
 }
 
 static double row_length(rfb_matrix rows, size_t index)
@@ -30,7 +32,7 @@ static double row_length(rfb_matrix rows, size_t index)
 static double median_length(const row_sample *rows, rfb_matrix row)
 {
     double lengths[REACH_ROWS];
-    size_t count = min_size(rows->fitted_count, REACH_ROWS);
+    size_t count = MIN(rows->fitted_count, REACH_ROWS);
     for (size_t i = 0; i < count; i++) {
         rfb_rows_read(rows->train, rows->fitted[i], row);
         lengths[i] = row_length(row, 0);
@@ -48,9 +50,9 @@ static void gather_tame(const row_sample *rows, const size_t *indices, rfb_matri
 
 bool row_sample_new(const rfb_problem *problem, rfb_context *context, row_sample *rows)
 {
-    size_t total = problem->train.raw.rows, held = min_size(total / 4, MOST_HELD);
-    size_t fitted = min_size(total - held, MOST_FITTED), averaged = min_size(fitted, MEAN_ROWS);
-    const size_t *order = sample_indices(context, total, held + fitted);
+    size_t total = problem->train.raw.rows, held = MIN(total / 4, MOST_HELD);
+    size_t fitted = MIN(total - held, MOST_FITTED), averaged = MIN(fitted, MEAN_ROWS);
+    const size_t *order = rfb_sample_indices(context, total, held + fitted);
     double *mean = rfb_scratch(context, problem->dim, sizeof *mean);
     rfb_matrix row = rfb_scratch_matrix(context, 1, problem->dim);
     if (!order || !mean || !row.data)
@@ -73,9 +75,9 @@ void row_sample_gather(const row_sample *rows, const size_t *indices, rfb_matrix
 
 bool row_picker_new(const row_sample *rows, rfb_context *context, size_t most, row_picker *picker)
 {
-    size_t count = min_size(rows->fitted_count, most);
+    size_t count = MIN(rows->fitted_count, most);
     rfb_matrix row = rfb_scratch_matrix(context, 1, rows->train->raw.cols);
-    *picker = (row_picker){rows, rfb_stream(context, "batches"), urn_new(context, count), row};
+    *picker = (row_picker){rows, rfb_stream(context, "batches"), rfb_urn_new(context, count), row};
     double *squares = rfb_scratch(context, 2 * count, sizeof *squares);
     if (!picker->chances.sums || !row.data || !squares)
         return false;
@@ -87,7 +89,7 @@ bool row_picker_new(const row_sample *rows, rfb_context *context, size_t most, r
     }
     double median = gsl_stats_median(sorted, 1, count);
     for (size_t i = 0; i < count; i++)
-        urn_set(&picker->chances, i, fmin(fmax(squares[i] / median, 1), LARGEST_CHANCE));
+        rfb_urn_set(&picker->chances, i, fmin(fmax(squares[i] / median, 1), LARGEST_CHANCE));
     picker->typical_norm = sqrt(median);
     return true;
 }
@@ -107,12 +109,12 @@ void row_picker_draw(row_picker *picker, rfb_matrix out)
     size_t indices[LARGEST_BATCH] = {0};
     double chances[LARGEST_BATCH];
     for (size_t i = 0; i < out.rows; i++) {
-        indices[i] = urn_draw(&picker->chances, &picker->rng);
-        chances[i] = urn_weight(&picker->chances, indices[i]);
-        urn_set(&picker->chances, indices[i], 0);
+        indices[i] = rfb_urn_draw(&picker->chances, &picker->rng);
+        chances[i] = rfb_urn_weight(&picker->chances, indices[i]);
+        rfb_urn_set(&picker->chances, indices[i], 0);
     }
     for (size_t i = 0; i < out.rows; i++) {
-        urn_set(&picker->chances, indices[i], chances[i]);
+        rfb_urn_set(&picker->chances, indices[i], chances[i]);
         indices[i] = picker->rows->fitted[indices[i]];
     }
     row_sample_gather(picker->rows, indices, out);

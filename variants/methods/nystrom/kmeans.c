@@ -1,11 +1,11 @@
 /* Landmarks at k-means centres (Zhang, Tsang and Kwok, 2008): a few of Lloyd's steps from a uniform start, on a
  * sample of the training rows. O(dD^2) time. */
-#include "kernels/hooks.h"
 #include "methods/nystrom/landmarks.h"
 
 #include <cblas.h>
-#include <rffbench/linalg.h>
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_STEPS = 10, ROWS_PER_CENTRE = 16, LEAST_ROWS = 4096, BLOCK = 128 };
 
@@ -20,7 +20,7 @@ typedef struct {
 
 static size_t sample_size(size_t train_rows, size_t count)
 {
-    return min_size(train_rows, max_size(ROWS_PER_CENTRE * count, LEAST_ROWS));
+    return MIN(train_rows, MAX(ROWS_PER_CENTRE * count, LEAST_ROWS));
 }
 
 static size_t bytes(size_t train_rows, size_t count, size_t dim)
@@ -32,11 +32,11 @@ static size_t bytes(size_t train_rows, size_t count, size_t dim)
 /* Adds each of the rows from `first` on to its nearest centre's sum. Returns how many changed centre. */
 static size_t assign_block(const clustering *state, const rfb_rows *train, rfb_matrix centres, size_t first)
 {
-    size_t height = min_size(BLOCK, state->sample_count - first), changed = 0;
+    size_t height = MIN(BLOCK, state->sample_count - first), changed = 0;
     rfb_matrix rows = rfb_matrix_block(state->rows, 0, 0, height, centres.cols);
     rfb_matrix distances = rfb_matrix_block(state->distances, 0, 0, height, centres.rows);
     rfb_rows_gather(train, state->sample + first, rows);
-    squared_distances(rfb_as_view(rows), rfb_as_view(centres), distances, state->scratch);
+    rfb_squared_distances(rfb_as_view(rows), rfb_as_view(centres), distances, state->scratch);
 
     for (size_t i = 0; i < height; i++) {
         const double *squares = rfb_matrix_row(distances, i);
@@ -79,7 +79,7 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
 {
     size_t count = landmarks.rows, sampled = sample_size(problem->train.raw.rows, count);
     clustering state = {
-        .sample = sample_indices(context, problem->train.raw.rows, sampled),
+        .sample = rfb_sample_indices(context, problem->train.raw.rows, sampled),
         .sample_count = sampled,
         .owners = rfb_scratch(context, sampled, sizeof(size_t)),
         .gaps = rfb_scratch(context, sampled, sizeof(double)),
@@ -100,4 +100,12 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
     return RFB_OK;
 }
 
-const landmark_method kmeans_landmarks = {false, bytes, choose};
+static double cost(const rfb_problem *problem)
+{
+    double sampled = (double)sample_size(problem->train.raw.rows, problem->width), dim = (double)problem->dim;
+    /* With little more than one row per centre, nothing moves after the first steps. */
+    double steps = fmin(MAX_STEPS, 1 + sampled / (double)problem->width);
+    return steps * sampled * ((double)problem->width * (2.5 * dim + 80) + 100 * dim + 2 * RFB_COST_DRAW);
+}
+
+const landmark_method kmeans_landmarks = {false, bytes, choose, cost};

@@ -1,10 +1,59 @@
 /* Nystrom features (Williams and Seeger, 2001).
  * z(x) = L^-1 k(landmarks, x), where L L' = k(landmarks, landmarks) plus a jitter. L^-1 is triangular, so a prefix of
- * the landmarks gives a prefix of the features. O(dD + D^2) memory, and O(dD + D^2) time a row. */
+ * the landmarks gives a prefix of the features. O(dD + D^2) memory, and O(dD + D^2) time per row. */
 #include "methods/nystrom/landmarks.h"
-#include "steps/symmetric.h"
 
-#include <rffbench/linalg.h>
+#include <math.h>
+#include <sys/param.h>
+
+rfb_status landmark_overflow(rfb_error *error)
+{
+    return rfb_fail(error, RFB_FAILED, "the kernel overflows on the training rows; scale them or raise sigma");
+}
+
+rfb_status landmark_diagonal(const rfb_problem *problem, rfb_context *context, double **diagonal, rfb_error *error)
+{
+    size_t total = problem->train.raw.rows;
+    rfb_matrix row = rfb_scratch_matrix(context, 1, problem->dim);
+    double *values = rfb_scratch(context, total, sizeof *values), trace = 0;
+    if (!row.data || !values)
+        return rfb_out_of_memory(error);
+
+    bool all_one = rfb_kernel_has(problem->kernel, RFB_KERNEL_SHIFT_INVARIANT);
+    for (size_t i = 0; i < total; i++) {
+        if (!all_one)
+            rfb_rows_read(&problem->train, i, row);
+        values[i] = all_one ? 1 : rfb_kernel_value(problem->kernel, row.data, row.data, problem->dim);
+        trace += values[i];
+    }
+    *diagonal = values;
+    return isfinite(trace) ? RFB_OK : landmark_overflow(error);
+}
+
+/* The simplest landmarks are a uniform sample without replacement. */
+static size_t uniform_bytes(size_t train_rows, size_t count, size_t dim)
+{
+    (void)count;
+    (void)dim;
+    return train_rows * sizeof(size_t);
+}
+
+static rfb_status uniform_choose(const rfb_problem *problem, rfb_context *context, rfb_matrix landmarks,
+                                 rfb_error *error)
+{
+    const size_t *indices = rfb_sample_indices(context, problem->train.raw.rows, landmarks.rows);
+    if (!indices)
+        return rfb_out_of_memory(error);
+    rfb_rows_gather(&problem->train, indices, landmarks);
+    return RFB_OK;
+}
+
+static double uniform_cost(const rfb_problem *problem)
+{
+    return (double)problem->width * RFB_COST_DRAW + (double)problem->train.raw.rows * RFB_COST_FEATURE;
+}
+
+static const landmark_method uniform_landmarks = {true, uniform_bytes, uniform_choose, uniform_cost};
 
 enum { LANDMARKS };
 enum { BLOCK = 512 };
@@ -21,7 +70,7 @@ static const rfb_param params[] = {
 
 static const landmark_method *method_of(const rfb_problem *problem)
 {
-    return methods[(size_t)problem->settings.values[LANDMARKS]];
+    return methods[rfb_choice_setting(problem, LANDMARKS)];
 }
 
 static rfb_description describe(const rfb_problem *problem)
@@ -59,7 +108,7 @@ static rfb_status fit_mixing(const rfb_problem *problem, rfb_context *context, r
         double *diagonal = rfb_matrix_row(gram, i) + i;
         *diagonal = *diagonal > 0 ? *diagonal * (1 + landmark_jitter(problem->precision)) : 1;
     }
-    if (!symmetric_inverse_factor(gram))
+    if (!rfb_inverse_factor(gram))
         return rfb_fail(error, RFB_FAILED, "the landmarks' kernel matrix could not be factored");
     if (gram.data != mixing.data)
         rfb_copy_scaled(rfb_as_view(gram), 1, mixing);
@@ -86,7 +135,7 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
 {
     rfb_view landmarks = rfb_map_array(map, "landmarks");
     for (size_t first = 0; first < x.rows; first += BLOCK) {
-        size_t rows = min_size(BLOCK, x.rows - first);
+        size_t rows = MIN(BLOCK, x.rows - first);
         rfb_kernel_matrix(rfb_map_problem(map)->kernel, rfb_view_block(x, first, 0, rows, x.cols), landmarks,
                           rfb_matrix_block(z, first, 0, rows, z.cols), scratch);
     }
@@ -98,6 +147,16 @@ static bool check_arrays(const rfb_map *map)
     return rfb_map_has_array(map, "landmarks", problem->width, problem->dim);
 }
 
+static rfb_cost cost(const rfb_problem *problem)
+{
+    double count = (double)problem->width, entry = rfb_kernel_cost(problem->kernel, problem->dim);
+    return (rfb_cost){
+        .fit = method_of(problem)->cost(problem) + count * count * (entry + 300 + count),
+        .per_row = rfb_cost_in(problem->precision, count * (entry + count)),
+        .mixing_per_row = rfb_cost_in(problem->precision, count * count),
+    };
+}
+
 const rfb_variant nystrom_variant = {
     .name = "nystrom",
     .summary = "The kernel at D landmarks chosen from the training rows, whitened",
@@ -107,4 +166,5 @@ const rfb_variant nystrom_variant = {
     .fit = fit,
     .transform = transform,
     .check_arrays = check_arrays,
+    .cost = cost,
 };

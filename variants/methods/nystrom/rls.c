@@ -2,12 +2,11 @@
  * The rows are shuffled, and ever longer prefixes are scored: a weighted sample of one prefix estimates the scores of
  * the next, which is twice as long. The last scores, of all rows, choose the landmarks. O(nD^2) time at most. */
 #include "methods/nystrom/landmarks.h"
-#include "steps/symmetric.h"
 
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
-#include <rffbench/linalg.h>
+#include <sys/param.h>
 
 enum { BLOCK = 256 };
 
@@ -16,7 +15,7 @@ typedef struct {
     rfb_rng rng;
     size_t *order;
     double *diagonal;
-    urn scores; /* by place in `order` */
+    rfb_urn scores; /* by place in `order` */
     /* The sample: at most D rows, each kept with a known probability. */
     size_t kept;
     rfb_matrix sample;
@@ -30,8 +29,8 @@ typedef struct {
 static size_t bytes(size_t train_rows, size_t count, size_t dim)
 {
     size_t values = 4 * train_rows + count * (count + 2) + BLOCK * (dim + count) + dim;
-    return values * sizeof(double) + symmetric_eigen_bytes(count, false) +
-           rfb_kernel_scratch_bytes(max_size(BLOCK, count), count, dim);
+    return values * sizeof(double) + rfb_eigen_bytes(count, false) +
+           rfb_kernel_scratch_bytes(MAX(BLOCK, count), count, dim);
 }
 
 static rfb_view kept_rows(const recursion *state)
@@ -54,7 +53,7 @@ static bool choose_lambda(recursion *state, size_t rank)
     for (size_t i = 0; i < gram.rows; i++)
         for (size_t j = 0; j <= i; j++)
             rfb_matrix_row(gram, i)[j] /= sqrt(state->probabilities[i] * state->probabilities[j]);
-    if (!symmetric_eigen(gram, false, state->eigenvalues, state->eigen_work))
+    if (!rfb_eigen(gram, false, state->eigenvalues, state->eigen_work))
         return false;
 
     double tail = 0, largest = state->eigenvalues[gram.rows - 1];
@@ -71,11 +70,11 @@ static bool score(recursion *state, size_t length)
     rfb_matrix inverse = kept_gram(state);
     for (size_t i = 0; i < state->kept; i++)
         rfb_matrix_row(inverse, i)[i] += state->lambda * state->probabilities[i];
-    if (!symmetric_inverse_factor(inverse))
+    if (!rfb_inverse_factor(inverse))
         return false;
 
     for (size_t first = 0; first < length; first += BLOCK) {
-        size_t height = min_size(BLOCK, length - first);
+        size_t height = MIN(BLOCK, length - first);
         rfb_matrix rows = rfb_matrix_block(state->rows, 0, 0, height, state->rows.cols);
         rfb_matrix columns = rfb_matrix_block(state->columns, 0, 0, height, state->kept);
         rfb_rows_gather(&state->problem->train, state->order + first, rows);
@@ -84,7 +83,7 @@ static bool score(recursion *state, size_t length)
         for (size_t i = 0; i < height; i++) {
             const double *column = rfb_matrix_row(columns, i);
             double rest = state->diagonal[state->order[first + i]] - cblas_ddot((int)state->kept, column, 1, column, 1);
-            urn_set(&state->scores, first + i, fmin(1, fmax(rest / state->lambda, DBL_EPSILON)));
+            rfb_urn_set(&state->scores, first + i, fmin(1, fmax(rest / state->lambda, DBL_EPSILON)));
         }
     }
     return true;
@@ -104,7 +103,7 @@ static void resample(recursion *state, size_t length, double oversampling)
     for (;;) {
         size_t drawn = state->kept = 0;
         for (size_t place = 0; place < length; place++) {
-            double probability = fmin(1, oversampling * urn_weight(&state->scores, place));
+            double probability = fmin(1, oversampling * rfb_urn_weight(&state->scores, place));
             if (rfb_rng_uniform(&state->rng) < probability && drawn++ < state->sample.rows)
                 keep(state, place, probability);
         }
@@ -134,8 +133,8 @@ static bool recurse(recursion *state)
     }
     if (total > count)
         for (state->kept = 0; state->kept < count;) {
-            size_t place = urn_draw(&state->scores, &state->rng);
-            urn_set(&state->scores, place, 0);
+            size_t place = rfb_urn_draw(&state->scores, &state->rng);
+            rfb_urn_set(&state->scores, place, 0);
             keep(state, place, 1);
         }
     return true;
@@ -147,16 +146,16 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
     recursion state = {
         .problem = problem,
         .rng = rfb_stream(context, "levels"),
-        .order = sample_indices(context, total, total),
-        .scores = urn_new(context, total),
+        .order = rfb_sample_indices(context, total, total),
+        .scores = rfb_urn_new(context, total),
         .sample = landmarks,
         .probabilities = rfb_scratch(context, count, sizeof(double)),
         .gram = rfb_scratch_matrix(context, count, count),
         .rows = rfb_scratch_matrix(context, BLOCK, problem->dim),
         .columns = rfb_scratch_matrix(context, BLOCK, count),
         .eigenvalues = rfb_scratch(context, count, sizeof(double)),
-        .eigen_work = rfb_scratch(context, symmetric_eigen_bytes(count, false), 1),
-        .scratch = rfb_scratch(context, rfb_kernel_scratch_bytes(max_size(BLOCK, count), count, problem->dim), 1),
+        .eigen_work = rfb_scratch(context, rfb_eigen_bytes(count, false), 1),
+        .scratch = rfb_scratch(context, rfb_kernel_scratch_bytes(MAX(BLOCK, count), count, problem->dim), 1),
     };
     if (!state.order || !state.scores.sums || !state.probabilities || !state.gram.data || !state.rows.data ||
         !state.columns.data || !state.eigenvalues || !state.eigen_work || !state.scratch)
@@ -167,4 +166,14 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
     return recurse(&state) ? RFB_OK : rfb_fail(error, RFB_FAILED, "a sample's kernel matrix could not be factored");
 }
 
-const landmark_method rls_landmarks = {false, bytes, choose};
+static double cost(const rfb_problem *problem)
+{
+    /* Each level solves for the sample's spectrum, and all levels together score every row about twice. The first
+     * sample has over D/2 rows, and later ones fewer. */
+    double total = (double)problem->train.raw.rows, count = (double)problem->width, kept = 0.6 * count;
+    double levels = ceil(log2(total / count)), entry = rfb_kernel_cost(problem->kernel, problem->dim);
+    double per_row = kept * (entry + kept) + 100 * (double)problem->dim + 8 * RFB_COST_DRAW;
+    return levels * kept * kept * (6 * kept + 2 * entry + 2000) + 2 * (total - count) * per_row;
+}
+
+const landmark_method rls_landmarks = {false, bytes, choose, cost};

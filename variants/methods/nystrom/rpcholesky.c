@@ -9,8 +9,8 @@
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
-#include <rffbench/linalg.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { BLOCK = 128 };
 
@@ -18,7 +18,7 @@ typedef struct {
     const rfb_problem *problem;
     rfb_rng rng;
     double *diagonal;
-    urn bounds; /* 0 for a landmark */
+    rfb_urn bounds; /* 0 for a landmark */
     size_t chosen;
     rfb_matrix landmarks, factor; /* the first `chosen`, and the Cholesky factor of their kernel matrix */
     /* The block: its rows, their bounds when proposed, their rows of the factor and their own kernel matrix. */
@@ -31,7 +31,7 @@ typedef struct {
 static size_t bytes(size_t train_rows, size_t count, size_t dim)
 {
     size_t values = 3 * train_rows + count * count + BLOCK * (dim + count + BLOCK) + dim;
-    return values * sizeof(double) + rfb_kernel_scratch_bytes(BLOCK, max_size(BLOCK, count), dim);
+    return values * sizeof(double) + rfb_kernel_scratch_bytes(BLOCK, MAX(BLOCK, count), dim);
 }
 
 /* The jitter is float64's in both precisions, so that they choose alike. */
@@ -43,8 +43,8 @@ static double least_residual(const pivoting *state, size_t row)
 static void propose(pivoting *state)
 {
     for (size_t i = 0; i < BLOCK; i++) {
-        state->proposed[i] = urn_draw(&state->bounds, &state->rng);
-        state->proposed_bounds[i] = urn_weight(&state->bounds, state->proposed[i]);
+        state->proposed[i] = rfb_urn_draw(&state->bounds, &state->rng);
+        state->proposed_bounds[i] = rfb_urn_weight(&state->bounds, state->proposed[i]);
     }
     rfb_rows_gather(&state->problem->train, state->proposed, state->rows);
     rfb_view rows = rfb_as_view(state->rows);
@@ -78,11 +78,11 @@ static void judge(pivoting *state)
     size_t fresh = state->chosen;
     for (size_t i = 0; i < BLOCK && state->chosen < state->landmarks.rows; i++) {
         size_t row = state->proposed[i];
-        if (urn_weight(&state->bounds, row) == 0)
+        if (rfb_urn_weight(&state->bounds, row) == 0)
             continue;
         double residual = residual_of(state, i, fresh);
         bool accepted = rfb_rng_uniform(&state->rng) < residual / state->proposed_bounds[i];
-        urn_set(&state->bounds, row, accepted ? 0 : residual);
+        rfb_urn_set(&state->bounds, row, accepted ? 0 : residual);
         if (!accepted)
             continue;
         size_t k = state->chosen++;
@@ -99,13 +99,13 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
     pivoting state = {
         .problem = problem,
         .rng = rfb_stream(context, "pivots"),
-        .bounds = urn_new(context, total),
+        .bounds = rfb_urn_new(context, total),
         .landmarks = landmarks,
         .factor = rfb_scratch_matrix(context, count, count),
         .rows = rfb_scratch_matrix(context, BLOCK, problem->dim),
         .explained = rfb_scratch_matrix(context, BLOCK, count),
         .within = rfb_scratch_matrix(context, BLOCK, BLOCK),
-        .scratch = rfb_scratch(context, rfb_kernel_scratch_bytes(BLOCK, max_size(BLOCK, count), problem->dim), 1),
+        .scratch = rfb_scratch(context, rfb_kernel_scratch_bytes(BLOCK, MAX(BLOCK, count), problem->dim), 1),
     };
     if (!state.bounds.sums || !state.factor.data || !state.rows.data || !state.explained.data || !state.within.data ||
         !state.scratch)
@@ -115,7 +115,7 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
         return status;
 
     for (size_t row = 0; row < total; row++)
-        urn_set(&state.bounds, row, state.diagonal[row] + least_residual(&state, row));
+        rfb_urn_set(&state.bounds, row, state.diagonal[row] + least_residual(&state, row));
     while (state.chosen < count) {
         propose(&state);
         judge(&state);
@@ -123,4 +123,12 @@ static rfb_status choose(const rfb_problem *problem, rfb_context *context, rfb_m
     return RFB_OK;
 }
 
-const landmark_method rpcholesky_landmarks = {true, bytes, choose};
+static double cost(const rfb_problem *problem)
+{
+    /* How many rows are proposed depends on how fast the spectrum falls. Between D and all of them is usual. */
+    double total = (double)problem->train.raw.rows, count = (double)problem->width;
+    double proposed = BLOCK + sqrt(total * count), entry = rfb_kernel_cost(problem->kernel, problem->dim);
+    return proposed * ((BLOCK + count / 2) * entry + count * (count + 1000)) + total * 4 * RFB_COST_DRAW;
+}
+
+const landmark_method rpcholesky_landmarks = {true, bytes, choose, cost};

@@ -1,4 +1,4 @@
-/* Blocked Cholesky factorisation and triangular inversion, in strips that lent threads can share. LAPACK sees a
+/* Blocked Cholesky factorisation and triangular inversion, in strips that lent threads can share, and eigenvalues. LAPACK sees a
  * row-major lower triangle as a column-major upper one. */
 #include <rffbench/linalg.h>
 #include <rffbench/pieces.h>
@@ -7,6 +7,7 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <string.h>
 
 enum { PANEL = 128, STRIP = 256, LARGEST_WHOLE = 512 };
 
@@ -94,4 +95,38 @@ bool rfb_invert_lower(rfb_matrix lower)
             return false;
     }
     return true;
+}
+
+bool rfb_inverse_factor(rfb_matrix matrix)
+{
+    if (!rfb_cholesky(matrix) || !rfb_invert_lower(matrix))
+        return false;
+    for (size_t i = 0; i < matrix.rows; i++)
+        memset(rfb_matrix_row(matrix, i) + i + 1, 0, (matrix.cols - i - 1) * sizeof(double));
+    return true;
+}
+
+/* dsyevd's least workspace, and room for its blocked reduction. */
+static size_t real_work(size_t order, bool vectors)
+{
+    return 1 + 70 * order + (vectors ? 2 * order * order : 0);
+}
+
+static size_t integer_work(size_t order)
+{
+    return 3 + 5 * order;
+}
+
+size_t rfb_eigen_bytes(size_t order, bool vectors)
+{
+    return real_work(order, vectors) * sizeof(double) + integer_work(order) * sizeof(lapack_int);
+}
+
+bool rfb_eigen(rfb_matrix matrix, bool vectors, double *values, void *work)
+{
+    size_t reals = real_work(matrix.rows, vectors);
+    lapack_int *integers = (lapack_int *)((double *)work + reals);
+    return LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', 'U', (int)matrix.rows, matrix.data,
+                               (int)matrix.stride, values, work, (int)reals, integers,
+                               (int)integer_work(matrix.rows)) == 0;
 }
