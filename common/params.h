@@ -26,7 +26,7 @@ double params_number(const char *value);
 char *params_label(const char *name, const char *params);
 /* The same without the keys of values that are words, as in `qmc (halton, pool=4)`. */
 char *params_brief_label(const char *name, const char *params);
-/* `name (key=value;key=value)`, for a terminal, from which users copy the parameters into --where. */
+/* `name (key=value;key=value)`, with the parameters as results.csv has them. */
 char *params_verbatim_label(const char *name, const char *params);
 
 #endif

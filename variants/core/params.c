@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LIST_BYTES = 160 };
+enum { LIST_BYTES = 160, NUMBER_BYTES = 32 };
 
 static size_t count_params(const rfb_param *params)
 {
@@ -125,21 +125,18 @@ rfb_status rfb_settings_parse(const rfb_param *params, const char *text, rfb_set
     return status;
 }
 
-static void write_value(FILE *out, const rfb_param *param, double value)
+static const char *value_text(const rfb_param *param, double value, char digits[NUMBER_BYTES])
 {
-    char digits[32];
-    if (param->type == RFB_PARAM_CHOICE) {
-        fputs(param->choices[(size_t)value], out);
-    } else if (param->type == RFB_PARAM_BOOLEAN) {
-        fputs(value != 0 ? "true" : "false", out);
-    } else {
-        for (int count = DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
-            snprintf(digits, sizeof digits, "%.*g", count, value);
-            if (parse_decimal(digits) == value)
-                break;
-        }
-        fputs(digits, out);
+    if (param->type == RFB_PARAM_CHOICE)
+        return param->choices[(size_t)value];
+    if (param->type == RFB_PARAM_BOOLEAN)
+        return value != 0 ? "true" : "false";
+    for (int count = DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
+        snprintf(digits, NUMBER_BYTES, "%.*g", count, value);
+        if (parse_decimal(digits) == value)
+            break;
     }
+    return digits;
 }
 
 char *rfb_settings_text(const rfb_param *params, const rfb_settings *settings)
@@ -148,17 +145,15 @@ char *rfb_settings_text(const rfb_param *params, const rfb_settings *settings)
     if (!plain)
         return NULL;
     locale_t callers = uselocale(plain);
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    for (size_t i = 0; out && i < count_params(params); i++)
-        if (!isnan(settings->values[i])) {
-            fprintf(out, "%s%s=", ftell(out) ? ";" : "", params[i].name);
-            write_value(out, &params[i], settings->values[i]);
-        }
-    if (out && fclose(out) != 0) {
-        free(text);
-        text = NULL;
+    char *text = strdup("");
+    for (size_t i = 0; text && i < count_params(params); i++) {
+        if (isnan(settings->values[i]))
+            continue;
+        char digits[NUMBER_BYTES], *earlier = text;
+        const char *value = value_text(&params[i], settings->values[i], digits);
+        if (asprintf(&text, "%s%s%s=%s", earlier, *earlier ? ";" : "", params[i].name, value) < 0)
+            text = NULL;
+        free(earlier);
     }
     uselocale(callers);
     freelocale(plain);
