@@ -96,7 +96,7 @@ static bool check_folder(const sweep_row *row, const char *folder, GError **erro
 {
     g_autoptr(owned_files) files = open_files(folder);
     for (size_t i = 0; i < G_N_ELEMENTS(ARRAY_NAMES); i++)
-        if (!check_not_input(row->stage->config, folder, ARRAY_NAMES[i], error) ||
+        if (!check_not_input(row->config, folder, ARRAY_NAMES[i], error) ||
             !owned_files_check(files, ARRAY_NAMES[i], error))
             return false;
     return owned_files_check(files, ROW_NAME, error) &&

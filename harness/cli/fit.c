@@ -37,7 +37,7 @@ static bool check_fit(const sweep_row *row, const char *path, GError **error)
 {
     if (row->data->task == TASK_NONE)
         return input_error(error, "%s: \"%s\" has no targets, so there is no ridge model to keep",
-                           row->stage->dataset->position, row->stage->dataset->name);
+                           row->dataset->position, row->dataset->name);
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     if (g_str_has_suffix(path, "/"))
         return input_error(error, "%s is a folder; give -o a file's name", path);
@@ -61,8 +61,8 @@ static void print_outcome(const sweep_row *row, const saved_model *model, double
 }
 
 /* Only a model that loads again is written, and the error that is printed is the loaded model's. */
-static int save(const sweep_row *row, const variant_registry *registry, const linear_model *fitted, double lambda, const char *path,
-                GError **error)
+static int save(const sweep_row *row, const variant_registry *registry, const linear_model *fitted, double lambda,
+                const char *path, GError **error)
 {
     if (!fitted->weights.data) {
         input_error(error, "ridge could not be solved for any lambda; try larger ones");

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "common/address_space.h"
-#include "plugins/guard.h"
+#include "plugins/proxy.h"
 #include "plugins/remote_pass.h"
 #include "verify/verify.h"
 
@@ -8,7 +8,7 @@
 
 static int serve(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
 {
-    static const worker_job *const jobs[] = {&describe_job, &pass_job, &command_job, &verify_job, NULL};
+    static const worker_job *const jobs[] = {&proxy_job, &pass_job, &command_job, &verify_job, NULL};
     g_autoptr(GError) error = NULL;
     if (!address_space_reserve_first(&error))
         return command_refuse(error);

@@ -2,8 +2,7 @@
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 
-#include "datasets/datasets.h"
-#include "measure/option.h"
+#include "measure/stage.h"
 #include "metrics/metric_id.h"
 #include "plugins/registry.h"
 
@@ -17,31 +16,10 @@ typedef struct {
     size_t split_count;
 } dataset_choice;
 
-typedef enum { SIGMA_GIVEN, SIGMA_MEDIAN, SIGMA_NEIGHBOUR } sigma_rule;
-
-typedef struct {
-    const rfb_kernel_type *type;
-    char *params, *position;
-    rfb_settings settings;
-    sigma_rule rule;
-    double sigma;     /* for SIGMA_GIVEN */
-    size_t neighbour; /* for SIGMA_NEIGHBOUR: sigma is the mean distance to this nearest neighbour */
-    double sigma_factor;
-    double *column_sigmas; /* divide the columns before sigma applies; or NULL */
-    size_t column_sigma_count;
-} kernel_choice;
-
 /* The keys that every kernel takes; the last row's name is NULL. */
 extern const struct bandwidth_key {
     const char *name, *summary;
 } bandwidth_keys[];
-
-typedef struct {
-    const variant_entry *entry;
-    char *params, *position;
-    rfb_settings settings;
-    char **assignments; /* "key=value" for each parameter given; ends with NULL */
-} variant_choice;
 
 typedef struct {
     size_t count;

@@ -1,4 +1,5 @@
 harness_sources += files(
+  'description.c',
   'option.c',
   'pass.c',
   'pass_estimate.c',

@@ -17,16 +17,16 @@ extern const side_table *const side_tables[ARRAY_COUNT];
 /* What one pass gives its metrics. */
 typedef struct {
     const sweep_pass *pass;
-    const rfb_map *map;       /* fitted at the pass's largest width; see pass_prefix_factor */
-    const void *shared;       /* what this computation's `prepare` returned */
+    const rfb_map *map; /* fitted at the pass's largest width; see pass_prefix_factor */
+    const void *shared; /* what this computation's `prepare` returned */
     const void *needed; /* the result of the work that it `needs` */
 } measurement;
 
 /* Every hook but `measure` may be NULL. */
 typedef struct {
-    metric_set serves; /* none means that it runs for a pass that `keeps_gram` */
+    metric_set serves;          /* none means that it runs for a pass that `keeps_gram` */
     const option_info *options; /* read them from the stage's `options` */
-    const pass_work *needs; /* such as a learner's fit; methods that name the same work share its result */
+    const pass_work *needs;     /* such as a learner's fit; methods that name the same work share its result */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
@@ -34,6 +34,7 @@ typedef struct {
     bool (*check)(const sweep_stage *stage, size_t largest_width, GError **error);
     /* Upper estimates: held by `prepare`; needed by one pass on one thread; added by each thread that helps it. */
     memory_need (*memory)(const sweep_stage *stage, size_t largest_width);
+    bool refits; /* it fits a second map while the first is held */
     /* Work that all passes of a stage share. It runs once, when the first needs it. */
     void *(*prepare)(const sweep_stage *stage);
     void (*release)(void *shared);

@@ -8,6 +8,11 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
+void pass_clear(sweep_pass *pass)
+{
+    g_clear_pointer(&pass->description, g_variant_unref);
+}
+
 size_t pass_block_rows(size_t width)
 {
     /* BLAS reaches its rate at 256 rows; a D x D mixing matrix, read once a block, wants more when it is large. */
@@ -39,7 +44,7 @@ rfb_problem pass_problem(const sweep_pass *pass, size_t width)
     targets.rows = MIN(targets.rows, stage->fit_rows);
     return (rfb_problem){
         .kernel = stage->kernel,
-        .settings = pass->variant->settings,
+        .settings = pass->settings,
         .dim = stage->split->x_train.cols,
         .width = width,
         .precision = pass->precision,
@@ -47,7 +52,7 @@ rfb_problem pass_problem(const sweep_pass *pass, size_t width)
         .split = stage->split->id,
         .train = {stage->split->x_train, stage->centre, stage->kernel_choice->column_sigmas},
         .targets = targets,
-        .host_data = pass->drawn,
+        .host_data = pass->host_data,
     };
 }
 
@@ -55,7 +60,7 @@ rfb_map *pass_fit(const sweep_pass *pass, GError **error)
 {
     rfb_problem problem = pass_problem(pass, pass_width(pass));
     rfb_error cause = {0};
-    rfb_map *map = rfb_map_fit(pass->variant->entry->variant, &problem, &cause);
+    rfb_map *map = rfb_map_fit(pass->variant, &problem, &cause);
     if (!map)
         input_error(error, "%s", cause.message[0] ? cause.message : "the fit failed");
     return map;
@@ -115,7 +120,7 @@ typedef struct {
     const sweep_pass *pass;
     const rfb_map *map;
     cell_record *records;
-    cell_record *parts; /* for one method at a time */
+    cell_record *parts;     /* for one method at a time */
     bool measured_the_rest; /* the methods that need no work */
 } measuring;
 
@@ -146,8 +151,8 @@ static void run_method(const measuring *state, size_t index, const working *need
     const sweep_pass *pass = state->pass;
     g_autoptr(GError) error = needed->error ? g_error_copy(needed->error) : NULL;
     if (!error)
-        metric_method_at(index)->measure(&(measurement){pass, state->map, stage_shared(pass->stage, index), needed->result},
-                                         state->parts, &error);
+        metric_method_at(index)->measure(
+            &(measurement){pass, state->map, stage_shared(pass->stage, index), needed->result}, state->parts, &error);
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record *part = &state->parts[i];
         if (error || part->status == CELL_FAILED)

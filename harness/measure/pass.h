@@ -8,18 +8,23 @@
 #include <rffbench/map.h>
 
 typedef struct {
+    GVariant *description; /* see description.h */
     const sweep_stage *stage;
-    const variant_choice *variant;
+    const rfb_variant *variant;
+    rfb_settings settings;
     rfb_precision precision;
     uint64_t seed;
     const size_t *widths; /* ascending and distinct; several only for a nested variant */
     size_t width_count;
     /* The metrics to measure. `timing` takes a pass of its own, with one width and nothing else running. */
     metric_set metrics;
-    bool keeps_gram; /* also keep ARRAY_GRAM: for one-dimensional data, in the first split and seed */
-    void *drawn;     /* a sampler's output, as the problem's host_data; else NULL */
-    char *drawn_digest;
+    bool keeps_gram;       /* also keep ARRAY_GRAM: for one-dimensional data, in the first split and seed */
+    const void *host_data; /* for the variant: a sampler's output, or a plugin's proxy; else NULL */
+    char *drawn_digest;    /* of a sampler's output; else NULL */
 } sweep_pass;
+
+/* A copy of a pass borrows its description, and is not cleared. */
+void pass_clear(sweep_pass *pass);
 
 typedef struct {
     size_t per_stage, per_pass, per_helper; /* bytes; they saturate at SIZE_MAX */
@@ -59,6 +64,7 @@ double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view fea
 /* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */
 void pass_measure(const sweep_pass *pass, cell_record *records);
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_pass, pass_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rfb_map, rfb_map_free)
 
 #endif

@@ -15,7 +15,7 @@ memory_need pass_memory(const sweep_pass *pass)
 {
     size_t width = pass_width(pass);
     rfb_problem problem = pass_problem(pass, width);
-    rfb_description map = rfb_describe(pass->variant->entry->variant, &problem);
+    rfb_description map = rfb_describe(pass->variant, &problem);
     double row_bytes = (double)map.scratch_bytes_per_row + 8.0 * ((double)problem.dim + (double)width);
     double transform = (double)map.scratch_bytes + (double)pass_block_rows(width) * row_bytes;
 
@@ -29,7 +29,8 @@ memory_need pass_memory(const sweep_pass *pass)
         memory_need own = method->memory ? method->memory(pass->stage, width) : (memory_need){0};
         memory_need work = pass_new_work(pass, i) ? method->needs->memory(pass) : (memory_need){0};
         per_stage += (double)own.per_stage;
-        metrics = MAX(metrics, (double)own.per_pass);
+        double second_map = method->refits ? (double)map.map_bytes + (double)map.fit_bytes : 0;
+        metrics = MAX(metrics, MAX((double)own.per_pass, second_map));
         works = MAX(works, (double)work.per_pass);
         per_helper = MAX(per_helper, (double)MAX(own.per_helper, work.per_helper));
     }
@@ -51,7 +52,7 @@ double pass_row_cost(const sweep_pass *pass)
 double pass_mixing_cost(const sweep_pass *pass)
 {
     rfb_problem problem = pass_problem(pass, pass_width(pass));
-    bool averaged = rfb_describe(pass->variant->entry->variant, &problem).traits & RFB_AVERAGED;
+    bool averaged = rfb_describe(pass->variant, &problem).traits & RFB_AVERAGED;
     return averaged ? 0 : (double)problem.width * (double)problem.width / speed_of(pass);
 }
 
@@ -61,11 +62,12 @@ double pass_cost(const sweep_pass *pass)
     const double draw = 1000, comparison = 20, overhead = 2e5;
     const data_split *split = pass->stage->split;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
-    unsigned traits = rfb_describe(pass->variant->entry->variant, &problem).traits;
+    unsigned traits = rfb_describe(pass->variant, &problem).traits;
     double width = (double)problem.width, dim = (double)problem.dim, points = (double)split->x_eval.rows;
     double row = pass_row_cost(pass) + pass_mixing_cost(pass);
     double fit = draw * width * dim + (traits & RFB_USES_DATA ? width * width * width : 0);
-    double cost = fit + points * row + points * points * (width + comparison * (double)pass->width_count) / speed_of(pass);
+    double cost =
+        fit + points * row + points * points * (width + comparison * (double)pass->width_count) / speed_of(pass);
     for (size_t i = 0; i < pass->width_count; i++) {
         double size = (double)pass->widths[i], side = MIN(size, points);
         cost += pass->metrics & (metric_bit(METRIC_SPECTRAL_DELTA) | metric_bit(METRIC_RISK))

@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "common/error.h"
 #include "common/parallel.h"
+#include "measure/description.h"
 #include "measure/metric.h"
 
 #include <math.h>
@@ -74,17 +75,17 @@ static double rule_sigma(sweep_stage *stage, const rfb_rows *rows)
     return stage->neighbour_distance;
 }
 
-static bool set_kernel(sweep_stage *stage, GError **error)
+static bool set_kernel(sweep_stage *stage, stage_labels labels, GError **error)
 {
     const kernel_choice *choice = stage->kernel_choice;
-    const char *name = stage->dataset->name;
+    const char *name = labels.dataset, *position = labels.kernel_position;
     rfb_view train = stage->split->x_train;
     if (choice->column_sigmas && choice->column_sigma_count != train.cols)
-        return input_error(error, "%s: column_sigmas has %zu values, but \"%s\" has %zu input columns",
-                           choice->position, choice->column_sigma_count, name, train.cols);
+        return input_error(error, "%s: column_sigmas has %zu values, but \"%s\" has %zu input columns", position,
+                           choice->column_sigma_count, name, train.cols);
     if (choice->rule == SIGMA_NEIGHBOUR && choice->neighbour >= train.rows)
-        return input_error(error, "%s: neighbour is %zu, but \"%s\" has only %zu training rows; lower it",
-                           choice->position, choice->neighbour, name, train.rows);
+        return input_error(error, "%s: neighbour is %zu, but \"%s\" has only %zu training rows; lower it", position,
+                           choice->neighbour, name, train.rows);
 
     rfb_find_centre(train, choice->column_sigmas, stage->centre);
     rfb_rows rows = {train, stage->centre, choice->column_sigmas};
@@ -93,56 +94,49 @@ static bool set_kernel(sweep_stage *stage, GError **error)
         return input_error(error,
                            "%s: the sampled training rows of \"%s\" are identical%s, so they give no sigma; "
                            "give sigma as a number",
-                           choice->position, name, choice->rule == SIGMA_NEIGHBOUR ? " to their neighbours" : "");
+                           position, name, choice->rule == SIGMA_NEIGHBOUR ? " to their neighbours" : "");
     rfb_error cause;
     stage->kernel = rfb_kernel_new(choice->type, sigma, &choice->settings, &cause);
-    return stage->kernel || input_error(error, "%s: on \"%s\", %s", choice->position, name, cause.message);
+    return stage->kernel || input_error(error, "%s: on \"%s\", %s", position, name, cause.message);
 }
 
-static bool check_metrics(const sweep_stage *stage, size_t largest_width, GError **error)
+bool stage_check(const sweep_stage *stage, metric_set metrics, size_t largest_width, GError **error)
 {
     for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
         const metric_method *method = metric_method_at(i);
-        if (!metric_method_runs(method, stage, stage->config->metrics))
+        if (!metric_method_runs(method, stage, metrics))
             continue;
         if ((method->needs && !method->needs->check(stage, error)) ||
-            (method->check && !method->check(stage, largest_width, error))) {
-            g_prefix_error(error, "%s: on \"%s\", ", stage->dataset->position, stage->dataset->name);
+            (method->check && !method->check(stage, largest_width, error)))
             return false;
-        }
     }
     return true;
 }
 
-sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                       const kernel_choice *kernel, double neighbour_distance, size_t largest_width, GError **error)
+sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
+                       GError **error)
 {
     if (split->data->class_count > MOST_CLASSES) {
         input_error(error, "%s: \"%s\" has %zu classes, past the limit of %d; check `target` and `task`",
-                    choice->position, choice->name, split->data->class_count, MOST_CLASSES);
+                    labels.dataset_position, labels.dataset, split->data->class_count, MOST_CLASSES);
         return NULL;
     }
-    size_t rows = split->x_train.rows;
-    double fraction = option_number(config->options, VALIDATION_FRACTION);
-    size_t validation_rows = (size_t)fmax(round(fraction * (double)rows), fraction > 0);
     g_autoptr(sweep_stage) stage = g_new(sweep_stage, 1);
     *stage = (sweep_stage){
-        .config = config,
-        .options = config->options,
-        .dataset = choice,
-        .kernel_choice = kernel,
         .split = split,
         .neighbour_distance = neighbour_distance,
         .centre = g_new(double, split->x_train.cols),
-        .fit_rows = rows - MIN(validation_rows, rows - 1),
         .target_unit = 1,
         .test_unit = 1,
         .cache = g_new0(struct stage_cache, 1),
     };
+    description_read_stage(description, stage);
+    size_t rows = split->x_train.rows;
+    double fraction = option_number(stage->options, VALIDATION_FRACTION);
+    size_t validation_rows = (size_t)fmax(round(fraction * (double)rows), fraction > 0);
+    stage->fit_rows = rows - MIN(validation_rows, rows - 1);
     set_targets(stage);
-    if (!set_kernel(stage, error) || !check_metrics(stage, largest_width, error))
-        return NULL;
-    return g_steal_pointer(&stage);
+    return set_kernel(stage, labels, error) ? g_steal_pointer(&stage) : NULL;
 }
 
 void stage_free(sweep_stage *stage)
@@ -157,6 +151,9 @@ void stage_free(sweep_stage *stage)
     g_free(stage->cache);
     rfb_kernel_free(stage->kernel);
     g_free(stage->centre);
+    option_set_free((option_set *)stage->options);
+    g_free((kernel_choice *)stage->kernel_choice);
+    g_variant_unref(stage->description);
     g_free(stage);
 }
 

@@ -2,15 +2,32 @@
 #ifndef MEASURE_STAGE_H
 #define MEASURE_STAGE_H
 
-#include "config/config.h"
+#include "datasets/datasets.h"
+#include "measure/option.h"
+#include "results/record.h"
+
+#include <rffbench/variant.h>
 
 /* The option that says how many training rows a stage keeps for validation. */
 #define VALIDATION_FRACTION "ridge.validation_fraction"
 
+typedef enum { SIGMA_GIVEN, SIGMA_MEDIAN, SIGMA_NEIGHBOUR } sigma_rule;
+
 typedef struct {
-    const sweep_config *config;
+    const rfb_kernel_type *type;
+    char *params, *position; /* from the config; NULL in a stage, since they are not in its description */
+    rfb_settings settings;
+    sigma_rule rule;
+    double sigma;     /* for SIGMA_GIVEN */
+    size_t neighbour; /* for SIGMA_NEIGHBOUR: sigma is the mean distance to this nearest neighbour */
+    double sigma_factor;
+    double *column_sigmas; /* divide the columns before sigma applies; or NULL */
+    size_t column_sigma_count;
+} kernel_choice;
+
+typedef struct {
+    GVariant *description; /* see description.h */
     const option_set *options;
-    const dataset_choice *dataset;
     const kernel_choice *kernel_choice;
     const data_split *split;
     rfb_kernel *kernel;        /* with sigma resolved */
@@ -25,11 +42,17 @@ typedef struct {
     struct stage_cache *cache; /* private */
 } sweep_stage;
 
-/* Resolves sigma and has each metric check the stage at `largest_width`; costly shared work waits until it is needed.
- * Errors name the place in the config. The arguments must outlive the stage. `neighbour_distance` is that of
- * an earlier stage with the same rows and rule, or 0. */
-sweep_stage *stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                       const kernel_choice *kernel, double neighbour_distance, size_t largest_width, GError **error);
+/* What error messages call the data set, and where the config gives it and the kernel. */
+typedef struct {
+    const char *dataset, *dataset_position, *kernel_position;
+} stage_labels;
+
+/* Resolves sigma; costly shared work waits until it is needed. `split` is the one that the description names, and must
+ * outlive the stage. `neighbour_distance` is that of an earlier stage with the same rows and rule, or 0. */
+sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
+                       GError **error);
+/* Has each metric refuse, before any work, what it cannot do up to `largest_width`. */
+bool stage_check(const sweep_stage *stage, metric_set metrics, size_t largest_width, GError **error);
 void stage_free(sweep_stage *stage);
 
 /* Any rows of the split as the exact kernel must see them: centred where that is safe, and in column sigmas. */

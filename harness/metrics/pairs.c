@@ -31,24 +31,18 @@ void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor
     visit_tiles(stage->kernel, NULL, stage_kernel_rows(stage, rows), visit, context);
 }
 
-bool pairs_visit_term(const sweep_stage *stage, rfb_theory_term term, rfb_view rows, pair_visitor *visit, void *context)
+pair_totals pairs_term(const measurement *job, const pair_terms *terms, rfb_theory_term term)
 {
-    /* One pair and a lone cosine bring out every term that a formula has. */
-    const size_t width = 3;
-    for (size_t i = 0; i < stage->config->variant_count; i++) {
-        sweep_pass pass = {.stage = stage, .variant = &stage->config->variants[i], .widths = &width, .width_count = 1};
-        const rfb_variant *variant = pass.variant->entry->variant;
-        rfb_problem problem = pass_problem(&pass, width);
-        double weights[RFB_TERM_COUNT];
-        if (!rfb_theory_weights(variant, &problem, weights) || weights[term] == 0)
-            continue;
-        rfb_rows seen = stage_kernel_rows(stage, rows);
-        if (!(rfb_describe(variant, &problem).traits & RFB_SHIFT_INVARIANT))
+    bool centred = rfb_map_description(job->map)->traits & RFB_SHIFT_INVARIANT;
+    struct cached_term *cached = (struct cached_term *)&terms->cached[centred][term];
+    if (g_once_init_enter(&cached->ready)) {
+        rfb_rows seen = stage_kernel_rows(job->pass->stage, terms->rows);
+        if (!centred)
             seen.centre = NULL;
-        visit_tiles(stage->kernel, &term, seen, visit, context);
-        return true;
+        visit_tiles(job->pass->stage->kernel, &term, seen, terms->visit, &cached->totals);
+        g_once_init_leave(&cached->ready, 1);
     }
-    return false;
+    return cached->totals;
 }
 
 size_t pairs_bytes(const sweep_stage *stage)
@@ -72,14 +66,15 @@ void pairs_add_up(void *context, size_t first_row, size_t first_col, rfb_view ti
     totals->largest = largest;
 }
 
-double theory_variance(const sweep_pass *pass, size_t width, const double terms[RFB_TERM_COUNT])
+double theory_variance(const measurement *job, size_t width, const pair_terms *terms)
 {
+    const sweep_pass *pass = job->pass;
     rfb_problem problem = pass_problem(pass, width);
     double weights[RFB_TERM_COUNT], variance = 0;
-    if (!rfb_theory_weights(pass->variant->entry->variant, &problem, weights))
+    if (!rfb_theory_weights(pass->variant, &problem, weights))
         return NAN;
     for (size_t term = 0; term < RFB_TERM_COUNT; term++)
         if (weights[term] != 0)
-            variance += weights[term] * terms[term];
+            variance += weights[term] * (pairs_term(job, terms, term).sum / terms->side / terms->side);
     return isfinite(variance) ? variance : NAN;
 }

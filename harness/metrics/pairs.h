@@ -12,10 +12,7 @@ typedef void pair_visitor(void *context, size_t first_row, size_t first_col, rfb
 
 /* Distances are in the kernel's own norm, and in column sigmas. */
 void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor *visit, void *context);
-/* Visits nothing, and returns false, unless a variant of the stage's config has a formula with this term. */
-bool pairs_visit_term(const sweep_stage *stage, rfb_theory_term term, rfb_view rows, pair_visitor *visit,
-                      void *context);
-/* What either needs for the evaluation points. */
+/* What a visit needs for the evaluation points. */
 size_t pairs_bytes(const sweep_stage *stage);
 
 typedef struct {
@@ -25,7 +22,19 @@ typedef struct {
 /* A visitor whose context is a zeroed pair_totals. */
 pair_visitor pairs_add_up;
 
-/* The variance that theory predicts at one width, from the value of each term; NaN without a formula. */
-double theory_variance(const sweep_pass *pass, size_t width, const double terms[RFB_TERM_COUNT]);
+/* The terms over some rows. The first pass whose variant needs one computes it for the others. */
+typedef struct {
+    rfb_view rows;
+    pair_visitor *visit; /* its context is a zeroed pair_totals */
+    double side;         /* a term's value is its sum over the square of this */
+    struct cached_term {
+        gsize ready;
+        pair_totals totals;
+    } cached[2][RFB_TERM_COUNT]; /* for rows as they are, and centred */
+} pair_terms;
+
+pair_totals pairs_term(const measurement *job, const pair_terms *terms, rfb_theory_term term);
+/* The variance that theory predicts at one width; NaN without a formula. */
+double theory_variance(const measurement *job, size_t width, const pair_terms *terms);
 
 #endif

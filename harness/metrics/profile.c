@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     size_t count;
     owned_matrix ends; /* rows 2p and 2p + 1 are probe p */
-    double distance[MAX_PROBES], exact[MAX_PROBES], terms[MAX_PROBES][RFB_TERM_COUNT];
+    double distance[MAX_PROBES], exact[MAX_PROBES];
+    pair_terms terms[MAX_PROBES];
 } probe_set;
 
 static void keep_nearest(void *context, size_t first_row, size_t first_col, rfb_view tile)
@@ -77,7 +78,7 @@ static double probe_distance(const sweep_stage *stage, rfb_view ends)
 static void keep_cross_value(void *context, G_GNUC_UNUSED size_t first_row, G_GNUC_UNUSED size_t first_col,
                              rfb_view tile)
 {
-    *(double *)context = rfb_get(tile, 0, 1);
+    ((pair_totals *)context)->sum = rfb_get(tile, 0, 1);
 }
 
 static void *prepare(const sweep_stage *stage)
@@ -91,9 +92,7 @@ static void *prepare(const sweep_stage *stage)
         probes->distance[p] = probe_distance(stage, ends);
         stage_kernel_matrix(stage, rfb_view_block(ends, 0, 0, 1, dim), rfb_view_block(ends, 1, 0, 1, dim),
                             rfb_matrix_of(&probes->exact[p], 1, 1, RFB_FLOAT64));
-        for (rfb_theory_term term = 0; term < RFB_TERM_COUNT; term++)
-            if (!pairs_visit_term(stage, term, ends, keep_cross_value, &probes->terms[p][term]))
-                probes->terms[p][term] = NAN;
+        probes->terms[p] = (pair_terms){ends, keep_cross_value, 1};
     }
     return probes;
 }
@@ -127,7 +126,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
             double product = cblas_ddot((int)width, rfb_matrix_row(z, 2 * p), 1, rfb_matrix_row(z, 2 * p + 1), 1);
             fields[FIELD_DISTANCE] = probes->distance[p];
             fields[FIELD_EXACT] = probes->exact[p];
-            fields[FIELD_THEORY] = theory_variance(pass, width, probes->terms[p]);
+            fields[FIELD_THEORY] = theory_variance(job, width, &probes->terms[p]);
             fields[FIELD_ERROR] = factor * factor * product - probes->exact[p];
         }
     }

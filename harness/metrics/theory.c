@@ -4,8 +4,8 @@
 #include <math.h>
 
 typedef struct {
-    double means[RFB_TERM_COUNT];
-    double diameter, largest_cosine_variance;
+    pair_terms terms;
+    double diameter;
 } pair_summary;
 
 static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width)
@@ -17,13 +17,7 @@ static void *prepare(const sweep_stage *stage)
 {
     rfb_view x = stage->split->x_eval;
     pair_summary *summary = g_new0(pair_summary, 1);
-    for (rfb_theory_term term = 0; term < RFB_TERM_COUNT; term++) {
-        pair_totals totals = {0};
-        bool needed = pairs_visit_term(stage, term, x, pairs_add_up, &totals);
-        summary->means[term] = needed ? totals.sum / (double)x.rows / (double)x.rows : NAN;
-        if (term == RFB_TERM_COSINE)
-            summary->largest_cosine_variance = totals.largest;
-    }
+    summary->terms = (pair_terms){x, pairs_add_up, (double)x.rows};
     /* The one kernel that does not measure Euclidean distances has no second moment, and so no bound. */
     pair_totals distances = {0};
     pairs_visit_distances(stage, x, pairs_add_up, &distances);
@@ -37,9 +31,12 @@ static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED 
     const pair_summary *summary = job->shared;
     for (size_t i = 0; i < pass->width_count; i++) {
         rfb_problem problem = pass_problem(pass, pass->widths[i]);
-        records[i].values[COLUMN_THEORY_MSE] = theory_variance(pass, pass->widths[i], summary->means);
-        records[i].values[COLUMN_THEORY_UNIFORM_BOUND] = rfb_theory_uniform_bound(
-            pass->variant->entry->variant, &problem, summary->diameter, summary->largest_cosine_variance);
+        records[i].values[COLUMN_THEORY_MSE] = theory_variance(job, pass->widths[i], &summary->terms);
+        double weights[RFB_TERM_COUNT];
+        bool has_cosines = rfb_theory_weights(pass->variant, &problem, weights) && weights[RFB_TERM_COSINE] != 0;
+        double cosine_variance = has_cosines ? pairs_term(job, &summary->terms, RFB_TERM_COSINE).largest : 0;
+        records[i].values[COLUMN_THEORY_UNIFORM_BOUND] =
+            rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance);
     }
     return true;
 }

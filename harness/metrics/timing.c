@@ -98,20 +98,11 @@ static bool time_transform(const measurement *job, double *nanoseconds, GError *
     return ok;
 }
 
-/* A second map is fitted while the first is held. */
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
 {
-    double fitting = 0;
-    for (size_t i = 0; i < stage->config->variant_count; i++) {
-        sweep_pass pass = {.stage = stage, .variant = &stage->config->variants[i]};
-        rfb_problem problem = pass_problem(&pass, largest_width);
-        rfb_description map = rfb_describe(pass.variant->entry->variant, &problem);
-        if (!map.declined[0])
-            fitting = fmax(fitting, (double)map.map_bytes + (double)map.fit_bytes);
-    }
     sweep_pass alone = {.stage = stage, .widths = &largest_width, .width_count = 1};
     double ridge = stage->targets.data ? (double)ridge_learner.work.memory(&alone).per_pass : 0;
-    return memory_need_of(0, fmax(fitting, ridge), 0);
+    return memory_need_of(0, ridge, 0);
 }
 
 static bool measure(const measurement *job, cell_record *records, GError **error)
@@ -124,4 +115,5 @@ static bool measure(const measurement *job, cell_record *records, GError **error
            (!job->pass->stage->targets.data || time_action(fit_ridge, &run, &values[COLUMN_RIDGE_SECONDS], error));
 }
 
-const metric_method timing_method = {.serves = 1U << METRIC_TIMING, .memory = memory, .measure = measure};
+const metric_method timing_method = {
+    .serves = 1U << METRIC_TIMING, .refits = true, .memory = memory, .measure = measure};

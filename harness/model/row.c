@@ -65,11 +65,13 @@ static bool find_by_conditions(sweep_row *row, const sweep_config *config, const
 static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_place *place, GError **error)
 {
     const cell_index cell = place->cell;
+    row->config = config;
+    row->dataset = place->dataset;
+    row->kernel = &config->kernels[cell.kernel];
     row->split = data_split_last(row->data, place->dataset->splits[cell.split], config->eval_points, error);
     if (!row->split)
         return false;
-    row->stage =
-        stage_new(config, place->dataset, row->split, &config->kernels[cell.kernel], 0, place->widths.largest, error);
+    row->stage = grid_stage_new(config, row->dataset, row->split, row->kernel, 0, place->widths.largest, error);
     if (!row->stage)
         return false;
     const variant_choice *variant = &config->variants[cell.variant];
@@ -77,7 +79,8 @@ static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_
     if (row->plan.declined[cell.width])
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
                            variant->position, variant->entry->variant->name, row->plan.declined[cell.width]);
-    row->pass = unit_plan_pass(&row->plan, row->stage, cell.width, config->seeds[cell.seed]);
+    row->pass = unit_plan_pass(&row->plan, row->stage, cell.width, config->metrics & ~metric_bit(METRIC_TIMING));
+    row->pass.seed = config->seeds[cell.seed];
     row->width = place->widths.values[cell.width];
     return true;
 }
@@ -99,6 +102,7 @@ void sweep_row_free(sweep_row *row)
 {
     g_clear_pointer(&row->map, rfb_map_free);
     variant_host_release(&row->pass);
+    pass_clear(&row->pass);
     unit_plan_clear(&row->plan);
     g_clear_pointer(&row->stage, stage_free);
     g_clear_pointer(&row->split, data_split_free);
@@ -126,8 +130,11 @@ bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, size_t *th
 
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error)
 {
-    g_autoptr(variant_host) host = variant_host_new(row->stage->config, registry, timeout_seconds);
-    row->map = variant_host_draw(host, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
+    /* The map must be in this process, so the plugin itself takes over from its proxy. */
+    row->pass.variant = row->plan.variant->entry->variant;
+    row->pass.host_data = NULL;
+    g_autoptr(variant_host) host = variant_host_new(registry, timeout_seconds);
+    row->map = variant_host_draw(host, row->plan.variant, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
     return row->map != NULL;
 }
 
@@ -147,13 +154,13 @@ json_t *sweep_row_json(const sweep_row *row)
 {
     const sweep_stage *stage = row->stage;
     json_t *object = json_object(), *classes = json_array();
-    set_text(object, "dataset", stage->dataset->name);
-    set_text(object, "dataset_params", stage->dataset->params);
+    set_text(object, "dataset", row->dataset->name);
+    set_text(object, "dataset_params", row->dataset->params);
     set_id(object, "split", row->split->id);
     set_text(object, "kernel", stage->kernel->type->name);
-    set_text(object, "kernel_params", stage->kernel_choice->params);
-    set_text(object, "variant", row->pass.variant->entry->variant->name);
-    set_text(object, "variant_params", row->pass.variant->params);
+    set_text(object, "kernel_params", row->kernel->params);
+    set_text(object, "variant", row->plan.variant->entry->variant->name);
+    set_text(object, "variant_params", row->plan.variant->params);
     set_text(object, "precision", rfb_precision_name(row->pass.precision));
     json_object_set_new(object, "D", json_integer((json_int_t)row->width));
     set_id(object, "seed", row->pass.seed);
@@ -173,9 +180,9 @@ json_t *sweep_row_json(const sweep_row *row)
 char *sweep_row_label(const sweep_row *row)
 {
     const sweep_stage *stage = row->stage;
-    g_autofree char *data = params_label(stage->dataset->name, stage->dataset->params);
-    g_autofree char *kernel = params_label(stage->kernel->type->name, stage->kernel_choice->params);
-    g_autofree char *variant = params_label(row->pass.variant->entry->variant->name, row->pass.variant->params);
+    g_autofree char *data = params_label(row->dataset->name, row->dataset->params);
+    g_autofree char *kernel = params_label(stage->kernel->type->name, row->kernel->params);
+    g_autofree char *variant = params_label(row->plan.variant->entry->variant->name, row->plan.variant->params);
     return g_strdup_printf("%s, split %" PRIu64 ", %s, %s, %s, D = %zu, seed %" PRIu64, data, row->split->id, kernel,
                            variant, rfb_precision_name(row->pass.precision), row->width, row->pass.seed);
 }

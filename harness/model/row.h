@@ -8,6 +8,9 @@
 
 typedef struct {
     size_t memory_limit;
+    const sweep_config *config;
+    const dataset_choice *dataset;
+    const kernel_choice *kernel;
     dataset *data;
     data_split *split;
     sweep_stage *stage;

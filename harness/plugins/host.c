@@ -1,5 +1,8 @@
-#include "common/digest.h"
 #include "plugins/host.h"
+#include "common/digest.h"
+
+#include "measure/description.h"
+#include "plugins/proxy.h"
 #include "plugins/recent.h"
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
@@ -9,7 +12,6 @@
 enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };
 
 struct variant_host {
-    const sweep_config *config;
     worker_pool *workers;
     sampler_caller *samplers;
     double timeout_seconds;
@@ -19,11 +21,10 @@ struct variant_host {
     GCond call_ended;
 };
 
-variant_host *variant_host_new(const sweep_config *config, const variant_registry *registry, double timeout_seconds)
+variant_host *variant_host_new(const variant_registry *registry, double timeout_seconds)
 {
     variant_host *host = g_new(variant_host, 1);
     *host = (variant_host){
-        .config = config,
         .workers = variant_registry_workers(registry),
         .samplers = sampler_caller_new(variant_registry_workers(registry), timeout_seconds),
         .timeout_seconds = timeout_seconds,
@@ -55,15 +56,24 @@ void variant_host_abandon(variant_host *host)
     sampler_caller_abandon(host->samplers);
 }
 
-static char *split_key(const variant_host *host, const sweep_stage *stage)
+sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
+                        const size_t *widths, size_t width_count, metric_set metrics)
 {
-    return g_strdup_printf("%td %" G_GUINT64_FORMAT, stage->dataset - host->config->datasets, stage->split->id);
+    const variant_entry *entry = choice->entry;
+    /* What a sampler's command does shows in its draws, whose digest joins the key. */
+    const char *code = entry->origin == ORIGIN_SAMPLER ? "sampler" : "built in";
+    g_autoptr(GVariant) description = describe_job(stage, entry->variant, entry->digest ? entry->digest : code,
+                                                   &choice->settings, precision, widths, width_count, metrics);
+    sweep_pass pass =
+        description_read_pass(description, stage, entry->proxy ? variant_proxy_variant(entry->proxy) : entry->variant);
+    pass.host_data = entry->proxy;
+    return pass;
 }
 
-static char *rows_key_of(const variant_host *host, const sweep_stage *stage)
+static char *digest_of(GVariant *description)
 {
-    g_autofree char *split = split_key(host, stage);
-    return g_strdup_printf("%s %td", split, stage->kernel_choice - host->config->kernels);
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, g_variant_get_data(description),
+                                       g_variant_get_size(description));
 }
 
 static bool is_timed(const sweep_pass *pass)
@@ -99,30 +109,30 @@ static GBytes *draw_once(variant_host *host, char *key, const sampler_request *r
     return draw;
 }
 
-bool variant_host_draw(variant_host *host, sweep_pass *pass, GError **error)
+bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_pass *pass, GError **error)
 {
-    if (pass->variant->entry->origin != ORIGIN_SAMPLER)
+    if (choice->entry->origin != ORIGIN_SAMPLER)
         return true;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
-    g_autofree char *rows_key = rows_key_of(host, pass->stage);
-    g_autofree char *key =
-        g_strdup_printf("%s %td %" G_GUINT64_FORMAT " %zu", rows_key, pass->variant - host->config->variants,
-                        pass->seed, sampler_frequency_count(&problem));
-    g_autoptr(GBytes) bytes = draw_once(
-        host, key, &(sampler_request){pass->variant->entry, pass->variant->assignments, &problem, rows_key}, error);
+    g_autofree char *rows_key = digest_of(pass->stage->description);
+    g_autofree char *key = g_strdup_printf("%s %p %" G_GUINT64_FORMAT " %zu", rows_key, (const void *)choice,
+                                           pass->seed, sampler_frequency_count(&problem));
+    g_autoptr(GBytes) bytes =
+        draw_once(host, key, &(sampler_request){choice->entry, choice->assignments, &problem, rows_key}, error);
     if (!bytes)
         return false;
 
     size_t size;
     const sampler_draw *draw = g_bytes_get_data(bytes, &size);
-    pass->drawn = g_memdup2(draw, size);
-    pass->drawn_digest = is_timed(pass) ? timed_digest(pass->variant->entry, draw) : g_strdup(draw->digest);
+    pass->host_data = g_memdup2(draw, size);
+    pass->drawn_digest = is_timed(pass) ? timed_digest(choice->entry, draw) : g_strdup(draw->digest);
     return true;
 }
 
 static GBytes *share_split(variant_host *host, const sweep_stage *stage, GError **error)
 {
-    g_autofree char *key = split_key(host, stage);
+    g_autoptr(GVariant) split = description_of_split(stage->description);
+    g_autofree char *key = digest_of(split);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
     GBytes *path = recent_items_get(host->splits, key);
     if (!path)
@@ -133,12 +143,13 @@ static GBytes *share_split(variant_host *host, const sweep_stage *stage, GError 
 }
 
 /* The pass's own draw may date from a time when other work ran, so the command runs once more. */
-static void add_drawing_time(variant_host *host, const sweep_pass *pass, cell_record *record)
+static void add_drawing_time(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
+                             cell_record *record)
 {
     rfb_problem problem = pass_problem(pass, pass_width(pass));
-    g_autofree char *rows_key = rows_key_of(host, pass->stage);
+    g_autofree char *rows_key = digest_of(pass->stage->description);
     double seconds;
-    sampler_request request = {pass->variant->entry, pass->variant->assignments, &problem, rows_key, &seconds};
+    sampler_request request = {choice->entry, choice->assignments, &problem, rows_key, &seconds};
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) draw = sampler_call(host->samplers, &request, &error);
     if (draw)
@@ -147,18 +158,19 @@ static void add_drawing_time(variant_host *host, const sweep_pass *pass, cell_re
         cell_record_fail(record, error->message);
 }
 
-void variant_host_measure(variant_host *host, const sweep_pass *pass, cell_record *records)
+void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
+                          cell_record *records)
 {
-    if (pass->variant->entry->origin != ORIGIN_PLUGIN) {
+    if (choice->entry->origin != ORIGIN_PLUGIN) {
         pass_measure(pass, records);
-        if (pass->drawn && is_timed(pass))
-            add_drawing_time(host, pass, records);
+        if (pass->drawn_digest && is_timed(pass))
+            add_drawing_time(host, choice, pass, records);
         return;
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) path = share_split(host, pass->stage, &error);
-    if (path &&
-        remote_pass_measure(host->workers, pass, g_bytes_get_data(path, NULL), host->timeout_seconds, records, &error))
+    if (path && remote_pass_measure(host->workers, choice->entry, pass, g_bytes_get_data(path, NULL),
+                                    host->timeout_seconds, records, &error))
         return;
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record_init(&records[i]);
@@ -168,6 +180,7 @@ void variant_host_measure(variant_host *host, const sweep_pass *pass, cell_recor
 
 void variant_host_release(sweep_pass *pass)
 {
-    g_clear_pointer(&pass->drawn, g_free);
+    if (pass->drawn_digest)
+        g_free((void *)g_steal_pointer(&pass->host_data));
     g_clear_pointer(&pass->drawn_digest, g_free);
 }

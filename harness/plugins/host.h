@@ -3,22 +3,28 @@
 #define PLUGINS_HOST_H
 
 #include "measure/pass.h"
+#include "plugins/registry.h"
+
+/* Describes a job, and builds its pass at seed 0 from that description. A plugin is reached through its proxy. */
+sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
+                        const size_t *widths, size_t width_count, metric_set metrics);
 
 typedef struct variant_host variant_host;
 
 /* Starts nothing until a plugin or sampler needs it. `timeout_seconds` bounds each of their passes; 0 is no bound. */
-variant_host *variant_host_new(const sweep_config *config, const variant_registry *registry, double timeout_seconds);
+variant_host *variant_host_new(const variant_registry *registry, double timeout_seconds);
 void variant_host_free(variant_host *host);
 /* Kills child processes and removes temporary files, from any thread, just before an interrupted program exits. */
 void variant_host_abandon(variant_host *host);
 
 /* Threads may call the rest at once. */
 
-/* Call before looking a pass up or fitting it. For a sampler this runs the command and sets the pass's `drawn` and
- * `drawn_digest`; an error is the reason why its cells failed. For other variants it does nothing. */
-bool variant_host_draw(variant_host *host, sweep_pass *pass, GError **error);
+/* Call before looking a pass up or fitting it. For a sampler this runs the command and sets the pass's `host_data` and
+ * `drawn_digest`; an error is the reason why its rows failed. For other variants it does nothing. */
+bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_pass *pass, GError **error);
 /* As pass_measure. A crash or a timeout gives failed records. */
-void variant_host_measure(variant_host *host, const sweep_pass *pass, cell_record *records);
+void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
+                          cell_record *records);
 /* Frees what variant_host_draw put in the pass. */
 void variant_host_release(sweep_pass *pass);
 

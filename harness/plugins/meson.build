@@ -1,6 +1,6 @@
 harness_sources += files(
-  'guard.c',
   'host.c',
+  'proxy.c',
   'recent.c',
   'registry.c',
   'remote_pass.c',

@@ -2,7 +2,7 @@
 
 #include "common/digest.h"
 #include "common/error.h"
-#include "plugins/guard.h"
+#include "plugins/proxy.h"
 #include "plugins/sampler.h"
 
 #include <dlfcn.h>
@@ -80,23 +80,20 @@ static bool check_table(const char *path, const rfb_plugin *table, GError **erro
     return true;
 }
 
-/* The variants of ABI 1 end before `cost`, so each is copied into a whole one. Like the plugin, they are never freed. */
-static const rfb_variant *const *widen_variants(const rfb_variant *const *variants)
+/* The variants of ABI 1 end before `cost`, but a built-in that a plugin lists is whole. */
+static const rfb_variant *copy_variant(const rfb_variant *given, unsigned abi)
 {
-    static GSList *kept;
-    GPtrArray *widened = g_ptr_array_new();
-    for (; *variants; variants++) {
-        bool built_in = *variants == rfb_variant_find((*variants)->name);
-        g_ptr_array_add(widened, memcpy(g_new0(rfb_variant, 1), *variants,
-                                        built_in ? sizeof(rfb_variant) : offsetof(rfb_variant, cost)));
-    }
-    g_ptr_array_add(widened, NULL);
-    kept = g_slist_prepend(kept, g_ptr_array_free(widened, false));
-    return kept->data;
+    bool is_whole = abi > 1 || given == rfb_variant_find(given->name);
+    rfb_variant *copy = memcpy(g_new0(rfb_variant, 1), given, is_whole ? sizeof *given : offsetof(rfb_variant, cost));
+    if (!copy->summary)
+        copy->summary = "";
+    if (!copy->citation)
+        copy->citation = "";
+    return copy;
 }
 
-/* The plugin stays loaded for the life of the process. Its list ends with NULL. */
-static const rfb_variant *const *plugin_file_load(const char *path, GError **error)
+/* The plugin stays loaded for the life of the process. */
+static const rfb_plugin *plugin_file_load(const char *path, GError **error)
 {
     /* The loader would search the system's folders for a bare name. */
     g_autofree char *located = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
@@ -106,9 +103,7 @@ static const rfb_variant *const *plugin_file_load(const char *path, GError **err
         return NULL;
     }
     const rfb_plugin *table = dlsym(library, "rfb_plugin_table");
-    if (!check_table(path, table, error))
-        return NULL;
-    return table->abi == 1 ? widen_variants(table->variants) : table->variants;
+    return check_table(path, table, error) ? table : NULL;
 }
 
 struct variant_registry {
@@ -122,7 +117,9 @@ static void entry_free(void *data)
     variant_entry *entry = data;
     if (entry->origin == ORIGIN_SAMPLER)
         sampler_variant_free(entry->variant);
-    guard_remove(entry);
+    if (entry->origin == ORIGIN_PLUGIN)
+        g_free((rfb_variant *)entry->variant);
+    g_clear_pointer(&entry->proxy, variant_proxy_free);
     g_free(entry->source);
     g_free(entry->digest);
     g_free(entry);
@@ -161,12 +158,14 @@ static bool add_entry(variant_registry *registry, variant_entry given, GError **
 static bool add_plugin(variant_registry *registry, const char *path, GError **error)
 {
     g_autofree char *digest = plugin_file_digest(path, error);
-    const rfb_variant *const *variants = digest ? plugin_file_load(path, error) : NULL;
-    if (!variants)
+    const rfb_plugin *table = digest ? plugin_file_load(path, error) : NULL;
+    if (!table)
         return false;
-    for (; *variants; variants++)
-        if (!add_entry(registry, (variant_entry){*variants, ORIGIN_PLUGIN, g_strdup(path), g_strdup(digest)}, error))
+    for (size_t i = 0; table->variants[i]; i++) {
+        const rfb_variant *variant = copy_variant(table->variants[i], table->abi);
+        if (!add_entry(registry, (variant_entry){variant, ORIGIN_PLUGIN, g_strdup(path), g_strdup(digest)}, error))
             return false;
+    }
     return true;
 }
 
@@ -204,7 +203,7 @@ static variant_registry *empty_registry(char *const *plugins, char *const *sampl
     return registry;
 }
 
-variant_registry *variant_registry_new_unguarded(char *const *plugins, char *const *samplers, GError **error)
+variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error)
 {
     g_autoptr(variant_registry) registry = empty_registry(plugins, samplers);
     return add_all(registry, plugins, samplers, error) ? g_steal_pointer(&registry) : NULL;
@@ -219,8 +218,8 @@ variant_registry *variant_registry_new(char *const *plugins, char *const *sample
         return NULL;
     for (size_t i = 0; i < registry->entries->len; i++) {
         variant_entry *entry = registry->entries->pdata[i];
-        if (entry->origin == ORIGIN_PLUGIN && !guard_install(entry, registry, error))
-            return NULL;
+        if (entry->origin == ORIGIN_PLUGIN)
+            entry->proxy = variant_proxy_new(entry, registry);
     }
     return g_steal_pointer(&registry);
 }

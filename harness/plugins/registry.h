@@ -13,17 +13,26 @@ typedef struct {
     char *source;          /* a plugin's path or a sampler's command; else NULL */
     char *digest;          /* of a plugin's bytes; else NULL */
     bool replaces_built_in;
+    struct variant_proxy *proxy; /* for a plugin, outside the workers; see proxy.h */
 } variant_entry;
+
+/* A variant with the parameters that a config gives it. */
+typedef struct {
+    const variant_entry *entry;
+    char *params, *position;
+    rfb_settings settings;
+    char **assignments; /* "key=value" for each parameter given; ends with NULL */
+} variant_choice;
 
 typedef struct variant_registry variant_registry;
 
 /* The arguments of --plugin and --sampler: lists that end with NULL, or NULL. */
 variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, GError **error);
-/* The same for a worker process, where a plugin's `describe` is called directly (see guard.h). */
-variant_registry *variant_registry_new_unguarded(char *const *plugins, char *const *samplers, GError **error);
+/* The same for a worker process, which loads the plugins without a trial and makes no proxies. */
+variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error);
 void variant_registry_free(variant_registry *registry);
 
-/* Bounds each call of a plugin's `describe`. It starts as 0, which is no bound. */
+/* Bounds each call that a proxy passes on. It starts as 0, which is no bound. */
 void variant_registry_set_timeout(variant_registry *registry, double seconds);
 double variant_registry_timeout(const variant_registry *registry);
 /* The processes that run the plugins and samplers; see workers.h. */

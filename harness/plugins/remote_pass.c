@@ -1,6 +1,7 @@
 #include "plugins/remote_pass.h"
 
 #include "common/error.h"
+#include "measure/description.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,63 +141,50 @@ static void shared_split_free(shared_split *shared)
     g_free(shared);
 }
 
-/* Choices travel as their places in the config, which the worker parses for itself. */
-typedef struct {
-    size_t dataset, kernel, variant;
-    uint64_t split, seed;
-    size_t precision, metrics, keeps_gram;
-    double neighbour_distance;
-} pass_ticket;
+/* The job's description, the seed, `keeps_gram`, what `sigma: knn` found, and the path of the split. */
+#define REQUEST "(*tbd^&ay)"
 
-/* What a worker keeps from one pass to the next. It only ever sees one config. */
+/* What a worker keeps from one pass to the next. */
 static struct {
-    sweep_config *config;
+    GVariant *split_description;
     shared_split *shared;
     sweep_stage *stage;
-    pass_ticket last;
 } held;
 
-static bool hold_stage(const pass_ticket *ticket, const char *split_path, size_t width, GError **error)
+static bool hold_stage(GVariant *job, const char *split_path, double neighbour_distance, GError **error)
 {
-    bool same_split = ticket->dataset == held.last.dataset && ticket->split == held.last.split;
-    if (!same_split || ticket->kernel != held.last.kernel)
-        g_clear_pointer(&held.stage, stage_free);
-    if (!same_split)
+    g_autoptr(GVariant) description = description_of_stage(job), split = description_of_split(description);
+    if (held.stage && g_variant_equal(held.stage->description, description))
+        return true;
+    g_clear_pointer(&held.stage, stage_free);
+    if (!held.shared || !g_variant_equal(held.split_description, split)) {
         g_clear_pointer(&held.shared, shared_split_free);
-    held.last = *ticket;
-    if (!held.shared)
+        g_clear_pointer(&held.split_description, g_variant_unref);
+        held.split_description = g_variant_ref(split);
         held.shared = shared_split_open(split_path, error);
-    if (held.shared && !held.stage)
-        held.stage = stage_new(held.config, &held.config->datasets[ticket->dataset], &held.shared->split,
-                               &held.config->kernels[ticket->kernel], ticket->neighbour_distance, width, error);
+    }
+    if (held.shared)
+        held.stage = stage_new(description, &held.shared->split, neighbour_distance,
+                               (stage_labels){"the data", "a worker", "a worker"}, error);
     return held.stage != NULL;
 }
 
-static GVariant *measure_in_worker(const variant_registry *registry, G_GNUC_UNUSED const variant_entry *entry,
+static GVariant *measure_in_worker(G_GNUC_UNUSED const variant_registry *registry, const variant_entry *entry,
                                    GVariant *request, GError **error)
 {
-    const char *yaml, *config_path, *split_path;
-    g_autoptr(GVariant) packed_ticket = NULL, packed_widths = NULL;
-    g_variant_get(request, "(^&ay^&ay^&ay@ay@ay)", &yaml, &config_path, &split_path, &packed_ticket, &packed_widths);
-    pass_ticket ticket = {0};
-    channel_unpack(packed_ticket, &ticket, sizeof ticket);
-    size_t count = g_variant_get_size(packed_widths) / sizeof(size_t);
-    g_autofree size_t *widths = g_memdup2(g_variant_get_data(packed_widths), count * sizeof(size_t));
-
-    if (!held.config)
-        held.config = config_parse(yaml, strlen(yaml), config_path, registry, error);
-    if (!held.config || !hold_stage(&ticket, split_path, widths[count - 1], error))
+    g_autoptr(GVariant) description = NULL;
+    guint64 seed;
+    gboolean keeps_gram;
+    double neighbour_distance;
+    const char *split_path;
+    g_variant_get(request, REQUEST, &description, &seed, &keeps_gram, &neighbour_distance, &split_path);
+    if (!hold_stage(description, split_path, neighbour_distance, error))
         return NULL;
-    sweep_pass pass = {
-        .stage = held.stage,
-        .variant = &held.config->variants[ticket.variant],
-        .precision = (rfb_precision)ticket.precision,
-        .seed = ticket.seed,
-        .widths = widths,
-        .width_count = count,
-        .metrics = (metric_set)ticket.metrics,
-        .keeps_gram = ticket.keeps_gram,
-    };
+    g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
+    pass.seed = seed;
+    pass.keeps_gram = keeps_gram;
+
+    size_t count = pass.width_count;
     g_autofree cell_record *records = g_new(cell_record, count);
     pass_measure(&pass, records);
     g_autoptr(GByteArray) encoded = g_byte_array_new();
@@ -208,26 +196,12 @@ static GVariant *measure_in_worker(const variant_registry *registry, G_GNUC_UNUS
 
 const worker_job pass_job = {"pass", measure_in_worker};
 
-bool remote_pass_measure(worker_pool *workers, const sweep_pass *pass, const char *split_path, double timeout_seconds,
-                         cell_record *records, GError **error)
+bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass,
+                         const char *split_path, double timeout_seconds, cell_record *records, GError **error)
 {
-    const sweep_config *config = pass->stage->config;
-    pass_ticket ticket = {
-        .dataset = (size_t)(pass->stage->dataset - config->datasets),
-        .kernel = (size_t)(pass->stage->kernel_choice - config->kernels),
-        .variant = (size_t)(pass->variant - config->variants),
-        .split = pass->stage->split->id,
-        .seed = pass->seed,
-        .precision = pass->precision,
-        .metrics = pass->metrics,
-        .keeps_gram = pass->keeps_gram,
-        .neighbour_distance = pass->stage->neighbour_distance,
-    };
-    GVariant *request = g_variant_new(
-        "(^ay^ay^ay@ay@ay)", config->resolved_yaml, config->path ? config->path : "config.yaml", split_path,
-        channel_pack(&ticket, sizeof ticket), channel_pack(pass->widths, pass->width_count * sizeof(size_t)));
-    g_autoptr(GVariant) reply =
-        worker_pool_call(workers, pass->variant->entry, &pass_job, request, timeout_seconds, error);
+    GVariant *request = g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->keeps_gram,
+                                      pass->stage->neighbour_distance, split_path);
+    g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, timeout_seconds, error);
     if (!reply)
         return false;
     return cell_records_decode(g_variant_get_data(reply), g_variant_get_size(reply), records, pass->width_count) ||

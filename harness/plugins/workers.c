@@ -379,7 +379,7 @@ void worker_serve(const worker_job *const *jobs)
     g_auto(GStrv) samplers = NULL;
     g_variant_get(greeting, "(^aay^aay)", &plugins, &samplers);
     g_autoptr(GError) error = NULL;
-    g_autoptr(variant_registry) registry = variant_registry_new_unguarded(plugins, samplers, &error);
+    g_autoptr(variant_registry) registry = variant_registry_new_in_worker(plugins, samplers, &error);
     if (reply(NULL, error) && registry)
         while (serve_request(jobs, registry))
             ;

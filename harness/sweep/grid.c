@@ -1,5 +1,7 @@
 #include "sweep/grid.h"
 
+#include "measure/description.h"
+
 #include <stdlib.h>
 
 width_grid width_grid_resolve(const sweep_config *config, size_t dim)
@@ -54,6 +56,22 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, cell_index
     return row * config->seed_count + cell.seed;
 }
 
+sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
+                            const kernel_choice *kernel, double neighbour_distance, size_t largest_width,
+                            GError **error)
+{
+    g_autofree char *data_keys = dataset_spec_fingerprint(choice->spec);
+    g_autoptr(GVariant) description = describe_stage(split, data_keys, kernel, config->options);
+    stage_labels labels = {choice->name, choice->position, kernel->position};
+    g_autoptr(sweep_stage) stage = stage_new(description, split, neighbour_distance, labels, error);
+    if (!stage)
+        return NULL;
+    if (stage_check(stage, config->metrics, largest_width, error))
+        return g_steal_pointer(&stage);
+    g_prefix_error(error, "%s: on \"%s\", ", choice->position, choice->name);
+    return NULL;
+}
+
 static int by_width(const void *a, const void *b, void *values)
 {
     size_t first = ((const size_t *)values)[*(const size_t *)a], second = ((const size_t *)values)[*(const size_t *)b];
@@ -71,10 +89,10 @@ unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant
         .declined = g_new0(char *, widths->count),
         .grid_count = widths->count,
     };
+    g_auto(sweep_pass) any = variant_pass(variant, stage, precision, &widths->largest, 1, 0);
     for (size_t i = 0; i < widths->count; i++) {
-        sweep_pass alone = {stage, variant, precision, .widths = &widths->values[i], .width_count = 1};
-        rfb_problem problem = pass_problem(&alone, widths->values[i]);
-        rfb_description description = rfb_describe(variant->entry->variant, &problem);
+        rfb_problem problem = pass_problem(&any, widths->values[i]);
+        rfb_description description = rfb_describe(any.variant, &problem);
         if (description.declined[0]) {
             plan.declined[i] = g_strdup(description.declined);
             continue;
@@ -101,19 +119,12 @@ void unit_plan_clear(unit_plan *plan)
     *plan = (unit_plan){0};
 }
 
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, uint64_t seed)
+sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_set metrics)
 {
     size_t at = 0;
     while (plan->indices[at] != index)
         at++;
     bool nested = at < plan->nested;
-    return (sweep_pass){
-        .stage = stage,
-        .variant = plan->variant,
-        .precision = plan->precision,
-        .seed = seed,
-        .widths = nested ? plan->widths : &plan->widths[at],
-        .width_count = nested ? plan->nested : 1,
-        .metrics = stage->config->metrics & ~metric_bit(METRIC_TIMING),
-    };
+    return variant_pass(plan->variant, stage, plan->precision, nested ? plan->widths : &plan->widths[at],
+                        nested ? plan->nested : 1, metrics);
 }

@@ -2,7 +2,8 @@
 #ifndef SWEEP_GRID_H
 #define SWEEP_GRID_H
 
-#include "measure/pass.h"
+#include "config/config.h"
+#include "plugins/host.h"
 
 /* The values of D for one data set, in the config's order. Where two coincide, as `2d` and 128 may, the first counts.
  */
@@ -25,6 +26,11 @@ size_t grid_row_count(const sweep_config *config, const dataset_choice *choice, 
 cell_index grid_cell(const sweep_config *config, const width_grid *widths, size_t row);
 size_t grid_row(const sweep_config *config, const width_grid *widths, cell_index cell);
 
+/* Describes a stage, builds it from that description, and checks it for the config's metrics; see stage_new. */
+sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
+                            const kernel_choice *kernel, double neighbour_distance, size_t largest_width,
+                            GError **error);
+
 /* How a variant serves a width grid, in one stage and precision. It holds for every seed. */
 typedef struct {
     const variant_choice *variant;
@@ -40,9 +46,8 @@ typedef struct {
 unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
                          const width_grid *widths);
 void unit_plan_clear(unit_plan *plan);
-/* The pass that serves the grid's width at `index`, which must be accepted, with every metric of the config but
- * `timing`. It points into the plan. */
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, uint64_t seed);
+/* The pass that serves the grid's width at `index`, which must be accepted, at seed 0. */
+sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_set metrics);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(width_grid, width_grid_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(unit_plan, unit_plan_clear)

@@ -6,6 +6,7 @@ harness_sources += files(
   'key.c',
   'ledger.c',
   'maker.c',
+  'migration.c',
   'notes.c',
   'plan.c',
   'schedule.c',

@@ -7,6 +7,7 @@
 #include "sweep/budget.h"
 #include "sweep/key.h"
 #include "sweep/maker.h"
+#include "sweep/migration.h"
 
 #include <math.h>
 
@@ -24,11 +25,10 @@ static double cost_of_pass(const sweep_pass *pass)
 }
 
 /* What a stage's passes share, which the first of them computes. */
-static double cost_of_stage(const sweep_stage *stage)
+static double cost_of_stage(const sweep_stage *stage, metric_set metrics)
 {
     /* In matrix-product flops: a kernel's value from a distance, and factorising a matrix, over its side cubed. */
     const double kernel_value = 60, factorising = 2.5;
-    metric_set metrics = stage->config->metrics;
     double points = (double)stage->split->x_eval.rows, train = (double)stage->targets.rows;
     double entry = kernel_value + 2 * (double)stage->split->x_train.cols;
     double cost = points * points * entry;
@@ -45,19 +45,21 @@ metric_set phase_metrics(const sweep_config *config, sweep_phase phase)
     return config->metrics & (phase == PHASE_TIME ? timing : ~timing);
 }
 
-sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const planned_job *job, size_t seed)
+void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
+                   sweep_pass *pass)
+{
+    pass->seed = config->seeds[seed];
+    pass->keeps_gram = job->phase == PHASE_MEASURE && plan_keeps_gram(stage, seed);
+}
+
+sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
+                     const planned_job *job)
 {
     const unit_plan *entrant = &stage->entrants[job->entrant];
-    return (sweep_pass){
-        .stage = made,
-        .variant = entrant->variant,
-        .precision = entrant->precision,
-        .seed = made->config->seeds[seed],
-        .widths = entrant->widths + job->first,
-        .width_count = job->width_count,
-        .metrics = phase_metrics(made->config, job->phase),
-        .keeps_gram = job->phase == PHASE_MEASURE && plan_keeps_gram(stage, seed),
-    };
+    sweep_pass pass = variant_pass(entrant->variant, made, entrant->precision, entrant->widths + job->first,
+                                   job->width_count, phase_metrics(config, job->phase));
+    plan_set_seed(config, stage, job, 0, &pass);
+    return pass;
 }
 
 static void list_jobs(const sweep_config *config, const unit_plan *entrant, size_t index, GArray *list)
@@ -79,38 +81,8 @@ static int costlier_first(const void *a, const void *b)
 
 typedef struct {
     sweep_plan *plan;
-    const journal_index *journal;
-    journal_key dataset_key;
-    const journal_key *dataset_key_0_1; /* or NULL */
+    plan_history history;
 } survey;
-
-/* Returns whether the journal has the first pass of any job under these keys. */
-static bool try_keys_0_1(const survey *state, planned_stage *stage, const sweep_stage *made, double sigma)
-{
-    journal_key stage_key = key_of_stage_0_1(*state->dataset_key_0_1, made, sigma);
-    bool found = false;
-    for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
-        sweep_pass pass = plan_pass(stage, made, job, 0);
-        job->key_0_1 = key_of_series(stage_key, &pass);
-        journal_key key = key_of_pass(job->key_0_1, pass.seed, pass.keeps_gram, NULL);
-        found |= journal_index_find(state->journal, &key, &(size_t){0}) != NULL;
-    }
-    return found;
-}
-
-/* Version 0.1 may have rounded a sigma from the data differently, so the nearest numbers are tried too. */
-static void set_keys_0_1(const survey *state, planned_stage *stage, const sweep_stage *made)
-{
-    enum { MOST_STEPS = 32 };
-    double below = stage->sigma, above = stage->sigma;
-    for (int step = 0; step < MOST_STEPS && made->kernel_choice->rule != SIGMA_GIVEN; step++) {
-        if (try_keys_0_1(state, stage, made, below) || try_keys_0_1(state, stage, made, above))
-            return;
-        below = nextafter(below, 0);
-        above = nextafter(above, INFINITY);
-    }
-    try_keys_0_1(state, stage, made, stage->sigma);
-}
 
 static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
 {
@@ -120,10 +92,10 @@ static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
 static bool survey_stage(void *context, const sweep_stage *made, const stage_task *task, G_GNUC_UNUSED GError **error)
 {
     const survey *state = context;
-    const sweep_config *config = made->config;
+    const sweep_config *config = state->plan->config;
     planned_stage *stage = &state->plan->stages[task->stage];
     stage->sigma = made->kernel->sigma;
-    stage->cost = cost_of_stage(made);
+    stage->cost = cost_of_stage(made, config->metrics);
     stage->eval_rows = made->split->x_eval.rows;
     stage->eval_in_sample = made->split->eval_in_sample;
     stage->unmet = metrics_unmet(made, config->metrics);
@@ -136,19 +108,18 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
                            config->precisions[entrant % config->precision_count], &stage->dataset->widths);
         list_jobs(config, &stage->entrants[entrant], entrant, list);
     }
-    journal_key stage_key = key_of_stage(state->dataset_key, made);
     for (size_t i = 0; i < list->len; i++) {
         planned_job *job = &g_array_index(list, planned_job, i);
-        sweep_pass pass = plan_pass(stage, made, job, 0);
+        g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
         job->cost = cost_of_pass(&pass);
         job->memory = pass_memory(&pass);
-        job->key = key_of_series(stage_key, &pass);
+        job->key = key_of_job(state->plan->program_key.maker, &pass);
     }
     g_array_sort(list, costlier_first);
     stage->job_count = list->len;
     stage->jobs = (planned_job *)g_array_free(list, FALSE);
-    if (state->dataset_key_0_1)
-        set_keys_0_1(state, stage, made);
+    if (state->history.maker_0_1 && state->plan->reuses_other_builds)
+        migration_set_keys(config, state->history, stage, made);
     return true;
 }
 
@@ -206,12 +177,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     size_t stages = plan->stage_count - added->first_stage;
     /* Address space that threads take is not given back, and the passes may need it. */
     size_t threads = address_space_is_limited() ? 1 : options.threads;
-    survey state = {plan, history.journal, key_of_dataset(plan->program_key, added->choice->spec, data)};
-    journal_key key_0_1;
-    if (history.maker_0_1 && options.reuses_other_builds) {
-        key_0_1 = key_of_dataset(*history.maker_0_1, added->choice->spec, data);
-        state.dataset_key_0_1 = &key_0_1;
-    }
+    survey state = {plan, history};
     stage_walk walk = {
         .first_stage = added->first_stage,
         .end_stage = plan->stage_count,
@@ -240,8 +206,8 @@ sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, pla
         .stages = g_new(planned_stage, stages),
         .entrant_count = config->variant_count * config->precision_count,
     };
-    plan->program_key = key_of_maker(plan->maker);
-    plan->cache = stage_cache_new(config, options.memory_limit, history.notes, plan->program_key);
+    plan->program_key.maker = key_of_maker(plan->maker);
+    plan->cache = stage_cache_new(config, options.memory_limit, history.notes, plan->program_key.maker);
     if (!plan->program_digest)
         return NULL;
     for (size_t i = 0; i < config->dataset_count; i++)

@@ -88,8 +88,12 @@ static inline bool plan_keeps_gram(const planned_stage *stage, size_t seed)
     return stage->dataset->dim == 1 && stage->split == 0 && seed == 0;
 }
 
-/* `made` is the planned stage itself, from the cache. */
-sweep_pass plan_pass(const planned_stage *stage, const sweep_stage *made, const planned_job *job, size_t seed);
+/* The job's first pass, for pass_clear to free. `made` is the planned stage itself, from the cache. */
+sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
+                     const planned_job *job);
+/* Turns it into the pass of another of the config's seeds. */
+void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
+                   sweep_pass *pass);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_plan, sweep_plan_free)
 

@@ -68,18 +68,19 @@ static void keep_records(execution *state, pass_place place, const sweep_pass *p
         g_array_append_vals(buffers->finished, &(finished_pass){place, g_steal_pointer(&encoded)}, 1);
 }
 
-static void run_pass(execution *state, const sweep_stage *stage, pass_place place, batch_buffers *buffers)
+static void run_pass(execution *state, sweep_pass pass, pass_place place, batch_buffers *buffers)
 {
-    sweep_pass pass = plan_pass(place.stage, stage, place.job, place.seed);
+    plan_set_seed(state->run->plan->config, place.stage, place.job, place.seed, &pass);
+    const variant_choice *variant = place.stage->entrants[place.job->entrant].variant;
     g_autoptr(GError) error = NULL;
-    if (!variant_host_draw(state->host, &pass, &error)) {
+    if (!variant_host_draw(state->host, variant, &pass, &error)) {
         for (size_t i = 0; i < pass.width_count; i++) {
             cell_record_init(&buffers->records[i]);
             cell_record_fail(&buffers->records[i], error->message);
         }
         keep_records(state, place, &pass, buffers);
     } else if (!pass.drawn_digest || !ledger_recall(state->run->ledger, place, pass.drawn_digest)) {
-        variant_host_measure(state->host, &pass, buffers->records);
+        variant_host_measure(state->host, variant, &pass, buffers->records);
         keep_records(state, place, &pass, buffers);
     }
     variant_host_release(&pass);
@@ -103,10 +104,11 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(finished_pass));
     g_array_set_clear_func(finished, clear_finished);
     batch_buffers buffers = {records, entries, finished};
+    g_auto(sweep_pass) pass = plan_pass(state->run->plan->config, planned, stage, place.job);
     size_t passes = 0;
     for (; place.seed < task->end_seed && !state->progress->stop; place.seed++)
         if (sweep_is_pending(state->run, place)) {
-            run_pass(state, stage, place, &buffers);
+            run_pass(state, pass, place, &buffers);
             passes++;
         }
     add_progress(state->progress, passes, (double)passes * place.job->cost / state->threads);

@@ -26,7 +26,6 @@ typedef struct cache_entry {
 typedef struct {
     cache_entry *first_split, *first_stage;
     char *digest;
-    journal_key key;
     size_t largest_width;
 } dataset_notes;
 
@@ -34,7 +33,7 @@ struct stage_cache {
     const sweep_config *config;
     size_t memory_limit;
     run_notes *distances;
-    journal_key maker;
+    journal_maker maker;
     cache_entry *entries[LEVEL_COUNT];
     size_t counts[LEVEL_COUNT];
     dataset_notes *notes;
@@ -54,7 +53,7 @@ static cache_entry *add_entry(stage_cache *cache, entry_level level, cache_entry
     return added;
 }
 
-stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, run_notes *distances, journal_key maker)
+stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, run_notes *distances, journal_maker maker)
 {
     stage_cache *cache = g_new0(stage_cache, 1);
     *cache =
@@ -124,18 +123,17 @@ static sweep_stage *make_stage(stage_cache *cache, const cache_entry *place, con
     const kernel_choice *kernel = &cache->config->kernels[place->index];
     double distance = 0;
     if (kernel->rule == SIGMA_NEIGHBOUR) {
-        journal_key key =
-            key_of_neighbour_distance(cache->notes[data].key, choice->splits[place->parent->index], kernel);
+        journal_key key = key_of_neighbour_distance(cache->maker, choice->spec, split, kernel);
         /* The split's other stages wait, since they may want the same search. */
         G_GNUC_UNUSED g_autoptr(GMutexLocker) searching = g_mutex_locker_new(&place->parent->making);
         if (!run_notes_find(cache->distances, &key, &distance, sizeof distance)) {
-            sweep_stage *stage = stage_new(cache->config, choice, split, kernel, 0, width, error);
+            sweep_stage *stage = grid_stage_new(cache->config, choice, split, kernel, 0, width, error);
             if (stage)
                 run_notes_add(cache->distances, &key, &stage->neighbour_distance, sizeof distance);
             return stage;
         }
     }
-    return stage_new(cache->config, choice, split, kernel, distance, width, error);
+    return grid_stage_new(cache->config, choice, split, kernel, distance, width, error);
 }
 
 static void *make_object(stage_cache *cache, const cache_entry *place, void *parent, GError **error)
@@ -198,7 +196,6 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
     g_auto(width_grid) widths = width_grid_resolve(config, data->dim);
     dataset_notes *notes = &cache->notes[index];
     notes->digest = g_strdup(data->digest);
-    notes->key = key_of_dataset(cache->maker, choice->spec, data);
     notes->largest_width = widths.largest;
 
     size_t rows = data->train_rows + data->test_rows + MIN(config->eval_points, data->test_rows);

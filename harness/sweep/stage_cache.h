@@ -3,13 +3,15 @@
 #ifndef SWEEP_STAGE_CACHE_H
 #define SWEEP_STAGE_CACHE_H
 
+#include "config/config.h"
 #include "measure/stage.h"
 #include "sweep/notes.h"
 
 typedef struct stage_cache stage_cache;
 
 /* What `sigma: knn` finds is kept in `distances`, under keys that narrow `maker`. */
-stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, run_notes *distances, journal_key maker);
+stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, run_notes *distances,
+                             journal_maker maker);
 void stage_cache_free(stage_cache *cache);
 
 /* Call for each data set in turn, before walking its stages. The result lasts until that walk ends. */

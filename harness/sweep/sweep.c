@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "sweep/folder.h"
-#include "sweep/key.h"
+#include "sweep/migration.h"
 
 #include <stdlib.h>
 
@@ -75,19 +75,6 @@ static guint32 *shard_plan(const sweep_plan *plan, size_t shard_count)
     return shard_deal(costs, count, plan->config->seed_count, shard_count);
 }
 
-/* Only the run.json of version 0.1 says how it made its keys. A note outlasts that file. */
-static bool find_maker_0_1(const sweep *self, journal_key *maker)
-{
-    static const journal_key NOTE = {.settings = "maker of 0.1"};
-    if (run_notes_find(self->notes, &NOTE, maker, sizeof *maker))
-        return true;
-    json_auto_t *manifest = manifest_read(self->folder);
-    if (!key_of_maker_0_1(manifest, maker))
-        return false;
-    run_notes_add(self->notes, &NOTE, maker, sizeof *maker);
-    return true;
-}
-
 sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice shard, plan_options options,
                   GError **error)
 {
@@ -98,8 +85,10 @@ sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice s
     if (!run_folder_check(self->folder, config, error) || !journal_index_add_folder(self->journal, journals, error) ||
         !(self->notes = run_notes_open(journals, error)))
         return NULL;
+    json_auto_t *manifest = manifest_read(self->folder);
     journal_key maker_0_1;
-    plan_history history = {self->journal, self->notes, find_maker_0_1(self, &maker_0_1) ? &maker_0_1 : NULL};
+    bool ran_0_1 = migration_find_maker(manifest, self->notes, &maker_0_1);
+    plan_history history = {self->journal, self->notes, ran_0_1 ? &maker_0_1 : NULL};
     if (!(self->plan = sweep_plan_new(config, options, history, error)))
         return NULL;
     self->ledger = ledger_new(self->plan, self->journal);

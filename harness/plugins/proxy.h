@@ -1,0 +1,19 @@
+/* Stands in for a plugin's variant outside the workers, so that planning a sweep cannot crash. It passes `describe` and
+ * `cost` on to a worker. If that crashes or hangs, the proxy accepts the problem at the default cost, and the pass
+ * then fails with the reason. A proxy has no `theory`, which only a pass needs. */
+#ifndef PLUGINS_PROXY_H
+#define PLUGINS_PROXY_H
+
+#include "plugins/workers.h"
+
+extern const worker_job proxy_job;
+
+typedef struct variant_proxy variant_proxy;
+
+/* The entry and the registry must outlive the proxy. */
+variant_proxy *variant_proxy_new(const variant_entry *entry, const variant_registry *registry);
+void variant_proxy_free(variant_proxy *proxy);
+/* Every problem that this variant is given must have the proxy as its `host_data`. */
+const rfb_variant *variant_proxy_variant(const variant_proxy *proxy);
+
+#endif

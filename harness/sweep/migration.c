@@ -1,0 +1,153 @@
+#include "sweep/migration.h"
+
+#include "sweep/key.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A set of metrics had one bit for each of these, in this order. */
+static const char *const METRICS[] = {
+    "kernel_mse",     "uniform_error",  "ridge_test_error", "theory", "frobenius_error",
+    "spectral_error", "spectral_delta", "exact_ridge",      "risk",   "mmd",
+    "profile",        "timing",
+};
+
+static void add_integer(GChecksum *hash, uint64_t value)
+{
+    g_checksum_update(hash, (const guchar *)&value, sizeof value);
+}
+
+static void add_bytes(GChecksum *hash, const void *bytes, size_t length)
+{
+    add_integer(hash, length);
+    g_checksum_update(hash, bytes, (gssize)length);
+}
+
+static void add_number(GChecksum *hash, double value)
+{
+    add_bytes(hash, &value, sizeof value);
+}
+
+static void add_text(GChecksum *hash, const char *text)
+{
+    add_bytes(hash, text, text ? strlen(text) : 0);
+}
+
+static void add_settings(GChecksum *hash, const rfb_param *params, const rfb_settings *settings)
+{
+    size_t count = 0;
+    while (params && params[count].name)
+        count++;
+    add_bytes(hash, settings->values, count * sizeof(double));
+}
+
+/* Replaces the key's settings by the hash of all that was added, and starts the next hash from them. */
+static void narrow(GChecksum *hash, journal_key *key)
+{
+    guint8 digest[32];
+    g_checksum_get_digest(hash, digest, &(gsize){sizeof digest});
+    memcpy(key->settings, digest, sizeof key->settings);
+    g_checksum_reset(hash);
+    add_bytes(hash, key->settings, sizeof key->settings);
+}
+
+bool migration_find_maker(const json_t *manifest, run_notes *notes, journal_key *maker)
+{
+    /* The next run replaces run.json, so a note keeps what it said. */
+    static const journal_key NOTE = {.settings = "maker of 0.1"};
+    static const char *const FIELDS[] = {"program_sha256", "blas", "blas_kernel", "instruction_set"};
+    if (run_notes_find(notes, &NOTE, maker, sizeof *maker))
+        return true;
+    if (!json_object_get(manifest, FIELDS[0]) || json_object_get(manifest, "code_sha256"))
+        return false;
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
+        add_text(hash, json_string_value(json_object_get(manifest, FIELDS[i])));
+    *maker = (journal_key){0};
+    narrow(hash, maker);
+    memcpy(&maker->maker, maker->settings, sizeof maker->maker);
+    run_notes_add(notes, &NOTE, maker, sizeof *maker);
+    return true;
+}
+
+/* Returns a hash that has started on a job of the stage. */
+static GChecksum *hash_stage(const sweep_config *config, journal_key key, const dataset_spec *spec,
+                             const sweep_stage *stage, double sigma)
+{
+    GChecksum *hash = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *fingerprint = dataset_spec_fingerprint(spec);
+    add_bytes(hash, key.settings, sizeof key.settings);
+    add_text(hash, stage->split->data->digest);
+    add_text(hash, fingerprint);
+    narrow(hash, &key);
+
+    add_integer(hash, stage->split->id);
+    add_integer(hash, stage->split->x_eval.rows);
+    add_integer(hash, stage->fit_rows);
+    add_text(hash, stage->kernel->type->name);
+    add_settings(hash, stage->kernel->type->params, &stage->kernel->settings);
+    add_number(hash, sigma);
+    add_bytes(hash, stage->kernel_choice->column_sigmas, stage->kernel_choice->column_sigma_count * sizeof(double));
+
+    size_t lambda_count;
+    const double *lambdas = option_list(config->options, "ridge.lambda", &lambda_count);
+    add_integer(hash, config->eval_points);
+    add_bytes(hash, lambdas, lambda_count * sizeof(double));
+    add_number(hash, option_number(config->options, "ridge.validation_fraction"));
+    add_integer(hash, option_number(config->options, "ridge.intercept") == 1);
+    add_number(hash, option_number(config->options, "spectral_lambda"));
+    narrow(hash, &key);
+    return hash;
+}
+
+/* A metric that 0.1.0 did not have sets a bit that none of its keys has. */
+static uint64_t metric_bits(metric_set metrics)
+{
+    uint64_t bits = 0;
+    for (metric_id id = 0; id < METRIC_COUNT; id++) {
+        size_t bit = 0;
+        while (bit < G_N_ELEMENTS(METRICS) && !g_str_equal(METRICS[bit], metric_table[id].name))
+            bit++;
+        bits |= (uint64_t)metric_set_has(metrics, id) << bit;
+    }
+    return bits;
+}
+
+/* Returns whether the journal has the first pass of any job under the keys for this sigma. */
+static bool try_sigma(const sweep_config *config, plan_history history, planned_stage *stage, const sweep_stage *made,
+                      double sigma)
+{
+    g_autoptr(GChecksum) start = hash_stage(config, *history.maker_0_1, stage->dataset->choice->spec, made, sigma);
+    bool found = false;
+    for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
+        g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
+        const variant_entry *entry = stage->entrants[job->entrant].variant->entry;
+        g_autoptr(GChecksum) hash = g_checksum_copy(start);
+        add_text(hash, entry->variant->name);
+        add_integer(hash, entry->origin);
+        add_text(hash, entry->digest);
+        add_settings(hash, entry->variant->params, &pass.settings);
+        add_integer(hash, pass.precision);
+        add_integer(hash, metric_bits(pass.metrics));
+        add_bytes(hash, pass.widths, pass.width_count * sizeof(size_t));
+        job->key_0_1 = *history.maker_0_1;
+        narrow(hash, &job->key_0_1);
+        journal_key first = key_of_pass(job->key_0_1, pass.seed, pass.keeps_gram, NULL);
+        found |= journal_index_find(history.journal, &first, &(size_t){0}) != NULL;
+    }
+    return found;
+}
+
+void migration_set_keys(const sweep_config *config, plan_history history, planned_stage *stage, const sweep_stage *made)
+{
+    /* Its keys have every bit of sigma. It may have rounded one from the data differently, so the nearest are tried. */
+    enum { MOST_STEPS = 32 };
+    double below = stage->sigma, above = stage->sigma;
+    for (int step = 0; step < MOST_STEPS && made->kernel_choice->rule != SIGMA_GIVEN; step++) {
+        if (try_sigma(config, history, stage, made, below) || try_sigma(config, history, stage, made, above))
+            return;
+        below = nextafter(below, 0);
+        above = nextafter(above, INFINITY);
+    }
+    try_sigma(config, history, stage, made, stage->sigma);
+}
