@@ -6,6 +6,7 @@
 
 #include <cblas.h>
 #include <gsl/gsl_statistics_double.h>
+#include <math.h>
 #include <rffbench/linalg.h>
 
 /* Returns the mean that it took off. */
