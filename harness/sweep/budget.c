@@ -139,7 +139,7 @@ bool budget_check(sweep_budget budget, const workload *load, size_t memory_limit
     g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)memory_limit);
     return input_error(error,
                        "%s: %s at D = %zu on \"%s\" needs about %s of memory, and the limit is %s; lower D or "
-                       "eval_points, ask for fewer metrics (ridge holds D x D matrices), or allow more memory",
+                       "eval_points, ask for fewer metrics (some hold D x D matrices), or allow more memory",
                        entrant->variant->position, entrant->variant->entry->variant->name,
                        entrant->widths[job->first + job->width_count - 1], load->hungriest.stage->dataset->choice->name,
                        need, limit);

@@ -11,7 +11,7 @@ LAYERS = [
     "common",
     "datasets/read", "datasets/sources", "datasets/prepare",
     "harness/results", "harness/measure", "harness/learners", "harness/metrics", "harness/plugins", "harness/config",
-    "harness/sweep", "harness/model", "harness/verify", "harness/stats", "harness/report", "harness/cli",
+    "harness/sweep", "harness/model", "harness/stats", "harness/verify", "harness/report", "harness/cli",
 ]
 # Other parts see these only through their public headers, which belong to no layer.
 SEALED = ("variants", "datasets")
