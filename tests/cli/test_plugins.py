@@ -80,6 +80,13 @@ def test_a_fault_costs_only_its_own_cells(bench, fault, words, failed_seeds):
         assert (words in row["reason"]) == failed
 
 
+def test_a_faulty_cost_hook_costs_no_row(bench):
+    config = unruly_config("crash-cost", "nan-cost")
+    assert [row["status"] for row in bench.run(config, "--plugin", PLUGINS / "unruly.so")] == ["ok"] * 9
+    done = bench.call("run", bench.config(config), "--plugin", PLUGINS / "unruly.so", "-o", "dry", "--dry-run")
+    assert "nan" not in done.stdout.replace("nan-cost", "")
+
+
 def test_one_worker_serves_many_passes_and_prints_to_standard_error(bench):
     done = bench.call("run", bench.config(unruly_config("none", seeds=20)), "--plugin", PLUGINS / "unruly.so",
                       "-j", 1, "-o", "out")

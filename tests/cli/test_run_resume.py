@@ -122,9 +122,11 @@ def test_the_code_digest_follows_only_what_decides_the_numbers(bench):
 
     seen = [with_flags("-O3 '-DRFFBENCH_VERSION=\"1\"'")]
     assert with_flags("-O3 -Wall '-DRFFBENCH_VERSION=\"2\"'") == seen[0]
-    for name in ("docs/a.md", "harness/cli/a.c", "harness/report/a.c", "harness/meson.build", "datasets/README.md"):
+    for name in ("docs/a.md", "harness/cli/a.c", "harness/report/a.c", "harness/meson.build", "datasets/README.md",
+                 "harness/config/a.c", "harness/sweep/slurm.c", "harness/results/schema.c"):
         assert digest(name, "1") == seen[0], name
     seen += [digest("variants/a.c", "1"), digest("variants/a.c", "2"), digest("harness/new/a.h", "1"),
+             digest("harness/sweep/key.c", "1"), digest("harness/results/record.h", "1"),
              digest("datasets/bundled/a.csv", "1"), with_flags("-O3 -ffast-math")]
     assert len(set(seen)) == len(seen)
 

@@ -1,4 +1,5 @@
-/* Paired features that misbehave as their parameter says: in `describe` always, and elsewhere for odd seeds. */
+/* Paired features that misbehave as their parameter says: in `describe` and `cost` always, and elsewhere for odd seeds.
+ */
 #include <math.h>
 #include <rffbench/rffbench.h>
 #include <signal.h>
@@ -6,9 +7,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NONE, CRASH_DESCRIBE, HANG_DESCRIBE, CRASH_FIT, HANG_FIT, EXIT_FIT, REFUSE_FIT, CRASH_TRANSFORM, WRITE_NAN };
-static const char *const faults[] = {"none",     "crash-describe", "hang-describe",   "crash-fit", "hang-fit",
-                                     "exit-fit", "refuse-fit",     "crash-transform", "write-nan", NULL};
+enum {
+    NONE,
+    CRASH_DESCRIBE,
+    HANG_DESCRIBE,
+    CRASH_FIT,
+    HANG_FIT,
+    EXIT_FIT,
+    REFUSE_FIT,
+    CRASH_TRANSFORM,
+    WRITE_NAN,
+    CRASH_COST,
+    NAN_COST
+};
+static const char *const faults[] = {"none",      "crash-describe", "hang-describe", "crash-fit",
+                                     "hang-fit",  "exit-fit",       "refuse-fit",    "crash-transform",
+                                     "write-nan", "crash-cost",     "nan-cost",      NULL};
 static const rfb_param params[] = {{"fault", RFB_PARAM_CHOICE, "none", .choices = faults, .summary = "What goes wrong"},
                                    {NULL}};
 
@@ -63,6 +77,14 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
         rfb_set(z, 0, z.cols - 1, NAN);
 }
 
-static const rfb_variant unruly = {"unruly", "Misbehaves on request", "", params, describe, fit, transform};
+static rfb_cost cost(const rfb_problem *problem)
+{
+    int fault = (int)problem->settings.values[0];
+    crash_or_hang(fault == CRASH_COST, false);
+    return (rfb_cost){.fit = 1000, .per_row = fault == NAN_COST ? NAN : 1000};
+}
+
+static const rfb_variant unruly = {"unruly",    "Misbehaves on request", "", params, describe, fit, transform,
+                                   .cost = cost};
 
 const rfb_plugin rfb_plugin_table = {RFB_ABI, (const rfb_variant *const[]){&unruly, NULL}};

@@ -12,8 +12,12 @@ from pathlib import Path
 
 # Every file under these folders counts, so a new one cannot be forgotten.
 DECIDING = ("variants", "common", "datasets", "harness")
-# The exceptions start passes or read their results, and must never compute a number that goes to the journal.
-NOT_DECIDING = ("harness/cli", "harness/model", "harness/report", "harness/stats", "harness/verify")
+# A pass is a function of its description, which is in its key. The exceptions only write descriptions, start passes or
+# read their results, and must never compute a number that goes to the journal.
+NOT_DECIDING = ("harness/cli", "harness/config", "harness/model", "harness/report", "harness/results", "harness/stats",
+                "harness/sweep", "harness/verify")
+# These files of theirs, named without their endings, decide what a journal's bytes mean.
+STILL_DECIDING = ("harness/results/column", "harness/results/record", "harness/sweep/journal", "harness/sweep/key")
 # Paths, warnings, debugging information and the version string change no number.
 IDLE_FLAGS = ("-I", "-isystem", "-M", "-W", "-g", "-fdiagnostics", "-ffile-prefix-map", "-fdebug-prefix-map",
               "-DRFFBENCH_VERSION=")
@@ -25,7 +29,8 @@ def decides(path: Path, root: Path) -> bool:
 
     # What a meson.build decides shows in the flags.
     idle = path.name == "meson.build" or path.name.startswith((".", "#")) or path.name.endswith((".md", "~"))
-    return under(DECIDING) and not under(NOT_DECIDING) and not idle
+    excepted = under(NOT_DECIDING) and path.with_suffix("") not in [root / name for name in STILL_DECIDING]
+    return under(DECIDING) and not excepted and not idle
 
 
 def code_digest(root: Path, build: Path, compiler: list[str]) -> str:
