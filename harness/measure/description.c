@@ -4,8 +4,8 @@
 #define SPLIT "(sstt)"
 /* The name and settings; sigma's rule, given value, neighbour and factor; the column sigmas. */
 #define KERNEL "(&s@adudtd@ad)"
-/* The variant's name, code and settings; the precision, the widths and the metrics' names. */
-#define VARIANT_AND_WORK "ss@adu@at@as"
+/* The parts of a job's description. A plan may have very many, and format strings would take most of its time. */
+enum { JOB_STAGE, JOB_VARIANT, JOB_CODE, JOB_SETTINGS, JOB_PRECISION, JOB_WIDTHS, JOB_METRICS, JOB_PARTS };
 
 G_STATIC_ASSERT(sizeof(size_t) == sizeof(guint64));
 
@@ -94,23 +94,30 @@ GVariant *describe_job(const sweep_stage *stage, const rfb_variant *variant, con
                        const rfb_settings *settings, rfb_precision precision, const size_t *widths, size_t width_count,
                        metric_set metrics)
 {
-    return serialised(g_variant_new(
-        "(*" VARIANT_AND_WORK ")", stage->description, variant->name, code, pack_settings(variant->params, settings),
-        (guint32)precision, g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, widths, width_count, sizeof *widths),
-        pack_metrics(metrics)));
+    GVariant *parts[JOB_PARTS] = {
+        [JOB_STAGE] = stage->description,
+        [JOB_VARIANT] = g_variant_new_string(variant->name),
+        [JOB_CODE] = g_variant_new_string(code),
+        [JOB_SETTINGS] = pack_settings(variant->params, settings),
+        [JOB_PRECISION] = g_variant_new_uint32(precision),
+        [JOB_WIDTHS] = g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, widths, width_count, sizeof *widths),
+        [JOB_METRICS] = pack_metrics(metrics),
+    };
+    return serialised(g_variant_new_tuple(parts, JOB_PARTS));
 }
 
 sweep_pass description_read_pass(GVariant *description, const sweep_stage *stage, const rfb_variant *variant)
 {
-    guint32 precision;
-    g_autoptr(GVariant) settings = NULL, widths = NULL, metrics = NULL;
-    g_variant_get(description, "(*" VARIANT_AND_WORK ")", NULL, NULL, NULL, &settings, &precision, &widths, &metrics);
+    g_autoptr(GVariant) settings = g_variant_get_child_value(description, JOB_SETTINGS);
+    g_autoptr(GVariant) precision = g_variant_get_child_value(description, JOB_PRECISION);
+    g_autoptr(GVariant) widths = g_variant_get_child_value(description, JOB_WIDTHS);
+    g_autoptr(GVariant) metrics = g_variant_get_child_value(description, JOB_METRICS);
     sweep_pass pass = {
         .description = g_variant_ref(description),
         .stage = stage,
         .variant = variant,
         .settings = unpack_settings(settings),
-        .precision = (rfb_precision)precision,
+        .precision = (rfb_precision)g_variant_get_uint32(precision),
         .metrics = unpack_metrics(metrics),
     };
     pass.widths = g_variant_get_fixed_array(widths, &pass.width_count, sizeof *pass.widths);
@@ -119,7 +126,7 @@ sweep_pass description_read_pass(GVariant *description, const sweep_stage *stage
 
 GVariant *description_of_stage(GVariant *job)
 {
-    return g_variant_get_child_value(job, 0);
+    return g_variant_get_child_value(job, JOB_STAGE);
 }
 
 GVariant *description_of_split(GVariant *stage)
