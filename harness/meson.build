@@ -48,4 +48,7 @@ harness_static = static_library(
   embed.process('../configs/quickstart.yaml'),
   dependencies: harness_deps,
 )
-harness_dep = declare_dependency(link_with: harness_static, include_directories: '.', dependencies: harness_deps)
+# The table of metrics is linked on its own, so that a test can link another.
+harness_core_dep = declare_dependency(link_with: harness_static, include_directories: '.', dependencies: harness_deps)
+metric_table = static_library('metric_table', metric_table_source, dependencies: harness_deps)
+harness_dep = declare_dependency(link_whole: metric_table, dependencies: harness_core_dep)

@@ -22,7 +22,7 @@ static void print_means(const comparison *result, const char *before, const char
         g_autofree char *range = isnan(mean->ratio.low)
                                      ? g_strdup("none")
                                      : g_strdup_printf("[%#.4g, %#.4g]", mean->ratio.low, mean->ratio.high);
-        printf("%-7s %-17s %11.4g %11.4g %#7.4g  %-18s %s\n", verdicts[mean->verdict], column_table[mean->column].name,
+        printf("%-7s %-17s %11.4g %11.4g %#7.4g  %-18s %s\n", verdicts[mean->verdict], column_at(mean->column)->name,
                mean->before, mean->after, mean->ratio.value, range, title);
     }
     if (result->means->len)

@@ -126,7 +126,7 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
 
 static int run_export(int argc, char **argv)
 {
-    const row_command how = {&export_command, "DIR", "Folder for the arrays", 0, check_folder, write_arrays};
+    const row_command how = {&export_command, "DIR", "Folder for the arrays", NO_METRICS, check_folder, write_arrays};
     return row_command_run(&how, argc, argv);
 }
 

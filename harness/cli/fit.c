@@ -4,6 +4,7 @@
 #include "common/owned_files.h"
 #include "learners/learner.h"
 #include "model/model.h"
+#include "measure/metric.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -101,7 +102,8 @@ static int write_model(const sweep_row *row, const variant_registry *registry, c
 
 static int run_fit(int argc, char **argv)
 {
-    const row_command how = {&fit_command, "MODEL",    "The model's file", metric_bit(METRIC_RIDGE_TEST_ERROR),
+    const metric_info *const metrics[] = {metric_named("ridge_test_error"), NULL};
+    const row_command how = {&fit_command, "MODEL",    "The model's file", metrics,
                              check_fit,    write_model};
     return row_command_run(&how, argc, argv);
 }

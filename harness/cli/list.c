@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "common/error.h"
 #include "config/config.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -73,16 +74,27 @@ static void list_kernels(G_GNUC_UNUSED const variant_registry *registry)
         print_entry(bandwidth_keys[i].name, bandwidth_keys[i].summary);
 }
 
+static void append_columns(GString *out, const metric_info *metric)
+{
+    for (const column_info *column = metric_columns(metric); column->name; column++)
+        g_string_append_printf(out, "%s%s", out->len ? ", " : "", column->name);
+}
+
 static void list_metrics(G_GNUC_UNUSED const variant_registry *registry)
 {
     puts("Metrics");
-    for (size_t metric = 0; metric < METRIC_COUNT; metric++) {
-        print_entry(metric_table[metric].name, metric_table[metric].summary);
+    /* The columns of an automatic metric stand under the first metric that it accompanies. */
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    for (metric_list metric = metrics_all(); *metric; metric++) {
+        if ((*metric)->accompanies)
+            continue;
+        print_entry((*metric)->name, (*metric)->summary);
         g_autoptr(GString) columns = g_string_new(NULL);
-        for (size_t i = 0; i < COLUMN_COUNT; i++)
-            if (column_table[i].metric == metric)
-                g_string_append_printf(columns, "%s%s", columns->len ? ", " : "", column_table[i].name);
-        if (!g_str_equal(columns->str, metric_table[metric].name))
+        append_columns(columns, *metric);
+        for (metric_list other = metrics_all(); *other; other++)
+            if ((*other)->accompanies && (*other)->accompanies(*metric) && g_hash_table_add(listed, (void *)*other))
+                append_columns(columns, *other);
+        if (!g_str_equal(columns->str, (*metric)->name))
             print_detail("Columns: ", columns->str);
     }
 }

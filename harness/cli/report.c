@@ -14,14 +14,15 @@ enum { MOST_PROCESSES = 8, MOST_PRINTED_FINDINGS = 12 };
 
 static bool read_target(const char *text, double *targets, GError **error)
 {
-    const char *sign = strchr(text, '='), *names[COLUMN_COUNT + 1] = {NULL};
+    const char *sign = strchr(text, '=');
+    g_autofree const char **names = g_new0(const char *, column_count() + 1);
     g_autofree char *name =
-        sign ? g_strndup(text, (gsize)(sign - text)) : g_strdup(column_table[COLUMN_KERNEL_MSE].name);
-    for (size_t column = 0, count = 0; column < COLUMN_COUNT; column++) {
-        if (column_table[column].kind != KIND_ERROR)
+        sign ? g_strndup(text, (gsize)(sign - text)) : g_strdup("kernel_mse");
+    for (size_t column = 0, count = 0; column < column_count(); column++) {
+        if (column_at(column)->role != ROLE_SCORE)
             continue;
-        names[count++] = column_table[column].name;
-        if (g_str_equal(name, column_table[column].name))
+        names[count++] = column_at(column)->name;
+        if (g_str_equal(name, column_at(column)->name))
             return (text_to_real(sign ? sign + 1 : text, &targets[column]) && targets[column] > 0) ||
                    input_error(error, "--target %s: the error must be a positive number, as in kernel_mse=1e-4", text);
     }
@@ -89,8 +90,10 @@ static int run(int argc, char **argv)
     bool ready = command_parse(&report_command, entries, NULL, 1, 1, &argc, &argv, &error) &&
                  (limit >= 0 || input_error(&error, "--limit takes a count, such as 100")) &&
                  read_config(argv[1], &baseline, &select, &error);
+    g_autofree double *target_errors = g_new0(double, column_count());
+    options.study.targets = target_errors;
     for (size_t i = 0; ready && targets && targets[i]; i++)
-        ready = read_target(targets[i], options.study.targets, &error);
+        ready = read_target(targets[i], target_errors, &error);
     if (!ready)
         return command_refuse(error);
 

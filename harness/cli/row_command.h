@@ -8,7 +8,7 @@
 typedef struct {
     const command *self;
     const char *output_name, *output_help; /* for -o */
-    metric_set metrics;                    /* what `write` computes, for the memory estimate */
+    metric_list metrics;                   /* what `write` computes, for the memory estimate */
     /* Refuses, before the map is fitted, what `write` could not do. */
     bool (*check)(const sweep_row *row, const char *output, GError **error);
     /* Returns the exit status, and sets the error unless that is STATUS_OK. */

@@ -28,14 +28,22 @@ static char *dataset_label(const sweep_config *config, const dataset_choice *dat
 typedef struct {
     size_t entrant, width;
     size_t ok, failed;
-    double sums[COLUMN_COUNT];
-    size_t counts[COLUMN_COUNT];
+    double *sums; /* these two by column_id */
+    size_t *counts;
 } mean_line;
+
+static void mean_line_clear(void *pointer)
+{
+    mean_line *line = pointer;
+    g_free(line->sums);
+    g_free(line->counts);
+}
 
 static mean_line average(const sweep *run, const planned_stage *first_split, size_t entrant, size_t width)
 {
     const sweep_config *config = run->plan->config;
-    mean_line line = {entrant, width};
+    mean_line line = {entrant, width, .sums = g_new0(double, column_count()), .counts = g_new0(size_t, column_count())};
+    g_autofree double *values = g_new(double, column_count());
     for (size_t split = 0; split < first_split->dataset->choice->split_count; split++)
         for (size_t seed = 0; seed < config->seed_count; seed++) {
             cell_record record;
@@ -44,9 +52,10 @@ static mean_line average(const sweep *run, const planned_stage *first_split, siz
                 continue;
             line.ok += record.status == CELL_OK;
             line.failed += record.status == CELL_FAILED;
-            for (size_t column = 0; column < COLUMN_COUNT; column++)
-                if (!isnan(record.values[column])) {
-                    line.sums[column] += record.values[column];
+            record_get_all(&record, values);
+            for (size_t column = 0; column < column_count(); column++)
+                if (!isnan(values[column])) {
+                    line.sums[column] += values[column];
                     line.counts[column]++;
                 }
             cell_record_clear(&record);
@@ -67,11 +76,11 @@ static size_t widest(const unit_plan *entrant, const width_grid *grid)
 static size_t choose_columns(const GArray *lines, column_id *columns)
 {
     size_t count = 0;
-    for (column_id column = 0; column < COLUMN_COUNT && count < MOST_VALUE_COLUMNS; column++) {
+    for (column_id column = 0; column < column_count() && count < MOST_VALUE_COLUMNS; column++) {
         bool present = false;
         for (size_t i = 0; i < lines->len; i++)
             present |= g_array_index(lines, mean_line, i).counts[column] > 0;
-        if (present && (column_table[column].kind == KIND_ERROR || column_table[column].kind == KIND_COST))
+        if (present && (column_at(column)->role == ROLE_SCORE || column_at(column)->role == ROLE_COST))
             columns[count++] = column;
     }
     return count;
@@ -109,7 +118,7 @@ static double line_mean(const mean_line *line, column_id column)
 static bool is_at_floor(const planned_stage *stage, const mean_line *line, column_id column)
 {
     bool in_float32 = stage->entrants[line->entrant].precision == RFB_FLOAT32;
-    return fabs(line_mean(line, column)) <= rounding_floor(column, in_float32, line_mean(line, COLUMN_KERNEL_RMS));
+    return fabs(line_mean(line, column)) <= rounding_floor(column, in_float32, line_mean(line, column_named("kernel_rms")));
 }
 
 static char *format_mean(const planned_stage *stage, const mean_line *line, column_id column)
@@ -121,7 +130,7 @@ static char *format_mean(const planned_stage *stage, const mean_line *line, colu
     double mean = line_mean(line, column);
     if (fabs(mean) >= 999.5 && fabs(mean) < 1e9)
         return g_strdup_printf("%.0f", mean);
-    return g_strdup_printf(column == COLUMN_KERNEL_MSE ? "%.2e" : "%#.4g", mean);
+    return g_strdup_printf(column_at(column)->is_squared ? "%.2e" : "%#.4g", mean);
 }
 
 static void print_remarks(const planned_stage *stage, const GArray *lines, const column_id *columns, size_t count)
@@ -132,10 +141,10 @@ static void print_remarks(const planned_stage *stage, const GArray *lines, const
         const mean_line *line = &g_array_index(lines, mean_line, i);
         for (size_t j = 0; j < count; j++)
             at_floor |= is_at_floor(stage, line, columns[j]);
-        if (!judged && line->counts[COLUMN_KERNEL_OFF_DIAGONAL]) {
+        if (!judged && line->counts[column_named("kernel_off_diagonal")]) {
             judged = true;
             trivial =
-                trivial_kernel(line_mean(line, COLUMN_KERNEL_OFF_DIAGONAL), line_mean(line, COLUMN_KERNEL_VARIATION));
+                trivial_kernel(line_mean(line, column_named("kernel_off_diagonal")), line_mean(line, column_named("kernel_variation")));
         }
     }
     if (at_floor)
@@ -152,7 +161,7 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
     g_ptr_array_add(fields, g_strdup("variant"));
     g_ptr_array_add(fields, g_strdup("D"));
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(fields, g_strdup(column_table[columns[i]].name));
+        g_ptr_array_add(fields, g_strdup(column_at(columns[i])->name));
     g_ptr_array_add(fields, g_strdup(""));
 
     for (size_t i = 0; i < lines->len; i++) {
@@ -185,6 +194,7 @@ static void print_mean_errors(const sweep *run)
         const planned_dataset *data = &plan->datasets[table / config->kernel_count];
         const planned_stage *stage = &plan->stages[data->first_stage + table % config->kernel_count];
         g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(mean_line));
+        g_array_set_clear_func(lines, mean_line_clear);
         for (size_t entrant = 0; entrant < MIN(plan->entrant_count, MOST_LINES); entrant++, shown++)
             for (size_t i = 0; i < (every_width ? data->widths.count : 1); i++) {
                 mean_line line =
@@ -280,10 +290,10 @@ static void print_forecast(const sweep *run, const workload *load, sweep_budget 
 
 static void print_unmet_metrics(const sweep_plan *plan)
 {
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
-        const metric_method *method = metric_method_at(i);
+    for (metric_list metric = plan->config->metrics; *metric; metric++) {
+        const metric_method *method = (*metric)->method;
         for (size_t j = 0; method->unmet && j < plan->stage_count; j++)
-            if (plan->stages[j].unmet & method->serves) {
+            if (metric_list_has(plan->stages[j].unmet, *metric)) {
                 fprintf(stderr, "The metric %s, so it stays empty on %s and any data set like it.\n", method->unmet,
                         plan->stages[j].dataset->choice->name);
                 break;

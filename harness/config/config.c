@@ -142,6 +142,9 @@ void config_free(sweep_config *config)
         g_strfreev(config->variants[i].assignments);
     }
     option_set_free(config->options);
+    g_free(config->metrics);
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
+        g_free(config->phase_metrics[phase]);
     void *owned[] = {
         config->name,          config->path,   config->datasets, config->kernels,       config->variants,
         config->precisions,    config->widths, config->seeds,    config->resolved_yaml, config->report_baseline,

@@ -3,7 +3,7 @@
 #define CONFIG_CONFIG_H
 
 #include "measure/stage.h"
-#include "metrics/metric_id.h"
+#include "results/column.h"
 #include "plugins/registry.h"
 
 /* In each choice, `params` is its cell of results.csv: "key=value;key=value" for the keys that the config gives, in a
@@ -38,7 +38,8 @@ typedef struct {
     uint64_t *seeds;
     size_t dataset_count, kernel_count, variant_count, precision_count, width_count, seed_count;
 
-    metric_set metrics;
+    const metric_info **metrics;                    /* a metric_list, with the automatic ones */
+    const metric_info **phase_metrics[PHASE_COUNT]; /* the same by phase; one that is not needed is empty */
     size_t eval_points;
     option_set *options;                   /* those that metrics declare */
     char *report_baseline, *report_select; /* NULL unless given */

@@ -6,20 +6,28 @@
 #include <math.h>
 #include <string.h>
 
-/* Several metrics may declare one table. */
-static GPtrArray *all_options(void)
+static bool is_needed(const metric_info *metric, config_node *asked)
+{
+    for (size_t i = 0; i < node_length(asked); i++)
+        if (g_strcmp0(node_item(asked, i)->text, metric->name) == 0)
+            return true;
+    return metric->is_standard || metric->accompanies;
+}
+
+/* Each once, though several metrics may declare one table. Without `asked`, those of every metric. */
+static GPtrArray *list_options(config_node *asked)
 {
     GPtrArray *all = g_ptr_array_new();
-    for (size_t i = 0; metric_method_at(i); i++)
-        for (const option_info *option = metric_method_at(i)->options; option && option->param.name; option++)
-            if (!g_ptr_array_find(all, option, NULL))
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        for (const option_info *option = (*metric)->options; option && option->param.name; option++)
+            if ((!asked || is_needed(*metric, asked)) && !g_ptr_array_find(all, option, NULL))
                 g_ptr_array_add(all, (void *)option);
     return all;
 }
 
 void metric_options_list_keys(const char *block, GPtrArray *keys)
 {
-    g_autoptr(GPtrArray) all = all_options();
+    g_autoptr(GPtrArray) all = list_options(NULL);
     for (size_t i = 0; i < all->len; i++) {
         const option_info *option = all->pdata[i];
         g_auto(GStrv) path = g_strsplit(option->param.name, ".", 2);
@@ -29,9 +37,9 @@ void metric_options_list_keys(const char *block, GPtrArray *keys)
     }
 }
 
-char **metric_options_defaults(void)
+char **metric_options_defaults(config_node *asked)
 {
-    g_autoptr(GPtrArray) all = all_options();
+    g_autoptr(GPtrArray) all = list_options(asked);
     char **defaults = g_new0(char *, all->len + 1);
     for (size_t i = 0, count = 0; i < all->len; i++) {
         const rfb_param *param = &((const option_info *)all->pdata[i])->param;
@@ -112,7 +120,7 @@ static bool check_block(const config_node *block, const char *name, GError **err
 
 option_set *metric_options_read(const config_node *root, GError **error)
 {
-    g_autoptr(GPtrArray) all = all_options();
+    g_autoptr(GPtrArray) all = list_options(NULL);
     g_autoptr(option_set) options = option_set_new();
     g_autofree config_node **nodes = g_new(config_node *, all->len);
     for (size_t i = 0; i < all->len; i++) {

@@ -1,5 +1,6 @@
 #include "config/options.h"
 #include "config/metric_options.h"
+#include "measure/metric.h"
 
 #include <string.h>
 
@@ -57,8 +58,8 @@ bool options_complete(GPtrArray *pool, config_node *root, GError **error)
         if (!node_get(root, REQUIRED[i].key))
             return error_at_position(error, root->at, "the required key %s is missing; add a line such as %s: %s",
                                      REQUIRED[i].key, REQUIRED[i].key, REQUIRED[i].example);
-    g_auto(GStrv) more = metric_options_defaults();
     bool added = add_defaults(pool, root, DEFAULTS, error);
+    g_auto(GStrv) more = added ? metric_options_defaults(node_get(root, "metrics")) : NULL;
     for (char **yaml = more; added && *yaml; yaml++)
         added = add_defaults(pool, root, *yaml, error);
     return added;
@@ -128,14 +129,20 @@ static bool read_precisions(config_node *list, sweep_config *config, GError **er
 
 static bool read_metrics(config_node *list, sweep_config *config, GError **error)
 {
-    const char *names[METRIC_COUNT + 1] = {NULL};
-    size_t indices[METRIC_COUNT] = {0};
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        names[i] = metric_table[i].name;
+    size_t most = metric_list_length(metrics_all());
+    g_autofree const char **names = g_new0(const char *, most + 1);
+    g_autofree size_t *indices = g_new(size_t, most);
+    for (size_t i = 0, count = 0; i < most; i++)
+        if (!metrics_all()[i]->accompanies)
+            names[count++] = metrics_all()[i]->name;
     if (!read_names(list, "metrics", "metric", names, indices, error))
         return false;
+    g_autofree const metric_info **asked = g_new0(const metric_info *, most + 1);
     for (size_t i = 0; i < node_length(list); i++)
-        config->metrics |= metric_bit((metric_id)indices[i]);
+        asked[i] = metric_named(names[indices[i]]);
+    config->metrics = metric_list_complete(asked);
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
+        config->phase_metrics[phase] = metric_list_in_phase(config->metrics, phase);
     return true;
 }
 

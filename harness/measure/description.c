@@ -1,4 +1,5 @@
 #include "measure/description.h"
+#include "measure/metric.h"
 
 /* The data's digest and keys, the split, and the number of evaluation points. */
 #define SPLIT "(sstt)"
@@ -31,23 +32,22 @@ static rfb_settings unpack_settings(GVariant *packed)
 }
 
 /* By name, so that a description stays the same when the table of metrics grows. */
-static GVariant *pack_metrics(metric_set metrics)
+static GVariant *pack_metrics(metric_list metrics)
 {
     GVariantBuilder names;
     g_variant_builder_init(&names, G_VARIANT_TYPE_STRING_ARRAY);
-    for (metric_id id = 0; id < METRIC_COUNT; id++)
-        if (metric_set_has(metrics, id))
-            g_variant_builder_add_value(&names, g_variant_new_string(metric_table[id].name));
+    for (; *metrics; metrics++)
+        g_variant_builder_add_value(&names, g_variant_new_string((*metrics)->name));
     return g_variant_builder_end(&names);
 }
 
-static metric_set unpack_metrics(GVariant *packed)
+static metric_list unpack_metrics(GVariant *packed)
 {
-    g_autofree const char **names = g_variant_get_strv(packed, NULL);
-    metric_set metrics = 0;
-    for (metric_id id = 0; id < METRIC_COUNT; id++)
-        if (g_strv_contains(names, metric_table[id].name))
-            metrics |= metric_bit(id);
+    gsize count;
+    g_autofree const char **names = g_variant_get_strv(packed, &count);
+    const metric_info **metrics = g_new0(const metric_info *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        metrics[i] = metric_named(names[i]);
     return metrics;
 }
 
@@ -92,7 +92,7 @@ void description_read_stage(GVariant *description, sweep_stage *stage)
 
 GVariant *describe_job(const sweep_stage *stage, const rfb_variant *variant, const char *code,
                        const rfb_settings *settings, rfb_precision precision, const size_t *widths, size_t width_count,
-                       metric_set metrics)
+                       metric_list metrics)
 {
     GVariant *parts[JOB_PARTS] = {
         [JOB_STAGE] = stage->description,

@@ -16,7 +16,7 @@ GVariant *describe_stage(const data_split *split, const char *data_keys, const k
 /* `code` tells the variant from others of its name, such as earlier builds of a plugin. */
 GVariant *describe_job(const sweep_stage *stage, const rfb_variant *variant, const char *code,
                        const rfb_settings *settings, rfb_precision precision, const size_t *widths, size_t width_count,
-                       metric_set metrics);
+                       metric_list metrics);
 
 /* Parts of a description, as new references. The stages of one split have the same split part. */
 GVariant *description_of_stage(GVariant *job);

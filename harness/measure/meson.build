@@ -1,5 +1,6 @@
 harness_sources += files(
   'description.c',
+  'metric.c',
   'option.c',
   'pass.c',
   'pass_estimate.c',

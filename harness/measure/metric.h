@@ -1,32 +1,29 @@
-/* How a metric is computed. One computation may serve several named metrics. */
+/* What a metric declares about itself. metrics/table.c lists the metrics, and docs/metrics.md shows how to add one. */
 #ifndef MEASURE_METRIC_H
 #define MEASURE_METRIC_H
 
 #include "measure/pass_work.h"
 
-/* A table beside results.csv, made from the arrays in records. */
+/* A table beside results.csv, made from the arrays that records hold under its file name. */
 typedef struct {
     const char *file_name;
     const char *header; /* the columns after `dataset` ... `D` */
-    /* Appends the lines for one cell, each starting with `prefix`, from its finished records over the seeds. */
-    void (*append)(GString *out, const char *prefix, const cell_record *const *seeds, size_t count);
+    size_t bytes_per_row; /* the most that each row's array adds to the memory of a sweep */
+    /* Appends the lines for one cell, each starting with `prefix`, from its arrays over the seeds. */
+    void (*append)(GString *out, const char *prefix, const record_array *seeds, size_t count);
 } side_table;
-
-extern const side_table *const side_tables[ARRAY_COUNT];
 
 /* What one pass gives its metrics. */
 typedef struct {
     const sweep_pass *pass;
     const rfb_map *map; /* fitted at the pass's largest width; see pass_prefix_factor */
-    const void *shared; /* what this computation's `prepare` returned */
+    const void *shared; /* what this method's `prepare` returned */
     const void *needed; /* the result of the work that it `needs` */
 } measurement;
 
-/* Every hook but `measure` may be NULL. */
-typedef struct {
-    metric_set serves;          /* none means that it runs for a pass that `keeps_gram` */
-    const option_info *options; /* read them from the stage's `options` */
-    const pass_work *needs;     /* such as a learner's fit; methods that name the same work share its result */
+/* How a metric is computed. Metrics that name the same method share one run of it. Only `measure` is required. */
+typedef struct metric_method {
+    const pass_work *needs; /* such as a learner's fit; methods that name the same work share its result */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
@@ -35,6 +32,9 @@ typedef struct {
     /* Upper estimates: held by `prepare`; needed by one pass on one thread; added by each thread that helps it. */
     memory_need (*memory)(const sweep_stage *stage, size_t largest_width);
     bool refits; /* it fits a second map while the first is held */
+    /* Of `prepare` and of `measure`, in the unit of rfb_cost. They order the work, balance shards and predict time. */
+    double (*prepare_cost)(const sweep_stage *stage);
+    double (*cost)(const sweep_pass *pass);
     /* Work that all passes of a stage share. It runs once, when the first needs it. */
     void *(*prepare)(const sweep_stage *stage);
     void (*release)(void *shared);
@@ -43,15 +43,40 @@ typedef struct {
     bool (*measure)(const measurement *job, cell_record *records, GError **error);
 } metric_method;
 
-enum { METRIC_METHOD_COUNT = 12 };
+struct metric_info {
+    const char *name, *summary;
+    const metric_method *method;
+    const column_info *columns; /* these three may be NULL */
+    const side_table *table;
+    const option_info *options; /* read them from the stage's `options` */
+    metric_phase phase;
+    /* Its columns stand in results.csv, and its options' defaults in config.yaml, even if it is not measured. */
+    bool is_standard;
+    /* An automatic metric has this hook. No config names it: it joins any that asks for a metric that it accompanies.
+     * If it fails, the row does not. */
+    bool (*accompanies)(const metric_info *asked);
+    bool first_only; /* is measured only in the first split and seed */
+};
 
-/* In the order in which they run; NULL past the last. */
-const metric_method *metric_method_at(size_t index);
-bool metric_method_runs(const metric_method *method, const sweep_stage *stage, metric_set metrics);
-bool pass_runs_method(const sweep_pass *pass, const metric_method *method);
-/* What the pass's method number `index` needs, if it runs and is the first to need that; else NULL. */
+/* Call once, at start-up, with a list that lasts as long as the program. */
+void metrics_register(metric_list table);
+metric_list metrics_all(void);
+/* NULL if there is none. */
+const metric_info *metric_named(const char *name);
+/* Its columns, or a table with none. */
+const column_info *metric_columns(const metric_info *metric);
+bool metric_applies(const metric_info *metric, const sweep_stage *stage);
+
+size_t metric_list_length(metric_list list);
+bool metric_list_has(metric_list list, const metric_info *metric);
+/* The `asked` and their automatic companions, in the table's order. Release the list with g_free. */
+const metric_info **metric_list_complete(metric_list asked);
+/* Those of one phase, on the same terms. */
+const metric_info **metric_list_in_phase(metric_list list, metric_phase phase);
+
+/* The method of the pass's metric number `index`; NULL if it does not run, or an earlier metric has it too. */
+const metric_method *pass_method(const sweep_pass *pass, size_t index);
+/* What that method needs, if it is the first to need that; else NULL. */
 const pass_work *pass_new_work(const sweep_pass *pass, size_t index);
-/* Those of `metrics` that do not apply to the stage. */
-metric_set metrics_unmet(const sweep_stage *stage, metric_set metrics);
 
 #endif

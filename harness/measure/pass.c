@@ -11,6 +11,7 @@
 void pass_clear(sweep_pass *pass)
 {
     g_clear_pointer(&pass->description, g_variant_unref);
+    g_free((void *)g_steal_pointer(&pass->metrics));
 }
 
 size_t pass_block_rows(size_t width)
@@ -19,22 +20,6 @@ size_t pass_block_rows(size_t width)
     if (width < 1024)
         return 256;
     return CLAMP((4U << 20) / width / 16 * 16, 16, 512);
-}
-
-bool pass_runs_method(const sweep_pass *pass, const metric_method *method)
-{
-    return method->serves ? metric_method_runs(method, pass->stage, pass->metrics) : pass->keeps_gram;
-}
-
-const pass_work *pass_new_work(const sweep_pass *pass, size_t index)
-{
-    const metric_method *method = metric_method_at(index);
-    if (!method->needs || !pass_runs_method(pass, method))
-        return NULL;
-    for (size_t i = 0; i < index; i++)
-        if (metric_method_at(i)->needs == method->needs && pass_runs_method(pass, metric_method_at(i)))
-            return NULL;
-    return method->needs;
 }
 
 rfb_problem pass_problem(const sweep_pass *pass, size_t width)
@@ -124,17 +109,17 @@ typedef struct {
     bool measured_the_rest; /* the methods that need no work */
 } measuring;
 
-/* Leaves `part` with no values, and a reason that names the metrics of method number `index`. */
-static void fail_method(const sweep_pass *pass, size_t index, const char *cause, cell_record *part)
+/* Leaves `part` with no values, and a reason that names the method's metrics, unless they are all automatic. */
+static void fail_method(const sweep_pass *pass, const metric_method *method, const char *cause, cell_record *part)
 {
-    metric_set metrics = metric_method_at(index)->serves & pass->metrics;
     g_autoptr(GString) reason = g_string_new(NULL);
-    for (metric_id id = 0; id < METRIC_COUNT; id++)
-        if (metric_set_has(metrics, id))
-            g_string_append_printf(reason, "%s%s", reason->len ? ", " : "", metric_table[id].name);
+    for (metric_list metric = pass->metrics; *metric; metric++)
+        if ((*metric)->method == method && !(*metric)->accompanies)
+            g_string_append_printf(reason, "%s%s", reason->len ? ", " : "", (*metric)->name);
+    bool was_asked = reason->len > 0;
     g_string_append_printf(reason, ": %s", cause);
     cell_record_clear(part);
-    if (metrics)
+    if (was_asked)
         cell_record_fail(part, reason->str);
 }
 
@@ -146,26 +131,27 @@ typedef struct {
     GError *error;
 } working;
 
-static void run_method(const measuring *state, size_t index, const working *needed)
+static void run_method(const measuring *state, const metric_method *method, const working *needed)
 {
     const sweep_pass *pass = state->pass;
     g_autoptr(GError) error = needed->error ? g_error_copy(needed->error) : NULL;
     if (!error)
-        metric_method_at(index)->measure(
-            &(measurement){pass, state->map, stage_shared(pass->stage, index), needed->result}, state->parts, &error);
+        method->measure(
+            &(measurement){pass, state->map, stage_shared(pass->stage, method), needed->result}, state->parts, &error);
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record *part = &state->parts[i];
         if (error || part->status == CELL_FAILED)
-            fail_method(pass, index, error ? error->message : part->reason, part);
+            fail_method(pass, method, error ? error->message : part->reason, part);
         cell_record_merge(&state->records[i], part);
     }
 }
 
 static void run_methods(const measuring *state, const working *needed)
 {
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
-        if (metric_method_at(i)->needs == needed->work && pass_runs_method(state->pass, metric_method_at(i)))
-            run_method(state, i, needed);
+    const sweep_pass *pass = state->pass;
+    for (size_t i = 0; pass->metrics[i]; i++)
+        if (pass->metrics[i]->method->needs == needed->work && pass_method(pass, i))
+            run_method(state, pass->metrics[i]->method, needed);
 }
 
 static void measure_the_rest(measuring *state)
@@ -200,7 +186,7 @@ static void measure_map(const sweep_pass *pass, const rfb_map *map, cell_record 
     for (size_t i = 0; i < pass->width_count; i++)
         cell_record_init(&parts[i]);
     measuring state = {pass, map, records, parts};
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
+    for (size_t i = 0; pass->metrics[i]; i++) {
         const pass_work *work = pass_new_work(pass, i);
         if (work)
             measure_with_work(&state, work);

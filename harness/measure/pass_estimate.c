@@ -22,9 +22,9 @@ memory_need pass_memory(const sweep_pass *pass)
     /* Metrics follow one another, and so do the works that they need, but a metric may run beside a work. */
     double per_stage = 8.0 * (double)(pass->stage->targets.rows * pass->stage->targets.cols);
     double metrics = 0, works = 0, per_helper = 0;
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
-        const metric_method *method = metric_method_at(i);
-        if (!pass_runs_method(pass, method))
+    for (size_t i = 0; pass->metrics[i]; i++) {
+        const metric_method *method = pass_method(pass, i);
+        if (!method)
             continue;
         memory_need own = method->memory ? method->memory(pass->stage, width) : (memory_need){0};
         memory_need work = pass_new_work(pass, i) ? method->needs->memory(pass) : (memory_need){0};
@@ -56,25 +56,44 @@ double pass_mixing_cost(const sweep_pass *pass)
     return averaged ? 0 : (double)problem.width * (double)problem.width / speed_of(pass);
 }
 
+double pass_fit_cost(const sweep_pass *pass)
+{
+    rfb_problem problem = pass_problem(pass, pass_width(pass));
+    return rfb_variant_cost(pass->variant, &problem).fit;
+}
+
+double pass_features_cost(const sweep_pass *pass, size_t rows)
+{
+    return (double)rows * (pass_row_cost(pass) + pass_mixing_cost(pass));
+}
+
+double pass_scores_cost(const sweep_pass *pass, size_t rows, size_t sweeps)
+{
+    double weights = 0;
+    for (size_t i = 0; i < pass->width_count; i++)
+        weights += (double)(pass->widths[i] * pass->stage->targets.cols);
+    return (double)rows * ((double)sweeps * pass_row_cost(pass) + rfb_cost_in(pass->precision, 2 * weights));
+}
+
 double pass_cost(const sweep_pass *pass)
 {
-    /* What a random draw, one error's bookkeeping and a pass's set-up each cost in matrix-product flops. */
-    const double draw = 1000, comparison = 20, overhead = 2e5;
-    const data_split *split = pass->stage->split;
-    rfb_problem problem = pass_problem(pass, pass_width(pass));
-    unsigned traits = rfb_describe(pass->variant, &problem).traits;
-    double width = (double)problem.width, dim = (double)problem.dim, points = (double)split->x_eval.rows;
-    double row = pass_row_cost(pass) + pass_mixing_cost(pass);
-    double fit = draw * width * dim + (traits & RFB_USES_DATA ? width * width * width : 0);
-    double cost =
-        fit + points * row + points * points * (width + comparison * (double)pass->width_count) / speed_of(pass);
-    for (size_t i = 0; i < pass->width_count; i++) {
-        double size = (double)pass->widths[i], side = MIN(size, points);
-        cost += pass->metrics & (metric_bit(METRIC_SPECTRAL_DELTA) | metric_bit(METRIC_RISK))
-                    ? 10 * points * points * side
-                    : 0;
+    const double overhead = 2e5;
+    double cost = overhead + pass_fit_cost(pass);
+    for (size_t i = 0; pass->metrics[i]; i++) {
+        const metric_method *method = pass_method(pass, i);
+        const pass_work *work = pass_new_work(pass, i);
+        cost += (method && method->cost ? method->cost(pass) : 0) + (work ? work->cost(pass) : 0);
     }
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
-        cost += pass_new_work(pass, i) ? pass_new_work(pass, i)->cost(pass) : 0;
-    return overhead + cost;
+    return cost;
+}
+
+double stage_cost(const sweep_stage *stage, metric_list metrics)
+{
+    sweep_pass every_metric = {.stage = stage, .metrics = metrics, .is_first = true};
+    double cost = 0;
+    for (size_t i = 0; every_metric.metrics[i]; i++) {
+        const metric_method *method = pass_method(&every_metric, i);
+        cost += method && method->prepare_cost ? method->prepare_cost(stage) : 0;
+    }
+    return cost;
 }

@@ -12,10 +12,21 @@ enum { KERNEL_BLOCK_ROWS = 512, MOST_CLASSES = 1000 };
 
 struct stage_cache {
     double *targets;
-    gsize exact_ready, shared_ready[METRIC_METHOD_COUNT];
+    gsize exact_ready;
     rfb_matrix exact;
-    void *shared[METRIC_METHOD_COUNT];
+    /* By the place in the table of the first metric with each method. */
+    struct {
+        gsize ready;
+        void *value;
+    } shared[];
 };
+
+static struct stage_cache *cache_new(void)
+{
+    struct stage_cache *cache;
+    cache = g_malloc0(sizeof *cache + metric_list_length(metrics_all()) * sizeof *cache->shared);
+    return cache;
+}
 
 static double largest_magnitude(const double *values, size_t count)
 {
@@ -100,11 +111,11 @@ static bool set_kernel(sweep_stage *stage, stage_labels labels, GError **error)
     return stage->kernel || input_error(error, "%s: on \"%s\", %s", position, name, cause.message);
 }
 
-bool stage_check(const sweep_stage *stage, metric_set metrics, size_t largest_width, GError **error)
+bool stage_check(const sweep_stage *stage, metric_list metrics, size_t largest_width, GError **error)
 {
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++) {
-        const metric_method *method = metric_method_at(i);
-        if (!metric_method_runs(method, stage, metrics))
+    for (metric_list metric = metrics; *metric; metric++) {
+        const metric_method *method = (*metric)->method;
+        if (!metric_applies(*metric, stage))
             continue;
         if ((method->needs && !method->needs->check(stage, error)) ||
             (method->check && !method->check(stage, largest_width, error)))
@@ -128,7 +139,7 @@ sweep_stage *stage_new(GVariant *description, const data_split *split, double ne
         .centre = g_new(double, split->x_train.cols),
         .target_unit = 1,
         .test_unit = 1,
-        .cache = g_new0(struct stage_cache, 1),
+        .cache = cache_new(),
     };
     description_read_stage(description, stage);
     size_t rows = split->x_train.rows;
@@ -143,9 +154,10 @@ void stage_free(sweep_stage *stage)
 {
     if (!stage)
         return;
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
-        if (stage->cache->shared[i] && metric_method_at(i)->release)
-            metric_method_at(i)->release(stage->cache->shared[i]);
+    metric_list all = metrics_all();
+    for (size_t i = 0; all[i]; i++)
+        if (stage->cache->shared[i].value && all[i]->method->release)
+            all[i]->method->release(stage->cache->shared[i].value);
     buffer_free(stage->cache->exact.data);
     g_free(stage->cache->targets);
     g_free(stage->cache);
@@ -161,6 +173,13 @@ rfb_rows stage_kernel_rows(const sweep_stage *stage, rfb_view rows)
 {
     bool may_centre = rfb_kernel_has(stage->kernel, RFB_KERNEL_SHIFT_INVARIANT);
     return (rfb_rows){rows, may_centre ? stage->centre : NULL, stage->kernel_choice->column_sigmas};
+}
+
+double stage_kernel_cost(const sweep_stage *stage)
+{
+    /* A product gives Euclidean distances. Sums of absolute differences are several times slower. */
+    double per_column = rfb_kernel_has(stage->kernel, RFB_KERNEL_L1_NORM) ? 8 : 2;
+    return 2 * RFB_COST_FEATURE + per_column * (double)stage->split->x_train.cols;
 }
 
 typedef struct {
@@ -211,13 +230,17 @@ rfb_view stage_exact_kernel(const sweep_stage *stage)
     return rfb_as_view(cache->exact);
 }
 
-const void *stage_shared(const sweep_stage *stage, size_t method)
+const void *stage_shared(const sweep_stage *stage, const metric_method *method)
 {
+    if (!method->prepare)
+        return NULL;
+    size_t place = 0;
+    for (metric_list all = metrics_all(); all[place]->method != method;)
+        place++;
     struct stage_cache *cache = stage->cache;
-    if (g_once_init_enter(&cache->shared_ready[method])) {
-        if (metric_method_at(method)->prepare)
-            cache->shared[method] = metric_method_at(method)->prepare(stage);
-        g_once_init_leave(&cache->shared_ready[method], 1);
+    if (g_once_init_enter(&cache->shared[place].ready)) {
+        cache->shared[place].value = method->prepare(stage);
+        g_once_init_leave(&cache->shared[place].ready, 1);
     }
-    return cache->shared[method];
+    return cache->shared[place].value;
 }

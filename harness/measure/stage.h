@@ -3,6 +3,7 @@
 #define MEASURE_STAGE_H
 
 #include "datasets/datasets.h"
+#include "measure/metric_list.h"
 #include "measure/option.h"
 #include "results/record.h"
 
@@ -52,7 +53,7 @@ typedef struct {
 sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
                        GError **error);
 /* Has each metric refuse, before any work, what it cannot do up to `largest_width`. */
-bool stage_check(const sweep_stage *stage, metric_set metrics, size_t largest_width, GError **error);
+bool stage_check(const sweep_stage *stage, metric_list metrics, size_t largest_width, GError **error);
 void stage_free(sweep_stage *stage);
 
 /* Any rows of the split as the exact kernel must see them: centred where that is safe, and in column sigmas. */
@@ -61,8 +62,13 @@ rfb_rows stage_kernel_rows(const sweep_stage *stage, rfb_view rows);
 void stage_kernel_matrix(const sweep_stage *stage, rfb_view x, rfb_view y, rfb_matrix out);
 /* The exact kernel on the evaluation points, whole. It is computed once; threads may ask at the same time. */
 rfb_view stage_exact_kernel(const sweep_stage *stage);
-/* What the `prepare` hook of metric_method_at(method) returns, on the same terms. */
-const void *stage_shared(const sweep_stage *stage, size_t method);
+/* What the method's `prepare` hook returns, on the same terms. */
+struct metric_method;
+const void *stage_shared(const sweep_stage *stage, const struct metric_method *method);
+
+/* In the unit of rfb_cost: one value of the exact kernel, and all that these metrics prepare for the stage. */
+double stage_kernel_cost(const sweep_stage *stage);
+double stage_cost(const sweep_stage *stage, metric_list metrics);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_stage, stage_free)
 

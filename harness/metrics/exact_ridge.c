@@ -107,7 +107,7 @@ static bool applies(const sweep_stage *stage)
 
 static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
 {
-    return check_size_limit(METRIC_EXACT_RIDGE, stage->targets.rows, MAX_ROWS, "training rows", "set max_train", error);
+    return check_size_limit("exact_ridge", stage->targets.rows, MAX_ROWS, "training rows", "set max_train", error);
 }
 
 static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width)
@@ -127,8 +127,8 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         return input_error(error, "no lambda gives an exact kernel system that can be solved; list larger ones");
     g_auto(owned_matrix) scores = owned_matrix_new(exact->scores.rows, stage->targets.cols);
     for (size_t i = 0; i < job->pass->width_count; i++) {
-        records[i].values[COLUMN_EXACT_TEST_ERROR] = exact->test_error;
-        records[i].values[COLUMN_EXACT_VALIDATION_RMSE] = exact->validation_rmse;
+        record_set(&records[i], "exact_test_error", exact->test_error);
+        record_set(&records[i], "exact_validation_rmse", exact->validation_rmse);
         size_t lambda = fit->choices[i].index;
         if (!fit->choices[i].solved || !exact->solved[lambda])
             continue;
@@ -136,19 +136,49 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
         if (isnan(gap.sum_squares) || !isfinite(gap.largest))
             cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
-        records[i].values[COLUMN_PREDICTION_GAP] = gap.largest;
+        record_set(&records[i], "prediction_gap", gap.largest);
     }
     return true;
 }
 
-const metric_method exact_ridge_method = {
-    .serves = 1U << METRIC_EXACT_RIDGE,
+/* It solves twice: on the rows before the validation rows, and then on all. */
+static double prepare_cost(const sweep_stage *stage)
+{
+    const double factorising = 1.25; /* over the cube of a matrix's side */
+    double n = (double)stage->targets.rows, tests = (double)stage->split->x_test.rows;
+    double columns = (double)(ridge_options_of(stage->options).lambda_count * stage->targets.cols);
+    return n * (2 * n + tests) * (stage_kernel_cost(stage) + 2 * columns) + 2 * factorising * n * n * n;
+}
+
+static double cost(const sweep_pass *pass)
+{
+    return pass_scores_cost(pass, pass->stage->split->x_test.rows, pass->width_count);
+}
+
+static const metric_method exact_ridge_method = {
     .needs = &ridge_learner.work,
     .applies = applies,
     .unmet = "exact_ridge needs targets",
     .check = check,
     .memory = memory,
+    .prepare_cost = prepare_cost,
+    .cost = cost,
     .prepare = prepare,
     .release = release,
     .measure = measure,
+};
+
+static const column_info column_table[] = {
+    {"exact_test_error", "Exact kernel test error", ROLE_REFERENCE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR, .tolerance = TOLERANCE_SOLVED, .validation = "exact_validation_rmse"},
+    {"prediction_gap", "Largest prediction gap", ROLE_SCORE, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED},
+    {"exact_validation_rmse", "Exact validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED, .comes_last = true},
+    {NULL},
+};
+
+const metric_info exact_ridge_metric = {
+    .name = "exact_ridge",
+    .summary = "Test error of exact kernel ridge, and the gap to its predictions",
+    .method = &exact_ridge_method,
+    .columns = column_table,
+    .options = ridge_option_table,
 };

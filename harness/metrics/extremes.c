@@ -111,3 +111,10 @@ double symmetric_norm(rfb_matrix matrix)
     spectrum_ends ends = find_ends(matrix, true);
     return fmax(fabs(ends.least), fabs(ends.greatest));
 }
+
+double spectrum_ends_cost(size_t side)
+{
+    /* A product with a vector waits on memory, so each entry costs far more than its two flops. */
+    const double steps = 40, entry = 15;
+    return steps * entry * (double)side * (double)side;
+}

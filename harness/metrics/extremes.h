@@ -15,5 +15,7 @@ typedef struct {
  * matrix's norm, or NaN if LAPACK fails. */
 spectrum_ends symmetric_spectrum_ends(rfb_matrix matrix);
 double symmetric_norm(rfb_matrix matrix);
+/* Of either, in the unit of rfb_cost, where the ends are well separated. */
+double spectrum_ends_cost(size_t side);
 
 #endif

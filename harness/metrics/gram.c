@@ -4,6 +4,8 @@
 #include <gsl/gsl_sort_double.h>
 #include <rffbench/linalg.h>
 
+static const char FILE_NAME[] = "gram.csv";
+
 enum { MAX_POINTS = 32 };
 /* A record's array has these for each pair on or below the diagonal, row by row. */
 enum { FIELD_X, FIELD_Y, FIELD_EXACT, FIELD_APPROXIMATE, FIELD_COUNT };
@@ -43,10 +45,7 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     stage_kernel_matrix(pass->stage, rfb_as_view(points), rfb_as_view(points), exact);
     for (size_t index = 0; index < pass->width_count; index++) {
         double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), index, gram);
-        size_t length = triangle_size(count) * FIELD_COUNT;
-        double *fields = g_new(double, length);
-        records[index].arrays[ARRAY_GRAM] = fields;
-        records[index].array_lengths[ARRAY_GRAM] = length;
+        double *fields = record_add_array(&records[index], FILE_NAME, triangle_size(count) * FIELD_COUNT);
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j <= i; j++, fields += FIELD_COUNT) {
                 fields[FIELD_X] = rfb_matrix_row(points, i)[0];
@@ -59,14 +58,14 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     return true;
 }
 
-static void append(GString *out, const char *prefix, const cell_record *const *seeds, G_GNUC_UNUSED size_t count)
+static void append(GString *out, const char *prefix, const record_array *seeds, G_GNUC_UNUSED size_t count)
 {
     size_t side = 0;
-    while (triangle_size(side + 1) * FIELD_COUNT <= seeds[0]->array_lengths[ARRAY_GRAM])
+    while (triangle_size(side + 1) * FIELD_COUNT <= seeds[0].length)
         side++;
     for (size_t i = 0; i < side; i++) {
         for (size_t j = 0; j < side; j++) {
-            const double *pair = seeds[0]->arrays[ARRAY_GRAM] + (triangle_size(MAX(i, j)) + MIN(i, j)) * FIELD_COUNT;
+            const double *pair = seeds[0].numbers + (triangle_size(MAX(i, j)) + MIN(i, j)) * FIELD_COUNT;
             double line[] = {pair[i >= j ? FIELD_X : FIELD_Y], pair[i >= j ? FIELD_Y : FIELD_X], pair[FIELD_EXACT],
                              pair[FIELD_APPROXIMATE]};
             append_side_line(out, prefix, line, G_N_ELEMENTS(line));
@@ -74,6 +73,25 @@ static void append(GString *out, const char *prefix, const cell_record *const *s
     }
 }
 
-const side_table gram_table = {"gram.csv", "x,y,exact,approximate", append};
+static bool applies(const sweep_stage *stage)
+{
+    return stage->split->x_eval.cols == 1;
+}
 
-const metric_method gram_method = {.memory = memory, .measure = measure};
+static bool is_untimed(const metric_info *asked)
+{
+    return asked->phase == PHASE_MEASURE;
+}
+
+static const metric_method gram_method = {.applies = applies, .memory = memory, .measure = measure};
+
+static const side_table table = {FILE_NAME, "x,y,exact,approximate", .append = append};
+
+const metric_info gram_metric = {
+    .name = "gram",
+    .summary = "The exact and approximate kernel matrices of one-dimensional data, in gram.csv",
+    .method = &gram_method,
+    .table = &table,
+    .accompanies = is_untimed,
+    .first_only = true,
+};

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
+extern const metric_info kernel_mse_metric, uniform_error_metric, frobenius_error_metric;
+
 /* Past MOST_HELD features, each tile computes its own instead, so that memory does not grow as points x D. */
 enum { TILE = 256, MOST_HELD = 1 << 24 };
 
@@ -145,13 +147,12 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     g_autofree rfb_gap *totals = g_new0(rfb_gap, pass->width_count);
     compare(job, totals);
     for (size_t i = 0; i < pass->width_count; i++) {
-        double *values = records[i].values;
-        if (metric_set_has(pass->metrics, METRIC_KERNEL_MSE))
-            values[COLUMN_KERNEL_MSE] = totals[i].sum_squares / (points * points);
-        if (metric_set_has(pass->metrics, METRIC_UNIFORM_ERROR))
-            values[COLUMN_UNIFORM_ERROR] = totals[i].largest;
-        if (metric_set_has(pass->metrics, METRIC_FROBENIUS_ERROR))
-            values[COLUMN_FROBENIUS_ERROR] = sqrt(totals[i].sum_squares / squared_norm);
+        if (metric_list_has(pass->metrics, &kernel_mse_metric))
+            record_set(&records[i], "kernel_mse", totals[i].sum_squares / (points * points));
+        if (metric_list_has(pass->metrics, &uniform_error_metric))
+            record_set(&records[i], "uniform_error", totals[i].largest);
+        if (metric_list_has(pass->metrics, &frobenius_error_metric))
+            record_set(&records[i], "frobenius_error", sqrt(totals[i].sum_squares / squared_norm));
         if (!isfinite(totals[i].sum_squares))
             cell_record_fail(&records[i], FEATURES_NOT_FINITE);
     }
@@ -168,10 +169,65 @@ static memory_need memory(const sweep_stage *stage, size_t width)
                           per_thread);
 }
 
-const metric_method kernel_error_method = {
-    .serves = 1U << METRIC_KERNEL_MSE | 1U << METRIC_UNIFORM_ERROR | 1U << METRIC_FROBENIUS_ERROR,
+static double prepare_cost(const sweep_stage *stage)
+{
+    double points = (double)stage->split->x_eval.rows;
+    return points * points * stage_kernel_cost(stage);
+}
+
+static double cost(const sweep_pass *pass)
+{
+    const double comparison_cost = 20;
+    size_t points = pass->stage->split->x_eval.rows, width = pass_width(pass);
+    size_t transforms = holds_features(points, width) ? 1 : piece_count(points, tile_size(points, width));
+    double per_pair = rfb_cost_in(pass->precision, (double)width + comparison_cost * (double)pass->width_count);
+    return pass_features_cost(pass, points * transforms) + (double)points * (double)points * per_pair;
+}
+
+static const metric_method kernel_error_method = {
     .memory = memory,
+    .prepare_cost = prepare_cost,
+    .cost = cost,
     .prepare = prepare,
     .release = g_free,
     .measure = measure,
+};
+
+static const column_info mse_columns[] = {
+    {"kernel_mse", "Kernel MSE", ROLE_SCORE, COMPARES_KERNELS, .is_squared = true, .grows_with_entries = true, .floor = 1, .in_kernel_units = true, .reference = "theory_mse"},
+    {NULL},
+};
+
+/* The floor is high because this is the largest of many errors. */
+static const column_info uniform_columns[] = {
+    {"uniform_error", "Uniform error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 20, .in_kernel_units = true, .reference = "theory_uniform_bound"},
+    {NULL},
+};
+
+static const column_info frobenius_columns[] = {
+    {"frobenius_error", "Relative Frobenius error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 1},
+    {NULL},
+};
+
+const metric_info kernel_mse_metric = {
+    .name = "kernel_mse",
+    .summary = "Mean squared kernel error over all pairs of evaluation points",
+    .method = &kernel_error_method,
+    .columns = mse_columns,
+    .is_standard = true,
+};
+
+const metric_info uniform_error_metric = {
+    .name = "uniform_error",
+    .summary = "Largest absolute kernel error over those pairs",
+    .method = &kernel_error_method,
+    .columns = uniform_columns,
+    .is_standard = true,
+};
+
+const metric_info frobenius_error_metric = {
+    .name = "frobenius_error",
+    .summary = "Relative error of the kernel matrix in the Frobenius norm",
+    .method = &kernel_error_method,
+    .columns = frobenius_columns,
 };

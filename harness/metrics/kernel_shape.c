@@ -55,9 +55,9 @@ static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED 
 {
     const kernel_shape *shape = job->shared;
     for (size_t i = 0; isfinite(shape->rms) && i < job->pass->width_count; i++) {
-        records[i].values[COLUMN_KERNEL_RMS] = shape->rms;
-        records[i].values[COLUMN_KERNEL_OFF_DIAGONAL] = shape->off_diagonal;
-        records[i].values[COLUMN_KERNEL_VARIATION] = shape->variation;
+        record_set(&records[i], "kernel_rms", shape->rms);
+        record_set(&records[i], "kernel_off_diagonal", shape->off_diagonal);
+        record_set(&records[i], "kernel_variation", shape->variation);
     }
     return true;
 }
@@ -69,10 +69,40 @@ static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest
     return memory_need_of(8 * count * (count + (double)points.cols), 0, 0);
 }
 
-const metric_method kernel_shape_method = {
-    .serves = KERNEL_ERROR_METRICS,
+static double prepare_cost(const sweep_stage *stage)
+{
+    double count = (double)MIN(stage->split->x_eval.rows, MOST_POINTS);
+    return count * count * stage_kernel_cost(stage);
+}
+
+static bool has_kernel_error(const metric_info *asked)
+{
+    for (const column_info *column = metric_columns(asked); column->name; column++)
+        if (column->compares == COMPARES_KERNELS)
+            return true;
+    return false;
+}
+
+static const metric_method kernel_shape_method = {
     .memory = memory,
+    .prepare_cost = prepare_cost,
     .prepare = prepare,
     .release = g_free,
     .measure = measure,
+};
+
+static const column_info columns[] = {
+    {"kernel_rms", "Size of K's entries", ROLE_PROBLEM, .comes_last = true},
+    {"kernel_off_diagonal", "K's gap to diagonal", ROLE_PROBLEM, .comes_last = true},
+    {"kernel_variation", "K's gap to constant", ROLE_PROBLEM, .comes_last = true},
+    {NULL},
+};
+
+const metric_info kernel_shape_metric = {
+    .name = "kernel_shape",
+    .summary = "Size of the exact kernel matrix, and how far it is from trivial",
+    .method = &kernel_shape_method,
+    .columns = columns,
+    .is_standard = true,
+    .accompanies = has_kernel_error,
 };

@@ -4,7 +4,6 @@ harness_sources += files(
   'gram.c',
   'kernel_error.c',
   'kernel_shape.c',
-  'metric_id.c',
   'mmd.c',
   'pairs.c',
   'profile.c',
@@ -12,8 +11,8 @@ harness_sources += files(
   'risk.c',
   'smoother.c',
   'spectral.c',
-  'table.c',
   'theory.c',
   'timing.c',
   'workspace.c',
 )
+metric_table_source = files('table.c')

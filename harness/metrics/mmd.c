@@ -46,7 +46,7 @@ static bool applies(const sweep_stage *stage)
 static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
 {
     size_t rows = stage->split->x_train.rows + test_rows_apart(stage->split);
-    return check_size_limit(METRIC_MMD, rows, MAX_ROWS, "rows", "set max_train, with test_fraction: 0", error);
+    return check_size_limit("mmd", rows, MAX_ROWS, "rows", "set max_train, with test_fraction: 0", error);
 }
 
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
@@ -145,20 +145,47 @@ static bool measure(const measurement *job, cell_record *records, GError **error
         double approximate = factor * factor * cblas_ddot((int)prefix, gap, 1, gap, 1);
         if (!isfinite(approximate - rows->exact))
             return input_error(error, "the features or the exact kernel are not finite");
-        records[i].values[COLUMN_MMD_EXACT] = rows->exact;
-        records[i].values[COLUMN_MMD_APPROX] = approximate;
-        records[i].values[COLUMN_MMD_ERROR] = fabs(approximate - rows->exact);
+        record_set(&records[i], "mmd_exact", rows->exact);
+        record_set(&records[i], "mmd_approx", approximate);
+        record_set(&records[i], "mmd_error", fabs(approximate - rows->exact));
     }
     return true;
 }
 
-const metric_method mmd_method = {
-    .serves = 1U << METRIC_MMD,
+static double prepare_cost(const sweep_stage *stage)
+{
+    double rows = (double)(stage->split->x_train.rows + test_rows_apart(stage->split));
+    return rows * (rows + CHUNK_ROWS) / 2 * stage_kernel_cost(stage);
+}
+
+static double cost(const sweep_pass *pass)
+{
+    return pass_features_cost(pass, pass->stage->split->x_train.rows + test_rows_apart(pass->stage->split));
+}
+
+static const metric_method mmd_method = {
     .applies = applies,
     .unmet = "mmd needs exactly two classes",
     .check = check,
     .memory = memory,
+    .prepare_cost = prepare_cost,
+    .cost = cost,
     .prepare = prepare,
     .release = release,
     .measure = measure,
+};
+
+/* The floor is low because the MMD is a mean, in which errors cancel. */
+static const column_info columns[] = {
+    {"mmd_exact", "Exact squared MMD", ROLE_REFERENCE},
+    {"mmd_approx", "Approximate squared MMD", ROLE_DETAIL},
+    {"mmd_error", "MMD error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 0.01, .in_kernel_units = true},
+    {NULL},
+};
+
+const metric_info mmd_metric = {
+    .name = "mmd",
+    .summary = "Squared maximum mean discrepancy between two classes, exact and approximate",
+    .method = &mmd_method,
+    .columns = columns,
 };

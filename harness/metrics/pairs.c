@@ -51,6 +51,12 @@ size_t pairs_bytes(const sweep_stage *stage)
     return rfb_theory_scratch_bytes(TILE, TILE, x.cols) + (x.rows * x.cols + TILE * TILE) * sizeof(double);
 }
 
+double pairs_cost(const sweep_stage *stage)
+{
+    double points = (double)stage->split->x_eval.rows;
+    return points * points / 2 * stage_kernel_cost(stage);
+}
+
 void pairs_add_up(void *context, size_t first_row, size_t first_col, rfb_view tile)
 {
     pair_totals *totals = context;

@@ -14,6 +14,7 @@ typedef void pair_visitor(void *context, size_t first_row, size_t first_col, rfb
 void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor *visit, void *context);
 /* What a visit needs for the evaluation points. */
 size_t pairs_bytes(const sweep_stage *stage);
+double pairs_cost(const sweep_stage *stage);
 
 typedef struct {
     double sum, largest; /* over all ordered pairs */

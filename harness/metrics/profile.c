@@ -5,6 +5,8 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+static const char FILE_NAME[] = "profile.csv";
+
 /* Sixty steps fall on round distances for most round diameters. */
 enum { STEPS = 60, MAX_PROBES = STEPS + 1 };
 /* A record's array has these for each probe. */
@@ -119,10 +121,9 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     for (size_t i = 0; i < pass->width_count; i++) {
         size_t width = pass->widths[i];
         double factor = pass_prefix_factor(job->map, width);
-        records[i].array_lengths[ARRAY_PROFILE] = probes->count * FIELD_COUNT;
-        records[i].arrays[ARRAY_PROFILE] = g_new(double, probes->count *FIELD_COUNT);
+        double *array = record_add_array(&records[i], FILE_NAME, probes->count * FIELD_COUNT);
         for (size_t p = 0; p < probes->count; p++) {
-            double *fields = records[i].arrays[ARRAY_PROFILE] + p * FIELD_COUNT;
+            double *fields = array + p * FIELD_COUNT;
             double product = cblas_ddot((int)width, rfb_matrix_row(z, 2 * p), 1, rfb_matrix_row(z, 2 * p + 1), 1);
             fields[FIELD_DISTANCE] = probes->distance[p];
             fields[FIELD_EXACT] = probes->exact[p];
@@ -133,15 +134,15 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     return true;
 }
 
-static void append(GString *out, const char *prefix, const cell_record *const *seeds, size_t count)
+static void append(GString *out, const char *prefix, const record_array *seeds, size_t count)
 {
     g_autofree double *errors = g_new(double, count);
-    for (size_t at = 0; at + FIELD_COUNT <= seeds[0]->array_lengths[ARRAY_PROFILE]; at += FIELD_COUNT) {
-        const double *fields = seeds[0]->arrays[ARRAY_PROFILE] + at;
+    for (size_t at = 0; at + FIELD_COUNT <= seeds[0].length; at += FIELD_COUNT) {
+        const double *fields = seeds[0].numbers + at;
         size_t used = 0;
         for (size_t seed = 0; seed < count; seed++)
-            if (seeds[seed]->array_lengths[ARRAY_PROFILE] == seeds[0]->array_lengths[ARRAY_PROFILE])
-                errors[used++] = seeds[seed]->arrays[ARRAY_PROFILE][at + FIELD_ERROR];
+            if (seeds[seed].length == seeds[0].length)
+                errors[used++] = seeds[seed].numbers[at + FIELD_ERROR];
         double bias = gsl_stats_mean(errors, 1, used);
         double variance = used > 1 ? gsl_stats_variance_m(errors, 1, used, bias) : NAN;
         double line[] = {fields[FIELD_DISTANCE], fields[FIELD_EXACT], bias, variance,
@@ -150,12 +151,31 @@ static void append(GString *out, const char *prefix, const cell_record *const *s
     }
 }
 
-const side_table profile_table = {"profile.csv", "distance,exact,bias,variance,theory_variance,count", append};
+static const side_table table = {FILE_NAME, "distance,exact,bias,variance,theory_variance,count", sizeof(double[MAX_PROBES][FIELD_COUNT]), append};
 
-const metric_method profile_method = {
-    .serves = 1U << METRIC_PROFILE,
+/* It goes over the pairs twice, and rounds each distance the second time. */
+static double prepare_cost(const sweep_stage *stage)
+{
+    return 3 * pairs_cost(stage);
+}
+
+static double cost(const sweep_pass *pass)
+{
+    return pass_features_cost(pass, 2 * MAX_PROBES);
+}
+
+static const metric_method profile_method = {
     .memory = memory,
+    .prepare_cost = prepare_cost,
+    .cost = cost,
     .prepare = prepare,
     .release = release,
     .measure = measure,
+};
+
+const metric_info profile_metric = {
+    .name = "profile",
+    .summary = "Bias and variance over seeds against distance, in profile.csv",
+    .method = &profile_method,
+    .table = &table,
 };

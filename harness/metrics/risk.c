@@ -13,7 +13,7 @@ static bool applies(const sweep_stage *stage)
 
 static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
 {
-    return check_size_limit(METRIC_RISK, stage->split->x_train.rows, MAX_ROWS, "training rows", "set max_train", error);
+    return check_size_limit("risk", stage->split->x_train.rows, MAX_ROWS, "training rows", "set max_train", error);
 }
 
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
@@ -31,20 +31,40 @@ static bool measure(const measurement *job, cell_record *records, GError **error
     double noise = split->noise_deviation * split->noise_deviation;
     for (size_t i = 0; i < job->pass->width_count; i++) {
         smoother_summary s;
-        if (smoother_summarise(job, rfb_as_view(z), i, split->truth_train, &s, &records[i]))
-            records[i].values[COLUMN_RISK] = (s.residual_squares + noise * s.trace_of_square) / (double)z.rows;
-        if (isinf(records[i].values[COLUMN_RISK]))
+        if (!smoother_summarise(job, rfb_as_view(z), i, split->truth_train, &s, &records[i]))
+            continue;
+        double risk = (s.residual_squares + noise * s.trace_of_square) / (double)z.rows;
+        record_set(&records[i], "risk", risk);
+        if (isinf(risk))
             cell_record_fail(&records[i], "the risk is too large for float64; lower the noise");
     }
     return true;
 }
 
-const metric_method risk_method = {
-    .serves = 1U << METRIC_RISK,
-    .options = smoother_option_table,
+static double cost(const sweep_pass *pass)
+{
+    size_t rows = pass->stage->split->x_train.rows;
+    return pass_features_cost(pass, rows) + smoother_cost(pass, rows);
+}
+
+static const metric_method risk_method = {
     .applies = applies,
     .unmet = "risk needs a generator that knows its function (wiggly or friedman1)",
     .check = check,
     .memory = memory,
+    .cost = cost,
     .measure = measure,
+};
+
+static const column_info columns[] = {
+    {"risk", "Risk", ROLE_SCORE, .tolerance = TOLERANCE_SOLVED},
+    {NULL},
+};
+
+const metric_info risk_metric = {
+    .name = "risk",
+    .summary = "Fixed-design risk, where a generator knows the true function",
+    .method = &risk_method,
+    .columns = columns,
+    .options = smoother_option_table,
 };

@@ -73,3 +73,13 @@ bool smoother_summarise(const measurement *job, rfb_view features, size_t index,
     add_traces(rfb_as_view(gram), penalty, summary);
     return true;
 }
+
+double smoother_cost(const sweep_pass *pass, size_t rows)
+{
+    double cost = 0;
+    for (size_t i = 0; i < pass->width_count; i++) {
+        double side = (double)MIN(rows, pass->widths[i]), other = (double)MAX(rows, pass->widths[i]);
+        cost += side * side * (other + 2 * side);
+    }
+    return cost;
+}

@@ -18,6 +18,9 @@ extern const option_info smoother_option_table[];
 bool smoother_summarise(const measurement *job, rfb_view features, size_t index, const double *f,
                         smoother_summary *summary, cell_record *record);
 
+/* Of that at every width of the pass. */
+double smoother_cost(const sweep_pass *pass, size_t rows);
+
 extern const char smoother_lambda_too_small[];
 
 #endif

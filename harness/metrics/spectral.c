@@ -10,7 +10,7 @@
 
 enum { MAX_POINTS = 5000 };
 
-static bool check_points(metric_id metric, const sweep_stage *stage, GError **error)
+static bool check_points(const char *metric, const sweep_stage *stage, GError **error)
 {
     return check_size_limit(metric, stage->split->x_eval.rows, MAX_POINTS, "evaluation points", "lower eval_points",
                             error);
@@ -35,7 +35,7 @@ static void subtract(double factor, rfb_view gram, rfb_view reference, rfb_matri
 
 static bool check_error(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
 {
-    return check_points(METRIC_SPECTRAL_ERROR, stage, error);
+    return check_points("spectral_error", stage, error);
 }
 
 static memory_need memory_error(const sweep_stage *stage, size_t largest_width)
@@ -65,15 +65,30 @@ static bool measure_error(const measurement *job, cell_record *records, GError *
     for (size_t i = 0; i < job->pass->width_count; i++) {
         double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), i, gram);
         subtract(factor, rfb_as_view(gram), stage_exact_kernel(stage), gap);
-        records[i].values[COLUMN_SPECTRAL_ERROR] = symmetric_norm(gap) / exact_norm;
+        record_set(&records[i], "spectral_error", symmetric_norm(gap) / exact_norm);
     }
     return true;
 }
 
-const metric_method spectral_error_method = {
-    .serves = 1U << METRIC_SPECTRAL_ERROR,
+/* The approximate kernel matrix, and the ends of a spectrum at each width. */
+static double cost_error(const sweep_pass *pass)
+{
+    size_t n = pass->stage->split->x_eval.rows;
+    return pass_features_cost(pass, n) + (double)n * (double)n * (double)pass_width(pass) +
+           (double)pass->width_count * spectrum_ends_cost(n);
+}
+
+static double prepare_cost_error(const sweep_stage *stage)
+{
+    size_t n = stage->split->x_eval.rows;
+    return (double)n * (double)n * stage_kernel_cost(stage) + spectrum_ends_cost(n);
+}
+
+static const metric_method spectral_error_method = {
     .check = check_error,
     .memory = memory_error,
+    .prepare_cost = prepare_cost_error,
+    .cost = cost_error,
     .prepare = prepare_norm,
     .release = g_free,
     .measure = measure_error,
@@ -87,7 +102,7 @@ typedef struct {
 
 static bool check_delta(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
 {
-    return check_points(METRIC_SPECTRAL_DELTA, stage, error);
+    return check_points("spectral_delta", stage, error);
 }
 
 static memory_need memory_delta(const sweep_stage *stage, size_t largest_width)
@@ -137,7 +152,7 @@ static bool measure_delta(const measurement *job, cell_record *records, GError *
     for (size_t i = 0; i < job->pass->width_count; i++) {
         smoother_summary summary;
         if (smoother_summarise(job, rfb_as_view(z), i, NULL, &summary, &records[i]))
-            records[i].values[COLUMN_EFFECTIVE_DIMENSION] = summary.trace;
+            record_set(&records[i], "effective_dimension", summary.trace);
     }
 
     cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)z.rows, (int)z.cols, 1,
@@ -150,18 +165,61 @@ static bool measure_delta(const measurement *job, cell_record *records, GError *
             continue;
         subtract(factor, rfb_as_view(gram), rfb_as_view(white->exact), gap);
         spectrum_ends ends = symmetric_spectrum_ends(gap);
-        records[i].values[COLUMN_DELTA1] = 0 - ends.least; /* never -0 */
-        records[i].values[COLUMN_DELTA2] = ends.greatest;
+        record_set(&records[i], "delta1", 0 - ends.least); /* never -0 */
+        record_set(&records[i], "delta2", ends.greatest);
     }
     return true;
 }
 
-const metric_method spectral_delta_method = {
-    .serves = 1U << METRIC_SPECTRAL_DELTA,
-    .options = smoother_option_table,
+/* An end of the whitened spectrum often lies in a cluster, and then takes a full reduction. */
+static double cost_delta(const sweep_pass *pass)
+{
+    size_t points = pass->stage->split->x_eval.rows;
+    double n = (double)points;
+    return cost_error(pass) + n * n * (double)pass_width(pass) + smoother_cost(pass, points) +
+           (double)pass->width_count * 2 * n * n * n;
+}
+
+static double prepare_cost_delta(const sweep_stage *stage)
+{
+    double n = (double)stage->split->x_eval.rows;
+    return n * n * (stage_kernel_cost(stage) + 2.5 * n);
+}
+
+static const metric_method spectral_delta_method = {
     .check = check_delta,
     .memory = memory_delta,
+    .prepare_cost = prepare_cost_delta,
+    .cost = cost_delta,
     .prepare = prepare_whitening,
     .release = release_whitening,
     .measure = measure_delta,
+};
+
+static const column_info error_columns[] = {
+    {"spectral_error", "Relative spectral error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 1},
+    {NULL},
+};
+
+/* The floors are high because a delta is an error divided by a small lambda. */
+static const column_info delta_columns[] = {
+    {"delta1", "Lower spectral delta", ROLE_SCORE, COMPARES_KERNELS, VALUES_RATE, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
+    {"delta2", "Upper spectral delta", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
+    {"effective_dimension", "Effective dimension", ROLE_DETAIL, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO},
+    {NULL},
+};
+
+const metric_info spectral_error_metric = {
+    .name = "spectral_error",
+    .summary = "Relative error of the kernel matrix in the spectral norm",
+    .method = &spectral_error_method,
+    .columns = error_columns,
+};
+
+const metric_info spectral_delta_metric = {
+    .name = "spectral_delta",
+    .summary = "Spectral approximation of K + n lambda I; effective dimension",
+    .method = &spectral_delta_method,
+    .columns = delta_columns,
+    .options = smoother_option_table,
 };

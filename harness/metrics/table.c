@@ -1,33 +1,32 @@
+/* Every metric. Their order here is the order of their columns in results.csv. */
 #include "measure/metric.h"
 
-extern const metric_method kernel_error_method, ridge_method, theory_method, spectral_error_method,
-    spectral_delta_method, exact_ridge_method, risk_method, mmd_method, profile_method, gram_method, timing_method,
-    kernel_shape_method;
-extern const side_table profile_table, gram_table;
+/* clang-format off */
+#define METRICS(ROW) \
+    ROW(kernel_mse) \
+    ROW(uniform_error) \
+    ROW(ridge_test_error) \
+    ROW(theory) \
+    ROW(frobenius_error) \
+    ROW(spectral_error) \
+    ROW(spectral_delta) \
+    ROW(exact_ridge) \
+    ROW(risk) \
+    ROW(mmd) \
+    ROW(profile) \
+    ROW(timing) \
+    ROW(gram) \
+    ROW(kernel_shape)
+/* clang-format on */
 
-static const metric_method *const methods[METRIC_METHOD_COUNT] = {
-    &kernel_shape_method,   &kernel_error_method, &ridge_method, &theory_method, &spectral_error_method,
-    &spectral_delta_method, &exact_ridge_method,  &risk_method,  &mmd_method,    &profile_method,
-    &gram_method,           &timing_method,
-};
+#define DECLARE(name) extern const metric_info name##_metric;
+#define ADDRESS(name) &name##_metric,
 
-const side_table *const side_tables[ARRAY_COUNT] = {[ARRAY_PROFILE] = &profile_table, [ARRAY_GRAM] = &gram_table};
+METRICS(DECLARE)
 
-const metric_method *metric_method_at(size_t index)
+/* The layers below include no metric. They are given the table before main, in every program that links this file. */
+__attribute__((constructor)) static void register_table(void)
 {
-    return index < METRIC_METHOD_COUNT ? methods[index] : NULL;
-}
-
-bool metric_method_runs(const metric_method *method, const sweep_stage *stage, metric_set metrics)
-{
-    return (method->serves & metrics) && (!method->applies || method->applies(stage));
-}
-
-metric_set metrics_unmet(const sweep_stage *stage, metric_set metrics)
-{
-    metric_set unmet = 0;
-    for (size_t i = 0; i < METRIC_METHOD_COUNT; i++)
-        if (!metric_method_runs(methods[i], stage, metrics))
-            unmet |= methods[i]->serves & metrics;
-    return unmet;
+    static const metric_info *const table[] = {METRICS(ADDRESS) NULL};
+    metrics_register(table);
 }

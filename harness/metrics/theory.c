@@ -31,20 +31,38 @@ static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED 
     const pair_summary *summary = job->shared;
     for (size_t i = 0; i < pass->width_count; i++) {
         rfb_problem problem = pass_problem(pass, pass->widths[i]);
-        records[i].values[COLUMN_THEORY_MSE] = theory_variance(job, pass->widths[i], &summary->terms);
+        record_set(&records[i], "theory_mse", theory_variance(job, pass->widths[i], &summary->terms));
         double weights[RFB_TERM_COUNT];
         bool has_cosines = rfb_theory_weights(pass->variant, &problem, weights) && weights[RFB_TERM_COSINE] != 0;
         double cosine_variance = has_cosines ? pairs_term(job, &summary->terms, RFB_TERM_COSINE).largest : 0;
-        records[i].values[COLUMN_THEORY_UNIFORM_BOUND] =
-            rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance);
+        record_set(&records[i], "theory_uniform_bound", rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance));
     }
     return true;
 }
 
-const metric_method theory_method = {
-    .serves = 1U << METRIC_THEORY,
+/* The distances, and about two terms. */
+static double prepare_cost(const sweep_stage *stage)
+{
+    return 3 * pairs_cost(stage);
+}
+
+static const metric_method theory_method = {
     .memory = memory,
+    .prepare_cost = prepare_cost,
     .prepare = prepare,
     .release = g_free,
     .measure = measure,
+};
+
+static const column_info columns[] = {
+    {"theory_mse", "Expected kernel MSE", ROLE_REFERENCE},
+    {"theory_uniform_bound", "Uniform error bound", ROLE_REFERENCE},
+    {NULL},
+};
+
+const metric_info theory_metric = {
+    .name = "theory",
+    .summary = "Expected kernel MSE and a bound on the uniform error, where formulas exist",
+    .method = &theory_method,
+    .columns = columns,
 };

@@ -105,15 +105,48 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of(0, ridge, 0);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+/* A short action is repeated, and a very short one until some milliseconds have passed. */
+static double cost_of_timing(double once)
 {
-    double *values = records[0].values;
-    trial run = {.job = job};
-    values[COLUMN_MAP_BYTES] = (double)rfb_map_bytes(job->map);
-    return time_transform(job, &values[COLUMN_TRANSFORM_NS_PER_ROW], error) &&
-           time_action(fit_map, &run, &values[COLUMN_FIT_SECONDS], error) &&
-           (!job->pass->stage->targets.data || time_action(fit_ridge, &run, &values[COLUMN_RIDGE_SECONDS], error));
+    const double least = 2e8, most_repeated = 1e10;
+    return once + (once < most_repeated ? SAMPLES * fmax(once, least / SAMPLES) : 0);
 }
 
-const metric_method timing_method = {
-    .serves = 1U << METRIC_TIMING, .refits = true, .memory = memory, .measure = measure};
+static double cost(const sweep_pass *pass)
+{
+    double transform = pass_features_cost(pass, pass->stage->split->x_eval.rows);
+    double ridge = pass->stage->targets.data ? cost_of_timing(ridge_learner.work.cost(pass)) : 0;
+    return cost_of_timing(pass_fit_cost(pass)) + transform + cost_of_timing(transform) + ridge;
+}
+
+static bool measure(const measurement *job, cell_record *records, GError **error)
+{
+    trial run = {.job = job};
+    double transform, fit, ridge = NAN;
+    if (!time_transform(job, &transform, error) || !time_action(fit_map, &run, &fit, error) ||
+        (job->pass->stage->targets.data && !time_action(fit_ridge, &run, &ridge, error)))
+        return false;
+    record_set(records, "fit_seconds", fit);
+    record_set(records, "transform_ns_per_row", transform);
+    record_set(records, "ridge_seconds", ridge);
+    record_set(records, "map_bytes", (double)rfb_map_bytes(job->map));
+    return true;
+}
+
+static const metric_method timing_method = {.refits = true, .memory = memory, .cost = cost, .measure = measure};
+
+static const column_info columns[] = {
+    {"fit_seconds", "Fit time (s)", ROLE_COST},
+    {"transform_ns_per_row", "Transform time (ns a row)", ROLE_COST},
+    {"ridge_seconds", "Ridge time (s)", ROLE_COST},
+    {"map_bytes", "Map size (bytes)", ROLE_COST},
+    {NULL},
+};
+
+const metric_info timing_metric = {
+    .name = "timing",
+    .summary = "Time and memory of each row, measured alone",
+    .method = &timing_method,
+    .columns = columns,
+    .phase = PHASE_TIME,
+};

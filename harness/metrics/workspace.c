@@ -25,11 +25,11 @@ bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **er
     return rfb_all_finite(rfb_as_view(out)) || input_error(error, FEATURES_NOT_FINITE);
 }
 
-bool check_size_limit(metric_id metric, size_t count, size_t limit, const char *things, const char *cure,
+bool check_size_limit(const char *metric, size_t count, size_t limit, const char *things, const char *cure,
                       GError **error)
 {
     return count <= limit || input_error(error, "%s has a limit of %zu %s, and this data set has %zu; %s",
-                                         metric_table[metric].name, limit, things, count, cure);
+                                         metric, limit, things, count, cure);
 }
 
 void append_side_line(GString *out, const char *prefix, const double *values, size_t count)

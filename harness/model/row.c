@@ -79,7 +79,7 @@ static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_
     if (row->plan.declined[cell.width])
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
                            variant->position, variant->entry->variant->name, row->plan.declined[cell.width]);
-    row->pass = unit_plan_pass(&row->plan, row->stage, cell.width, config->metrics & ~metric_bit(METRIC_TIMING));
+    row->pass = unit_plan_pass(&row->plan, row->stage, cell.width, config->phase_metrics[PHASE_MEASURE]);
     row->pass.seed = config->seeds[cell.seed];
     row->width = place->widths.values[cell.width];
     return true;
@@ -110,7 +110,7 @@ void sweep_row_free(sweep_row *row)
     g_free(row);
 }
 
-bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, size_t *threads, GError **error)
+bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error)
 {
     sweep_pass pass = row->pass;
     pass.metrics = metrics;

@@ -27,7 +27,7 @@ sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const cha
 void sweep_row_free(sweep_row *row);
 
 /* Lowers `*threads` until the row's map and `metrics` fit in memory, and refuses if they would not on one. */
-bool sweep_row_check_memory(const sweep_row *row, metric_set metrics, size_t *threads, GError **error);
+bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error);
 /* Runs the sampler, if the variant is one, and fits the pass's map. */
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error);
 

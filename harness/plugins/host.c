@@ -7,6 +7,7 @@
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
 #include "plugins/sampler_calls.h"
+#include "measure/metric.h"
 
 /* Draws are kept so that both precisions share one call of a sampler. */
 enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };
@@ -57,7 +58,7 @@ void variant_host_abandon(variant_host *host)
 }
 
 sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
-                        const size_t *widths, size_t width_count, metric_set metrics)
+                        const size_t *widths, size_t width_count, metric_list metrics)
 {
     const variant_entry *entry = choice->entry;
     /* What a sampler's command does shows in its draws, whose digest joins the key. */
@@ -78,7 +79,7 @@ static char *digest_of(GVariant *description)
 
 static bool is_timed(const sweep_pass *pass)
 {
-    return pass->metrics & (1U << METRIC_TIMING);
+    return pass->metrics[0] && pass->metrics[0]->phase == PHASE_TIME;
 }
 
 /* A command that draws the same numbers faster must be timed again. */
@@ -153,7 +154,7 @@ static void add_drawing_time(variant_host *host, const variant_choice *choice, c
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) draw = sampler_call(host->samplers, &request, &error);
     if (draw)
-        record->values[COLUMN_FIT_SECONDS] += seconds;
+        record_set(record, "fit_seconds", record_get(record, "fit_seconds") + seconds);
     else
         cell_record_fail(record, error->message);
 }

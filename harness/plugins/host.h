@@ -7,7 +7,7 @@
 
 /* Describes a job, and builds its pass at seed 0 from that description. A plugin is reached through its proxy. */
 sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
-                        const size_t *widths, size_t width_count, metric_set metrics);
+                        const size_t *widths, size_t width_count, metric_list metrics);
 
 typedef struct variant_host variant_host;
 

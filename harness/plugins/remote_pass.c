@@ -141,7 +141,7 @@ static void shared_split_free(shared_split *shared)
     g_free(shared);
 }
 
-/* The job's description, the seed, `keeps_gram`, what `sigma: knn` found, and the path of the split. */
+/* The job's description, the seed, `is_first`, what `sigma: knn` found, and the path of the split. */
 #define REQUEST "(*tbd^&ay)"
 
 /* What a worker keeps from one pass to the next. */
@@ -174,15 +174,15 @@ static GVariant *measure_in_worker(G_GNUC_UNUSED const variant_registry *registr
 {
     g_autoptr(GVariant) description = NULL;
     guint64 seed;
-    gboolean keeps_gram;
+    gboolean is_first;
     double neighbour_distance;
     const char *split_path;
-    g_variant_get(request, REQUEST, &description, &seed, &keeps_gram, &neighbour_distance, &split_path);
+    g_variant_get(request, REQUEST, &description, &seed, &is_first, &neighbour_distance, &split_path);
     if (!hold_stage(description, split_path, neighbour_distance, error))
         return NULL;
     g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
     pass.seed = seed;
-    pass.keeps_gram = keeps_gram;
+    pass.is_first = is_first;
 
     size_t count = pass.width_count;
     g_autofree cell_record *records = g_new(cell_record, count);
@@ -199,7 +199,7 @@ const worker_job pass_job = {"pass", measure_in_worker};
 bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass,
                          const char *split_path, double timeout_seconds, cell_record *records, GError **error)
 {
-    GVariant *request = g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->keeps_gram,
+    GVariant *request = g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
                                       pass->stage->neighbour_distance, split_path);
     g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, timeout_seconds, error);
     if (!reply)

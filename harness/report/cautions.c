@@ -17,7 +17,7 @@ static row_counts count_rows(const run_results *results)
     row_counts counts = {0};
     for (size_t i = 0; i < results->row_count; i++) {
         bool measured = results->rows[i].status == CELL_OK;
-        for (column_id column = 0; column < COLUMN_COUNT; column++)
+        for (column_id column = 0; column < column_count(); column++)
             measured |= !isnan(results->rows[i].values[column]);
         counts.measured += measured;
         counts.failed += results->rows[i].status == CELL_FAILED;
@@ -65,9 +65,9 @@ static void add_repeats(GPtrArray *cautions, const study *source)
     for (size_t i = 0; i < source->results->cell_count; i++) {
         const result_cell *cell = &source->results->cells[i];
         column_id column = 0;
-        while (column < COLUMN_COUNT && !cell_has_values(cell, column))
+        while (column < column_count() && !cell_has_values(cell, column))
             column++;
-        if (column == COLUMN_COUNT)
+        if (column == column_count())
             continue;
         estimate found = cell_estimate(cell, column);
         fewest = MIN(fewest, found.count);
@@ -88,8 +88,8 @@ static void add_ridge(GPtrArray *cautions, const study *source)
 {
     size_t at_edge = 0, fits = 0;
     for (size_t i = 0; i < source->results->row_count; i++) {
-        at_edge += source->results->rows[i].values[COLUMN_RIDGE_LAMBDA_AT_EDGE] == 1;
-        fits += !isnan(source->results->rows[i].values[COLUMN_RIDGE_TEST_ERROR]);
+        at_edge += source->results->rows[i].values[column_named("ridge_lambda_at_edge")] == 1;
+        fits += !isnan(source->results->rows[i].values[column_named("ridge_test_error")]);
     }
     if (at_edge)
         add_sentence(cautions,
@@ -99,7 +99,7 @@ static void add_ridge(GPtrArray *cautions, const study *source)
     bool one_split = false;
     for (size_t i = 0; i < source->results->cell_count; i++) {
         const result_cell *cell = &source->results->cells[i];
-        one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, COLUMN_RIDGE_TEST_ERROR);
+        one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, column_named("ridge_test_error"));
     }
     if (one_split)
         add_sentence(cautions, "With one split, ridge intervals cover the random features but not the "

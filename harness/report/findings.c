@@ -196,7 +196,7 @@ static void finding_free(gpointer data)
 static void add_findings(GPtrArray *findings, const study *source, const study_panel *panel, bool of_precisions,
                          size_t *left_out)
 {
-    for (column_id column = 0; column < COLUMN_COUNT; column++) {
+    for (column_id column = 0; column < column_count(); column++) {
         if (!column_is_ranked(column) || !panel->has_values[column])
             continue;
         finding *found = findings->len < MOST_FINDINGS ? finding_new(source, panel, column, of_precisions) : NULL;

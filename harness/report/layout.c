@@ -45,7 +45,7 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
     const char *label = wording_metric(panel, column);
     figure *self = figure_new(form, name, title, against, label);
     self->y.scale = SCALE_LOG;
-    if (column == COLUMN_UNIFORM_ERROR)
+    if (column == column_named("uniform_error"))
         self->theory_label = "bound";
     g_autofree char *means = wording_means(series, column);
     g_string_printf(self->caption, "%s on %s: %s.", label, title, means);
@@ -58,11 +58,10 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const study_
     points_add(trace->points, x, cell_estimate(cell, column).mean);
     if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))
         g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
-    if (column == COLUMN_KERNEL_MSE || column == COLUMN_UNIFORM_ERROR) {
-        column_id theory = column == COLUMN_KERNEL_MSE ? COLUMN_THEORY_MSE : COLUMN_THEORY_UNIFORM_BOUND;
-        points_add_exact(trace->theory, x, cell_mean(cell, theory));
-    }
-    if (column != COLUMN_RIDGE_TEST_ERROR || isnan(series->panel->exact_test_error))
+    const column_info *info = column_at(column);
+    if (info->reference && info->compares != COMPARES_PREDICTIONS)
+        points_add_exact(trace->theory, x, cell_estimate(cell, column_named(info->reference)).mean.value);
+    if (column != column_named("ridge_test_error") || isnan(series->panel->exact_test_error))
         return;
     GArray *exact = (self->guide ? self->guide : figure_add_guide(self, "exact kernel"))->points;
     if (exact->len == 0 || g_array_index(exact, figure_point, exact->len - 1).x < x)
@@ -82,7 +81,7 @@ static figure *against_width(const study_panel *panel, column_id column)
     g_autoptr(GArray) widths = series_widths(panel->series, column);
     bool one_width = widths->len == 1;
     figure *self = metric_figure_new(panel, panel->series, column, one_width ? SHOW_BARS : SHOW_BANDS,
-                                     g_strdup_printf("%s vs D %s", column_table[column].name, panel->label),
+                                     g_strdup_printf("%s vs D %s", column_at(column)->name, panel->label),
                                      panel->label, "Number of features, D");
     self->x.scale = SCALE_SETTINGS;
     if (one_width)
@@ -106,7 +105,7 @@ static void lay_out_against_width(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
-        for (column_id column = 0; column < COLUMN_COUNT; column++)
+        for (column_id column = 0; column < column_count(); column++)
             if (column_is_ranked(column) && panel->has_values[column] && layout_has_room(layout))
                 layout_add(layout, against_width(panel, column));
     }
@@ -114,10 +113,10 @@ static void lay_out_against_width(figure_layout *layout)
 
 static double cell_seconds(const result_cell *cell, column_id column)
 {
-    double fit = cell_mean(cell, COLUMN_FIT_SECONDS);
+    double fit = cell_mean(cell, column_named("fit_seconds"));
     if (selection_covers(column))
-        return fit + cell_mean(cell, COLUMN_RIDGE_SECONDS);
-    return fit + 1e-9 * cell_mean(cell, COLUMN_TRANSFORM_NS_PER_ROW) * cell->rows[0]->n_train;
+        return fit + cell_mean(cell, column_named("ridge_seconds"));
+    return fit + 1e-9 * cell_mean(cell, column_named("transform_ns_per_row")) * cell->rows[0]->n_train;
 }
 
 /* A staircase through the best mean reached by each time. Gains within the rounding floor do not count. */
@@ -146,7 +145,7 @@ static figure *against_time(const study_panel *panel, column_id column)
 {
     figure *self = metric_figure_new(
         panel, panel->series, column, SHOW_JOINED_BARS,
-        g_strdup_printf("%s vs time %s", column_table[column].name, panel->label), panel->label,
+        g_strdup_printf("%s vs time %s", column_at(column)->name, panel->label), panel->label,
         selection_covers(column) ? "Time to fit the map and ridge (s)" : "Time to fit and map the training rows (s)");
     self->x.scale = SCALE_LOG;
     g_string_append(self->caption,
@@ -170,8 +169,8 @@ static void lay_out_against_time(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
-        for (column_id column = 0; column < COLUMN_COUNT && panel->has_values[COLUMN_FIT_SECONDS]; column++)
-            if (column_table[column].kind == KIND_ERROR && panel->has_values[column] &&
+        for (column_id column = 0; column < column_count() && panel->has_values[column_named("fit_seconds")]; column++)
+            if (column_at(column)->role == ROLE_SCORE && panel->has_values[column] &&
                 !panel_is_trivial(panel, column) && layout_has_room(layout))
                 layout_add(layout, against_time(panel, column));
     }
@@ -181,7 +180,7 @@ static void add_survival(GArray *curve, const result_cell *cell)
 {
     g_autoptr(GArray) errors = g_array_new(false, false, sizeof(figure_point));
     for (size_t i = 0; i < cell->row_count; i++)
-        points_add_exact(errors, cell->rows[i]->values[COLUMN_UNIFORM_ERROR], 0);
+        points_add_exact(errors, cell->rows[i]->values[column_named("uniform_error")], 0);
     points_sort(errors);
     size_t count = errors->len, steps = MIN(count, MOST_STEPS);
     for (size_t step = 0; step < steps && count >= LEAST_FOR_DISTRIBUTION; step++) {
@@ -197,14 +196,14 @@ static void add_survival(GArray *curve, const result_cell *cell)
 
 static figure *distribution(const study *source, const study_panel *panel)
 {
-    uint64_t width = series_common_width(panel->series, COLUMN_UNIFORM_ERROR);
+    uint64_t width = series_common_width(panel->series, column_named("uniform_error"));
     g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
     figure *self = figure_new(SHOW_CURVES, g_strdup_printf("uniform_error distribution %s", panel->label), title,
                               "Uniform error", "Share of runs with a larger error");
     self->x.scale = SCALE_LOG;
     g_string_printf(self->caption, "The survival function of the uniform error on %s, over %s.", title,
                     source->several_splits ? "all seeds and splits" : "seeds");
-    add_caveat(self, panel, COLUMN_UNIFORM_ERROR);
+    add_caveat(self, panel, column_named("uniform_error"));
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         const result_cell *cell = study_cell(source, series, width);
@@ -218,7 +217,7 @@ static void lay_out_distributions(figure_layout *layout)
 {
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
-        if (panel->has_values[COLUMN_UNIFORM_ERROR] && layout_has_room(layout))
+        if (panel->has_values[column_named("uniform_error")] && layout_has_room(layout))
             layout_add(layout, distribution(layout->study, panel));
     }
 }

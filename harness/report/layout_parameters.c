@@ -194,31 +194,32 @@ static figure *against_parameter(const study *source, const swept_series *group,
     bool is_dimension = group->scope == KEY_DATASET_PARAMS && g_str_equal(group->parameter, "d");
     figure *self = metric_figure_new(
         study_find_panel(source, &first->key), group->series, column, form,
-        g_strdup_printf("%s vs %s %s", column_table[column].name, is_dimension ? "dimension" : group->parameter, panel),
+        g_strdup_printf("%s vs %s %s", column_at(column)->name, is_dimension ? "dimension" : group->parameter, panel),
         title, is_dimension ? "Input dimension, d" : group->parameter);
     self->x.scale = SCALE_PARAMETER;
     add_points(self, source, group, column, width);
     if (group->scope == KEY_VARIANT_PARAMS && self->traces->len)
         add_unswept_variants(self, source, group, column, width);
-    if (group->scope == KEY_KERNEL_PARAMS && column_table[column].kind == KIND_ERROR &&
-        column != COLUMN_RIDGE_TEST_ERROR)
+    if (group->scope == KEY_KERNEL_PARAMS && column_at(column)->role == ROLE_SCORE &&
+        column != column_named("ridge_test_error"))
         g_string_append(self->caption, " Each value gives another kernel, so compare variants only at equal values.");
     return self;
 }
 
-static void lay_out_group(figure_layout *layout, swept_series *group, column_kind kind)
+static void lay_out_group(figure_layout *layout, swept_series *group, column_role kind)
 {
-    bool numeric = true, has_values[COLUMN_COUNT] = {false};
+    bool numeric = true;
+    g_autofree bool *has_values = g_new0(bool, column_count());
     for (guint i = 0; i < group->series->len; i++) {
         const study_series *series = group->series->pdata[i];
         numeric &= !isnan(params_number(swept_value(group, series)));
-        for (column_id column = 0; column < COLUMN_COUNT; column++)
+        for (column_id column = 0; column < column_count(); column++)
             has_values[column] |= series->has_values[column];
     }
     if (numeric && layout->figures->len < layout->limit)
         g_ptr_array_sort_with_data(group->series, compare_values, group);
-    for (column_id column = 0; column < COLUMN_COUNT; column++)
-        if (column_table[column].kind == kind && has_values[column] && layout_has_room(layout))
+    for (column_id column = 0; column < column_count(); column++)
+        if (column_at(column)->role == kind && has_values[column] && layout_has_room(layout))
             layout_add(layout, against_parameter(layout->study, group, numeric ? SHOW_BANDS : SHOW_BARS, column));
 }
 
@@ -226,7 +227,7 @@ void lay_out_against_parameters(figure_layout *layout)
 {
     g_autoptr(GPtrArray) groups = swept_groups(layout->study);
     /* Errors come first, since the limit cuts from the end. */
-    for (column_kind kind = KIND_ERROR; kind <= KIND_COST; kind++)
+    for (column_role kind = ROLE_SCORE; kind <= ROLE_COST; kind++)
         for (guint i = 0; i < groups->len; i++)
             if (((const swept_series *)groups->pdata[i])->varies)
                 lay_out_group(layout, groups->pdata[i], kind);

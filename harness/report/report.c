@@ -23,7 +23,7 @@ static void make_tables(run_report *report, size_t limit)
     report->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     for (guint i = 0; i < report->study->panels->len; i++) {
         const study_panel *panel = report->study->panels->pdata[i];
-        for (column_id column = 0; column < COLUMN_COUNT; column++) {
+        for (column_id column = 0; column < column_count(); column++) {
             if (!column_is_ranked(column) || !panel->has_values[column])
                 continue;
             if (report->tables->len < limit)

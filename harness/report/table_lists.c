@@ -103,9 +103,9 @@ text_table *table_of_missing_rows(const study *source, const run_results *result
 
 static bool describe_edge(const result_row *row, row_group *group)
 {
-    if (row->values[COLUMN_RIDGE_LAMBDA_AT_EDGE] != 1)
+    if (row->values[column_named("ridge_lambda_at_edge")] != 1)
         return false;
-    double lambda = row->values[COLUMN_RIDGE_LAMBDA];
+    double lambda = row->values[column_named("ridge_lambda")];
     g_autofree char *text = isnan(lambda) ? g_strdup("") : number_tick(lambda, true);
     group->detail = g_intern_string(text);
     return true;

@@ -57,7 +57,7 @@ static table_layout lay_out(const study *source, const study_panel *panel, colum
         layout.baseline = study_baseline(source, &((const study_series *)panel->series->pdata[i])->key, column);
     layout.has_slope = widths->len > 1;
     layout.target = panel_target(source, panel, column);
-    layout.has_need = layout.has_slope && column_table[column].kind == KIND_ERROR && !isnan(layout.target);
+    layout.has_need = layout.has_slope && column_at(column)->role == ROLE_SCORE && !isnan(layout.target);
     return layout;
 }
 
@@ -169,7 +169,7 @@ text_table *table_of_metric(const study *source, const study_panel *panel, colum
     table_layout layout = lay_out(source, panel, column, &all_widths);
     g_autofree char *title = g_strdup_printf("%s on %s", wording_metric(panel, column), panel->label);
     text_table *table = headed_table(&layout, title);
-    table->name = g_strdup_printf("%s %s", column_table[column].name, panel->label);
+    table->name = g_strdup_printf("%s %s", column_at(column)->name, panel->label);
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         if (series->has_values[column] && rows++ < MOST_ROWS)
@@ -207,9 +207,11 @@ static void add_precision_row(text_table *table, const study *source, const resu
 
 text_table *table_of_precisions(const study *source, const study_panel *panel)
 {
-    const char *headings[COLUMN_COUNT + 3] = {"Variant", "D"};
+    g_autofree const char **headings = g_new0(const char *, column_count() + 3);
+    headings[0] = "Variant";
+    headings[1] = "D";
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(column_id));
-    for (column_id column = 0; column < COLUMN_COUNT; column++) {
+    for (column_id column = 0; column < column_count(); column++) {
         if (source->several_precisions && column_is_ranked(column) && panel->has_values[column]) {
             headings[2 + columns->len] = wording_metric(panel, column);
             g_array_append_val(columns, column);

@@ -3,11 +3,11 @@
 
 const char *wording_metric(const study_panel *panel, column_id column)
 {
-    if (column == COLUMN_RIDGE_TEST_ERROR && g_str_equal(panel->first_row->task, "regression"))
+    if (column == column_named("ridge_test_error") && g_str_equal(panel->first_row->task, "regression"))
         return "Ridge test RMSE";
-    if (column == COLUMN_RIDGE_TEST_ERROR && g_str_equal(panel->first_row->task, "classification"))
+    if (column == column_named("ridge_test_error") && g_str_equal(panel->first_row->task, "classification"))
         return "Ridge test error rate";
-    return column_table[column].label;
+    return column_at(column)->label;
 }
 
 char *wording_means(const GPtrArray *series, column_id column)
@@ -49,7 +49,7 @@ char *wording_caveat(const study_panel *panel, column_id column)
 {
     if (panel_is_trivial(panel, column))
         return g_strdup_printf(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
-    return g_strdup(column == COLUMN_RIDGE_TEST_ERROR && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
+    return g_strdup(column == column_named("ridge_test_error") && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
 }
 
 void add_sentence(GPtrArray *sentences, const char *format, ...)

@@ -1,4 +1,5 @@
 harness_sources += files(
+  'column.c',
   'manifest.c',
   'record.c',
   'results.c',

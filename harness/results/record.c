@@ -1,31 +1,71 @@
-/* An encoded record is a head, the values that are not NaN, and then its reason and arrays, each after its length in
- * bytes. Only the program that wrote one reads it, so columns go by number and the byte order is the machine's. */
+/* An encoded record is a head, its values, its arrays and then its reason, unless it is ok. Each array and the reason
+ * follow a part_head. The byte order is the machine's. */
 #include "results/record.h"
 
 #include <math.h>
 #include <string.h>
 
+/* The counts cannot overflow, since no two values or arrays share a tag. */
 typedef struct __attribute__((packed)) {
     guint8 status;
-    guint8 parts;    /* a bit for each array, and then one for the reason */
-    guint32 columns; /* a bit for each value */
+    guint16 value_count, array_count;
 } record_head;
 
-enum { PART_REASON = ARRAY_COUNT, PART_COUNT };
-G_STATIC_ASSERT(COLUMN_COUNT < 32 && PART_COUNT <= 8);
+typedef struct __attribute__((packed)) {
+    record_tag tag;
+    guint32 bytes;
+} part_head;
+
+/* Values are allocated this many at a time. */
+enum { VALUE_STEP = 8 };
+
+/* FNV-1a, folded in half. Journals hold these tags, so a change here needs a new format. */
+record_tag record_tag_of(const char *name)
+{
+    guint32 hash = 2166136261U;
+    for (; *name; name++)
+        hash = (hash ^ (guint8)*name) * 16777619U;
+    return (record_tag)(hash ^ hash >> 16U);
+}
+
+/* For each tag, its name; and for each column_id, its tag. */
+static GHashTable *reserved;
+static record_tag *column_tags;
+
+void record_reserve_tag(const char *name)
+{
+    if (!reserved)
+        reserved = g_hash_table_new(NULL, NULL);
+    void *tag = GUINT_TO_POINTER(record_tag_of(name));
+    const char *earlier = g_hash_table_lookup(reserved, tag);
+    if (earlier)
+        g_error("records cannot tell \"%s\" from \"%s\"; rename the newer one", name, earlier);
+    g_hash_table_insert(reserved, tag, (void *)name);
+}
+
+static record_tag column_tag(column_id column)
+{
+    if (g_once_init_enter(&column_tags)) {
+        record_tag *tags = g_new(record_tag, column_count());
+        for (column_id i = 0; i < column_count(); i++)
+            tags[i] = record_tag_of(column_at(i)->name);
+        g_once_init_leave(&column_tags, tags);
+    }
+    return column_tags[column];
+}
 
 void cell_record_init(cell_record *record)
 {
     *record = (cell_record){.status = CELL_OK};
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        record->values[column] = NAN;
 }
 
 void cell_record_clear(cell_record *record)
 {
+    for (size_t i = 0; i < record->array_count; i++)
+        g_free(record->arrays[i].numbers);
+    g_free(record->arrays);
+    g_free(record->values);
     g_free(record->reason);
-    for (size_t array = 0; array < ARRAY_COUNT; array++)
-        g_free(record->arrays[array]);
     cell_record_init(record);
 }
 
@@ -37,6 +77,71 @@ void cell_record_fail(cell_record *record, const char *reason)
     record->reason = kept;
 }
 
+/* The count of values if there is none with this tag. */
+static size_t find_value(const cell_record *record, record_tag tag)
+{
+    size_t place = 0;
+    while (place < record->value_count && record->values[place].tag != tag)
+        place++;
+    return place;
+}
+
+static void put_value(cell_record *record, record_value value)
+{
+    size_t place = find_value(record, value.tag);
+    if (place == record->value_count && record->value_count++ % VALUE_STEP == 0)
+        record->values = g_renew(record_value, record->values, place + VALUE_STEP);
+    record->values[place] = value;
+}
+
+static double get_value(const cell_record *record, record_tag tag)
+{
+    size_t place = find_value(record, tag);
+    return place < record->value_count ? record->values[place].number : NAN;
+}
+
+void record_set(cell_record *record, const char *column, double number)
+{
+    record_tag tag = column_tag(column_named(column));
+    size_t place = find_value(record, tag);
+    if (!isnan(number))
+        put_value(record, (record_value){tag, number});
+    else if (place < record->value_count)
+        record->values[place] = record->values[--record->value_count];
+}
+
+double record_get(const cell_record *record, const char *column)
+{
+    return get_value(record, column_tag(column_named(column)));
+}
+
+void record_get_all(const cell_record *record, double *numbers)
+{
+    for (column_id column = 0, count = column_count(); column < count; column++)
+        numbers[column] = get_value(record, column_tag(column));
+}
+
+static void put_array(cell_record *record, record_array array)
+{
+    record->arrays = g_renew(record_array, record->arrays, record->array_count + 1);
+    record->arrays[record->array_count++] = array;
+}
+
+double *record_add_array(cell_record *record, const char *name, size_t length)
+{
+    double *numbers = g_new(double, length);
+    put_array(record, (record_array){record_tag_of(name), length, numbers});
+    return numbers;
+}
+
+const record_array *record_find_array(const cell_record *record, const char *name)
+{
+    for (size_t i = 0; i < record->array_count; i++)
+        if (record->arrays[i].tag == record_tag_of(name))
+            return &record->arrays[i];
+    return NULL;
+}
+
 void cell_record_merge(cell_record *record, cell_record *part)
 {
     if (part->status != CELL_OK) {
@@ -44,114 +149,94 @@ void cell_record_merge(cell_record *record, cell_record *part)
         record->reason = earlier ? g_strconcat(earlier, ". ", part->reason, NULL) : g_strdup(part->reason);
         record->status = part->status;
     }
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        if (!isnan(part->values[column]))
-            record->values[column] = part->values[column];
-    for (size_t array = 0; array < ARRAY_COUNT; array++)
-        if (part->arrays[array]) {
-            g_free(record->arrays[array]);
-            record->arrays[array] = g_steal_pointer(&part->arrays[array]);
-            record->array_lengths[array] = part->array_lengths[array];
-        }
+    for (size_t i = 0; i < part->value_count; i++)
+        put_value(record, part->values[i]);
+    for (size_t i = 0; i < part->array_count; i++)
+        put_array(record, part->arrays[i]);
+    part->array_count = 0;
     cell_record_clear(part);
 }
 
-static void append_part(GByteArray *out, const void *data, guint64 bytes)
+static void append_part(GByteArray *out, record_tag tag, const void *data, size_t bytes)
 {
-    g_byte_array_append(out, (const guint8 *)&bytes, sizeof bytes);
-    g_byte_array_append(out, data, (guint)bytes);
-}
-
-static void encode_record(const cell_record *record, GByteArray *out)
-{
-    record_head head = {.status = (guint8)record->status, .parts = record->reason ? 1U << PART_REASON : 0};
-    double values[COLUMN_COUNT];
-    size_t count = 0;
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        if (!isnan(record->values[column])) {
-            head.columns |= 1U << column;
-            values[count++] = record->values[column];
-        }
-    for (size_t array = 0; array < ARRAY_COUNT; array++)
-        head.parts |= record->arrays[array] ? 1U << array : 0;
-
+    part_head head = {tag, (guint32)bytes};
     g_byte_array_append(out, (const guint8 *)&head, sizeof head);
-    g_byte_array_append(out, (const guint8 *)values, (guint)(count * sizeof(double)));
-    for (size_t array = 0; array < ARRAY_COUNT; array++)
-        if (record->arrays[array])
-            append_part(out, record->arrays[array], record->array_lengths[array] * sizeof(double));
-    if (record->reason)
-        append_part(out, record->reason, strlen(record->reason));
+    g_byte_array_append(out, data, head.bytes);
 }
 
 void cell_records_encode(const cell_record *records, size_t count, GByteArray *out)
 {
-    for (size_t i = 0; i < count; i++)
-        encode_record(&records[i], out);
+    for (const cell_record *record = records; record < records + count; record++) {
+        record_head head = {(guint8)record->status, (guint16)record->value_count, (guint16)record->array_count};
+        g_byte_array_append(out, (const guint8 *)&head, sizeof head);
+        g_byte_array_append(out, (const guint8 *)record->values, (guint)(head.value_count * sizeof(record_value)));
+        for (size_t i = 0; i < record->array_count; i++)
+            append_part(out, record->arrays[i].tag, record->arrays[i].numbers,
+                        record->arrays[i].length * sizeof(double));
+        if (record->status != CELL_OK)
+            append_part(out, 0, record->reason, strlen(record->reason));
+    }
+}
+
+static record_head head_of(const guint8 *bytes)
+{
+    record_head head;
+    memcpy(&head, bytes, sizeof head);
+    return head;
+}
+
+static size_t part_count(record_head head)
+{
+    return head.array_count + (head.status != CELL_OK);
 }
 
 size_t cell_record_length(const guint8 *bytes, size_t length)
 {
-    record_head head;
-    if (length < sizeof head)
+    if (length < sizeof(record_head) || head_of(bytes).status > CELL_FAILED)
         return 0;
-    memcpy(&head, bytes, sizeof head);
-    bool has_reason = head.parts >> PART_REASON & 1;
-    if (head.status > CELL_FAILED || head.parts >> PART_COUNT || head.columns >> COLUMN_COUNT ||
-        has_reason != (head.status != CELL_OK))
-        return 0;
-
-    size_t used = sizeof head + (size_t)__builtin_popcount(head.columns) * sizeof(double);
-    for (size_t part = 0; part < PART_COUNT; part++) {
-        guint64 size;
-        if (!(head.parts >> part & 1))
-            continue;
-        if (used + sizeof size > length)
+    record_head head = head_of(bytes);
+    size_t used = sizeof head + head.value_count * sizeof(record_value);
+    for (size_t i = 0; i < part_count(head); i++) {
+        part_head part;
+        if (used + sizeof part > length)
             return 0;
-        memcpy(&size, bytes + used, sizeof size);
-        used += sizeof size;
-        if (size > length - used || (part != PART_REASON && size % sizeof(double) != 0))
+        memcpy(&part, bytes + used, sizeof part);
+        if (i < head.array_count && part.bytes % sizeof(double) != 0)
             return 0;
-        used += size;
+        used += sizeof part + part.bytes;
     }
     return used <= length ? used : 0;
 }
 
 cell_status cell_record_status(const guint8 *bytes)
 {
-    return bytes[offsetof(record_head, status)];
+    return head_of(bytes).status;
 }
 
 bool cell_record_has_values(const guint8 *bytes)
 {
-    record_head head;
-    memcpy(&head, bytes, sizeof head);
-    return head.columns != 0 || head.parts & ~(1U << PART_REASON);
+    return head_of(bytes).value_count > 0 || head_of(bytes).array_count > 0;
 }
 
 void cell_record_read(const guint8 *bytes, cell_record *record)
 {
-    record_head head;
-    memcpy(&head, bytes, sizeof head);
+    record_head head = head_of(bytes);
     bytes += sizeof head;
-    cell_record_init(record);
-    record->status = head.status;
-    for (guint32 columns = head.columns; columns; columns &= columns - 1, bytes += sizeof(double))
-        memcpy(&record->values[__builtin_ctz(columns)], bytes, sizeof(double));
-
-    for (size_t part = 0; part < PART_COUNT; part++) {
-        guint64 size;
-        if (!(head.parts >> part & 1))
-            continue;
-        memcpy(&size, bytes, sizeof size);
-        bytes += sizeof size;
-        if (part == PART_REASON) {
-            record->reason = g_strndup((const char *)bytes, size);
-        } else {
-            record->arrays[part] = g_memdup2(bytes, size);
-            record->array_lengths[part] = size / sizeof(double);
-        }
-        bytes += size;
+    *record = (cell_record){.status = head.status};
+    for (size_t i = 0; i < head.value_count; i++, bytes += sizeof(record_value)) {
+        record_value value;
+        memcpy(&value, bytes, sizeof value);
+        put_value(record, value);
+    }
+    for (size_t i = 0; i < part_count(head); i++) {
+        part_head part;
+        memcpy(&part, bytes, sizeof part);
+        bytes += sizeof part;
+        if (i < head.array_count)
+            put_array(record, (record_array){part.tag, part.bytes / sizeof(double), g_memdup2(bytes, part.bytes)});
+        else
+            record->reason = g_strndup((const char *)bytes, part.bytes);
+        bytes += part.bytes;
     }
 }
 

@@ -1,22 +1,37 @@
-/* What measuring one cell gives. */
+/* The measured values of one row, in memory or as bytes. */
 #ifndef RESULTS_RECORD_H
 #define RESULTS_RECORD_H
 
-#include "metrics/metric_id.h"
+#include "results/column.h"
 
 #include <glib.h>
 
 typedef enum { CELL_OK, CELL_SKIPPED, CELL_FAILED } cell_status;
 
-/* Small arrays that are reduced across seeds into side tables. Each stands alone, without its stage. */
-typedef enum { ARRAY_PROFILE, ARRAY_GRAM, ARRAY_COUNT } array_id;
+/* What a record knows a column or an array by. It follows from the name alone, so it is the same in every build. */
+typedef guint16 record_tag;
+record_tag record_tag_of(const char *name);
+/* Call once for each name that records will hold, at start-up. Aborts if an earlier name has the same tag. */
+void record_reserve_tag(const char *name);
+
+typedef struct __attribute__((packed)) {
+    record_tag tag;
+    double number;
+} record_value;
+
+/* A few numbers that are reduced across seeds into a side table. They stand alone, without their stage. */
+typedef struct {
+    record_tag tag;
+    size_t length;
+    double *numbers;
+} record_array;
 
 typedef struct {
     cell_status status;
-    char *reason;                /* NULL when ok */
-    double values[COLUMN_COUNT]; /* NaN where a column does not apply, or its metric failed */
-    double *arrays[ARRAY_COUNT]; /* from g_malloc, or NULL */
-    size_t array_lengths[ARRAY_COUNT];
+    char *reason;         /* NULL when ok */
+    record_value *values; /* none for a column that does not apply, or whose metric failed */
+    record_array *arrays;
+    size_t value_count, array_count;
 } cell_record;
 
 /* Makes an ok record with no values. */
@@ -26,7 +41,17 @@ void cell_record_clear(cell_record *record);
 /* Drops the values, and keeps the first reason if called twice. */
 void cell_record_fail(cell_record *record, const char *reason);
 
-/* Moves into `record` what some other metrics gave for the same cell, and clears `part`. If that failed, the record
+/* `column` is the name of one that a metric declares. NaN stands for no value. */
+void record_set(cell_record *record, const char *column, double number);
+double record_get(const cell_record *record, const char *column);
+/* Fills `numbers`, which has an entry for each column_id. */
+void record_get_all(const cell_record *record, double *numbers);
+/* Returns room for the caller to fill. `name` is the side table's file name. */
+double *record_add_array(cell_record *record, const char *name, size_t length);
+/* NULL if the record has none. */
+const record_array *record_find_array(const cell_record *record, const char *name);
+
+/* Moves into `record` what some other metrics gave for the same row, and clears `part`. If that failed, the record
  * fails too and gains its reason, but keeps its own values. */
 void cell_record_merge(cell_record *record, cell_record *part);
 

@@ -41,8 +41,8 @@ static int compare_rows(const void *a, const void *b)
 
 static bool same_outcome(const result_row *a, const result_row *b)
 {
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        if (column_table[i].kind != KIND_COST && a->values[i] != b->values[i] &&
+    for (size_t i = 0; i < column_count(); i++)
+        if (column_at(i)->role != ROLE_COST && a->values[i] != b->values[i] &&
             !(isnan(a->values[i]) && isnan(b->values[i])))
             return false;
     return a->status == b->status;
@@ -131,11 +131,34 @@ static void order_cells(run_results *results)
         g_hash_table_insert(results->index, &results->cells[i].key, &results->cells[i]);
 }
 
+static void clear_row(void *row)
+{
+    g_free(((result_row *)row)->values);
+}
+
+GArray *result_rows_new(void)
+{
+    GArray *rows = g_array_new(false, false, sizeof(result_row));
+    g_array_set_clear_func(rows, clear_row);
+    return rows;
+}
+
+result_row *result_rows_add(GArray *rows, const result_row *row)
+{
+    result_row copy = *row;
+    copy.values = g_new(double, column_count());
+    for (column_id column = 0, count = column_count(); column < count; column++)
+        copy.values[column] = row->values ? row->values[column] : NAN;
+    g_array_append_val(rows, copy);
+    return &g_array_index(rows, result_row, rows->len - 1);
+}
+
 run_results *results_from_rows(result_row *rows, size_t count, const char *file, GError **error)
 {
     g_autoptr(run_results) results = g_new0(run_results, 1);
     results->rows = rows;
     results->row_count = count;
+    results->has_values = g_new0(bool, column_count());
     results->cells = g_new(result_cell, count);
     results->grouped = g_new(const result_row *, count);
     results->index = g_hash_table_new(cell_key_hash, cell_key_equal);
@@ -149,7 +172,7 @@ run_results *results_from_rows(result_row *rows, size_t count, const char *file,
             g_hash_table_insert(results->index, &owners[i]->key, owners[i]);
         }
         owners[i]->row_count++;
-        for (size_t column = 0; column < COLUMN_COUNT; column++)
+        for (size_t column = 0; column < column_count(); column++)
             results->has_values[column] |= !isnan(rows[i].values[column]);
     }
     for (size_t i = 0, used = 0; i < results->cell_count; i++) {
@@ -174,6 +197,9 @@ void results_free(run_results *results)
     g_hash_table_unref(results->index);
     g_free(results->grouped);
     g_free(results->cells);
+    for (size_t i = 0; i < results->row_count; i++)
+        clear_row(&results->rows[i]);
+    g_free(results->has_values);
     g_free(results->rows);
     g_free(results);
 }
@@ -192,8 +218,8 @@ const result_row *result_cell_find(const result_cell *cell, uint64_t split, uint
 
 static bool read_values(const csv_row *row, result_row *result, GError **error)
 {
-    for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        bool is_flag = column_table[i].kind == KIND_FLAG;
+    for (size_t i = 0; i < column_count(); i++) {
+        bool is_flag = column_at(i)->role == ROLE_FLAG;
         if (!(is_flag ? csv_row_flag : csv_row_number)(row, FIXED_FIELD_COUNT + i, &result->values[i], error))
             return false;
         if (result->status == CELL_SKIPPED)
@@ -205,23 +231,22 @@ static bool read_values(const csv_row *row, result_row *result, GError **error)
 static bool read_row(const csv_row *row, void *context, GError **error)
 {
     GArray *rows = context;
-    result_row result = rows->len ? g_array_index(rows, result_row, rows->len - 1) : (result_row){0};
-    result.line = row->line;
-    if (!schema_read_fields(row, FIXED_FIELD_COUNT, &result, error) || !read_values(row, &result, error))
-        return false;
-    g_array_append_val(rows, result);
-    return true;
+    result_row previous = rows->len ? g_array_index(rows, result_row, rows->len - 1) : (result_row){0};
+    result_row *result = result_rows_add(rows, &previous);
+    result->line = row->line;
+    return schema_read_fields(row, FIXED_FIELD_COUNT, result, error) && read_values(row, result, error);
 }
 
 run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error)
 {
-    const char *names[FIXED_FIELD_COUNT + COLUMN_COUNT];
+    size_t name_count = FIXED_FIELD_COUNT + column_count();
+    g_autofree const char **names = g_new(const char *, name_count);
     schema_list_names(names, FIXED_FIELD_COUNT);
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        names[FIXED_FIELD_COUNT + i] = column_table[i].name;
+    for (size_t i = 0; i < column_count(); i++)
+        names[FIXED_FIELD_COUNT + i] = column_at(i)->name;
 
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(result_row));
-    if (!csv_scan(bytes, length, file, names, G_N_ELEMENTS(names), REQUIRED_FIELD_COUNT, read_row, rows, error))
+    g_autoptr(GArray) rows = result_rows_new();
+    if (!csv_scan(bytes, length, file, names, name_count, REQUIRED_FIELD_COUNT, read_row, rows, error))
         return NULL;
     gsize count = 0;
     result_row *taken = g_array_steal(rows, &count);

@@ -37,7 +37,7 @@ typedef struct {
     const char *reason, *task, *target; /* interned, and empty where absent */
     double sigma, n_train, n_test, n_eval, dim;
     bool eval_in_sample;
-    double values[COLUMN_COUNT]; /* NaN where absent, as for a metric that failed; a flag is 0 or 1 */
+    double *values; /* by column_id; NaN where absent, as for a metric that failed; a flag is 0 or 1 */
 } result_row;
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     size_t row_count;
     result_cell *cells; /* by panel_rank, and then variant_rank */
     size_t cell_count;
-    bool has_values[COLUMN_COUNT];
+    bool *has_values; /* by column_id */
     json_t *manifest; /* run.json, or NULL if there is none */
 
     GHashTable *index;
@@ -62,6 +62,10 @@ typedef struct {
 run_results *results_load(const char *folder, GError **error);
 /* The bytes of a results.csv, which `file` names in errors. */
 run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error);
+/* An empty array of result_row that owns their values. */
+GArray *result_rows_new(void);
+/* Appends a copy of the row, with values of its own, and returns it. */
+result_row *result_rows_add(GArray *rows, const result_row *row);
 /* Groups rows from g_malloc, and takes them over. A row given twice counts once, and is an error if the two differ. */
 run_results *results_from_rows(result_row *rows, size_t count, const char *file, GError **error);
 void results_free(run_results *results);

@@ -138,11 +138,10 @@ static bool is_classification(const result_cell *cell)
 
 static value_range range_of(const result_cell *cell, column_id column)
 {
-    if (column == COLUMN_RIDGE_TEST_ERROR || column == COLUMN_EXACT_TEST_ERROR)
-        return is_classification(cell) ? RANGE_RATE : RANGE_POSITIVE;
-    if (column == COLUMN_DELTA1 || column_table[column].kind == KIND_FLAG)
+    column_range range = column_at(column)->range;
+    if (range == VALUES_RATE || (range == VALUES_TEST_ERROR && is_classification(cell)))
         return RANGE_RATE;
-    return RANGE_POSITIVE;
+    return range == VALUES_SIGNED ? RANGE_ANY : RANGE_POSITIVE;
 }
 
 estimate cell_estimate(const result_cell *cell, column_id column)
@@ -217,13 +216,6 @@ static const double LOST_POINT_ERROR = 0.95;
 /* D x the kernel MSE that cosine features stay under on average, and the level of Cochran's test. */
 static const double BOUNDED_VARIANCE = 2, OUTLIER_LEVEL = 1e-3;
 
-/* The errors that grow without bound with the approximate kernel's entries. */
-static bool follows_kernel_error(column_id column)
-{
-    return column == COLUMN_KERNEL_MSE || column == COLUMN_UNIFORM_ERROR || column == COLUMN_FROBENIUS_ERROR ||
-           column == COLUMN_SPECTRAL_ERROR || column == COLUMN_DELTA2 || column == COLUMN_MMD_ERROR;
-}
-
 /* The geometric mean over seeds, on the split where it is greatest: each split has its own farthest point. NaN
  * without values. */
 static double typical_on_worst_split(const result_cell *cell, column_id column)
@@ -245,11 +237,11 @@ static double typical_on_worst_split(const result_cell *cell, column_id column)
 
 static bool points_are_too_far_out(const result_cell *cell)
 {
-    double width = (double)cell->key.width, uniform = typical_on_worst_split(cell, COLUMN_UNIFORM_ERROR);
+    double width = (double)cell->key.width, uniform = typical_on_worst_split(cell, column_named("uniform_error"));
     if (!isnan(uniform))
         return uniform > fmin(MOST_DEVIATION / sqrt(width), LOST_POINT_ERROR);
     /* Without either error, nothing shows that the points are near the origin. */
-    return !(width * typical_on_worst_split(cell, COLUMN_KERNEL_MSE) <= MOST_VARIANCE);
+    return !(width * typical_on_worst_split(cell, column_named("kernel_mse")) <= MOST_VARIANCE);
 }
 
 /* Cochran's test of the largest kernel MSE's share of the sum. It is set against chi-square with one degree of
@@ -258,7 +250,7 @@ static bool one_draw_dominates(const result_cell *cell)
 {
     double largest = 0, sum = 0, count = 0;
     for (size_t i = 0; i < cell->row_count; i++) {
-        double error = cell->rows[i]->values[COLUMN_KERNEL_MSE];
+        double error = cell->rows[i]->values[column_named("kernel_mse")];
         if (error >= 0 && isfinite(error)) {
             largest = fmax(largest, error);
             sum += error;
@@ -271,7 +263,7 @@ static bool one_draw_dominates(const result_cell *cell)
 
 bool cell_is_heavy_tailed(const result_cell *cell, column_id column)
 {
-    if (!follows_kernel_error(column) || !cell_has_values(cell, column))
+    if (!column_at(column)->grows_with_entries || !cell_has_values(cell, column))
         return false;
     const rfb_variant *variant = rfb_variant_find(cell->key.text[KEY_VARIANT]);
     return (variant && variant->heavy_tailed && points_are_too_far_out(cell)) || one_draw_dominates(cell);
@@ -294,7 +286,7 @@ static const double ENTRY_FLOOR_FLOAT32 = 1e-5, ENTRY_FLOOR_FLOAT64 = 1e-8;
 
 bool column_is_kernel_error(column_id column)
 {
-    return column_table[column].kind == KIND_ERROR && metric_set_has(KERNEL_ERROR_METRICS, column_table[column].metric);
+    return column_at(column)->compares == COMPARES_KERNELS;
 }
 
 const char *trivial_kernel(double off_diagonal, double variation)
@@ -306,31 +298,19 @@ const char *trivial_kernel(double off_diagonal, double variation)
 
 double rounding_floor(column_id column, bool in_float32, double kernel_rms)
 {
-    double relative = in_float32 ? ENTRY_FLOOR_FLOAT32 : ENTRY_FLOOR_FLOAT64;
-    double absolute = isnan(kernel_rms) ? relative : relative * kernel_rms;
-    switch (column) {
-    case COLUMN_KERNEL_MSE:
-        return absolute * absolute;
-    case COLUMN_UNIFORM_ERROR: /* the largest of many */
-        return 20 * absolute;
-    case COLUMN_MMD_ERROR: /* a mean, in which errors cancel */
-        return absolute / 100;
-    case COLUMN_FROBENIUS_ERROR:
-    case COLUMN_SPECTRAL_ERROR:
-        return relative;
-    case COLUMN_DELTA1:
-    case COLUMN_DELTA2: /* divided by a small lambda */
-        return 100 * relative;
-    default:
-        return NAN;
-    }
+    const column_info *info = column_at(column);
+    double entry = in_float32 ? ENTRY_FLOOR_FLOAT32 : ENTRY_FLOOR_FLOAT64;
+    if (info->in_kernel_units && !isnan(kernel_rms))
+        entry *= kernel_rms;
+    double limit = info->floor > 0 ? info->floor * entry : NAN;
+    return info->is_squared ? limit * limit : limit;
 }
 
 double cell_floor(const result_cell *cell, column_id column)
 {
     if (!column_is_kernel_error(column))
         return NAN;
-    return rounding_floor(column, cell_is_float32(cell), cell_mean(cell, COLUMN_KERNEL_RMS));
+    return rounding_floor(column, cell_is_float32(cell), cell_mean(cell, column_named("kernel_rms")));
 }
 
 static bool is_within(const result_cell *cell, column_id column, double limit)

@@ -64,8 +64,8 @@ bool comparison_passes(const comparison *self)
 
 static bool lost_values(const result_row *old, const result_row *row)
 {
-    for (column_id column = 0; column < COLUMN_COUNT; column++)
-        if (column_table[column].kind == KIND_ERROR && !isnan(old->values[column]) && isnan(row->values[column]))
+    for (column_id column = 0; column < column_count(); column++)
+        if (column_at(column)->role == ROLE_SCORE && !isnan(old->values[column]) && isnan(row->values[column]))
             return true;
     return false;
 }

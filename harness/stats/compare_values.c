@@ -21,23 +21,16 @@ static rounding rounding_of(const result_cell *cell)
     return cell_is_float32(cell) ? (rounding){1e-5, 1e-4, 1e-2} : (rounding){1e-10, 1e-9, 1e-6};
 }
 
-static bool is_solved(column_id column)
-{
-    metric_set solvers = metric_bit(METRIC_RIDGE_TEST_ERROR) | metric_bit(METRIC_EXACT_RIDGE) |
-                         metric_bit(METRIC_RISK) | metric_bit(METRIC_SPECTRAL_DELTA);
-    return metric_set_has(solvers, column_table[column].metric);
-}
-
 /* Means below this count as equal to it, so that an exact method is not judged by ratios of rounding errors or zeros.
  */
 static double least_error(const result_cell *cell, column_id column)
 {
     const result_row *row = cell->rows[0];
-    if (column == COLUMN_RIDGE_TEST_ERROR && g_str_equal(row->task, "classification") && row->n_test > 0)
+    if (column_at(column)->range == VALUES_TEST_ERROR && g_str_equal(row->task, "classification") && row->n_test > 0)
         return 1 / row->n_test;
-    if (is_solved(column) && column_table[column].metric != METRIC_SPECTRAL_DELTA)
+    if (column_at(column)->tolerance == TOLERANCE_SOLVED)
         return DBL_MIN; /* in the targets' units, which may be tiny */
-    return pow(rounding_of(cell).absolute, column == COLUMN_KERNEL_MSE ? 2 : 1);
+    return pow(rounding_of(cell).absolute, column_at(column)->is_squared ? 2 : 1);
 }
 
 static size_t count_values(const result_cell *cell, column_id column)
@@ -127,7 +120,7 @@ static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
 
 static bool has_trivial_kernel(const result_cell *cell)
 {
-    return trivial_kernel(cell_mean(cell, COLUMN_KERNEL_OFF_DIAGONAL), cell_mean(cell, COLUMN_KERNEL_VARIATION)) !=
+    return trivial_kernel(cell_mean(cell, column_named("kernel_off_diagonal")), cell_mean(cell, column_named("kernel_variation"))) !=
            NULL;
 }
 
@@ -148,13 +141,13 @@ void compare_means(comparison *self, double tolerance)
 {
     for (size_t i = 0; i < self->pairs->len; i++) {
         cell_pair cells = g_array_index(self->pairs, cell_pair, i);
-        for (column_id column = 0; column < COLUMN_COUNT; column++) {
-            if (column_table[column].kind != KIND_ERROR || !count_values(cells.before, column))
+        for (column_id column = 0; column < column_count(); column++) {
+            if (column_at(column)->role != ROLE_SCORE || !count_values(cells.before, column))
                 continue;
             if (count_values(cells.after, column))
                 g_array_append_vals(self->means, &(mean_comparison){cells, column}, 1);
             else if (!cell_has_status(cells.after, CELL_FAILED) && !cell_has_status(cells.after, CELL_SKIPPED))
-                comparison_note(self, cells.after, "missing %s", column_table[column].name);
+                comparison_note(self, cells.after, "missing %s", column_at(column)->name);
         }
     }
     /* Bonferroni's correction, which holds however the metrics and widths are correlated. */
@@ -174,13 +167,13 @@ void compare_means(comparison *self, double tolerance)
 
 static bool same_value(double a, double b, column_id column, rounding slack)
 {
-    if (column == COLUMN_KERNEL_MSE) {
+    if (column_at(column)->is_squared) {
         a = sqrt(a);
         b = sqrt(b);
     }
-    double allowed = is_solved(column) ? slack.solved * fabs(a) : slack.absolute + slack.relative * fabs(a);
-    if (column_table[column].metric == METRIC_SPECTRAL_DELTA)
-        allowed += slack.solved; /* a delta may be 0 */
+    double allowed = column_at(column)->tolerance != TOLERANCE_DIRECT ? slack.solved * fabs(a) : slack.absolute + slack.relative * fabs(a);
+    if (column_at(column)->tolerance == TOLERANCE_SOLVED_NEAR_ZERO)
+        allowed += slack.solved;
     return a == b || (isfinite(a) && fabs(a - b) <= allowed);
 }
 
@@ -192,14 +185,14 @@ static bool same_row(comparison *self, cell_pair cells, const result_row *old)
                         old->seed, row ? "has another status" : "is missing");
         return false;
     }
-    for (column_id column = 0; column < COLUMN_COUNT; column++) {
-        if (column_table[column].kind == KIND_COST || isnan(old->values[column]))
+    for (column_id column = 0; column < column_count(); column++) {
+        if (column_at(column)->role == ROLE_COST || isnan(old->values[column]))
             continue;
         self->exact_values++;
         if (!same_value(old->values[column], row->values[column], column, rounding_of(cells.before))) {
             comparison_note(self, cells.before,
                             "%s differs, %.12g against %.12g, at split %" G_GUINT64_FORMAT ", seed %" G_GUINT64_FORMAT,
-                            column_table[column].name, row->values[column], old->values[column], old->split, old->seed);
+                            column_at(column)->name, row->values[column], old->values[column], old->split, old->seed);
             return false;
         }
     }

@@ -32,7 +32,7 @@ static gboolean same_contest(gconstpointer a, gconstpointer b)
 
 bool selection_covers(column_id column)
 {
-    return column_table[column].metric == METRIC_RIDGE_TEST_ERROR || column_table[column].metric == METRIC_EXACT_RIDGE;
+    return column_at(column)->compares == COMPARES_PREDICTIONS;
 }
 
 const char *selection_params(const char *params, const char *const *names)
@@ -58,14 +58,14 @@ static bool check_names(const run_results *results, const char *const *names, GE
         return input_error(error, "cannot select \"%s\": no kernel or variant of this run sets it%s", *names,
                            suggestion);
     }
-    return results->has_values[COLUMN_RIDGE_VALIDATION_MSE] || results->has_values[COLUMN_RIDGE_VALIDATION_RMSE] ||
+    return results->has_values[column_named("ridge_validation_mse")] || results->has_values[column_named("ridge_validation_rmse")] ||
            input_error(error, "cannot select without validation errors; run the sweep with the metric "
                               "ridge_test_error and a validation_fraction above 0");
 }
 
 static long double validation_mse(const result_row *row)
 {
-    long double mse = row->values[COLUMN_RIDGE_VALIDATION_MSE], rmse = row->values[COLUMN_RIDGE_VALIDATION_RMSE];
+    long double mse = row->values[column_named("ridge_validation_mse")], rmse = row->values[column_named("ridge_validation_rmse")];
     return isnan(mse) ? rmse * rmse : mse;
 }
 
@@ -107,18 +107,17 @@ static void note_rival(candidate *winner, const candidate *rival, const char *co
 /* A winner's copy keeps the columns that selection covers, and an original keeps the others. Both keep their costs. */
 static void keep_values(result_row *row, bool of_winner)
 {
-    for (column_id column = 0; column < COLUMN_COUNT; column++)
-        if (selection_covers(column) != of_winner && column_table[column].kind != KIND_COST)
+    for (column_id column = 0; column < column_count(); column++)
+        if (selection_covers(column) != of_winner && column_at(column)->role != ROLE_COST)
             row->values[column] = NAN;
 }
 
 static void take_winner(const candidate *winner, GArray *rows, selection_choices *choices)
 {
     for (size_t i = 0; i < winner->row_count; i++) {
-        result_row row = *winner->rows[i];
-        row.key = winner->selected;
-        keep_values(&row, true);
-        g_array_append_val(rows, row);
+        result_row *row = result_rows_add(rows, winner->rows[i]);
+        row->key = winner->selected;
+        keep_values(row, true);
     }
     choices->count++;
     choices->at_edge += winner->beat_lesser != winner->beat_greater;
@@ -167,7 +166,7 @@ static GHashTable *hold_contests(const run_results *results, const char *const *
     GHashTable *contests = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, g_free);
     for (size_t i = 0; i < results->row_count; i++) {
         const result_row *row = &results->rows[i];
-        if (isnan(row->values[COLUMN_EXACT_TEST_ERROR]))
+        if (isnan(row->values[column_named("exact_test_error")]))
             continue;
         cell_key key = contest_key(row, names);
         exact_contest *contest = g_hash_table_lookup(contests, &key);
@@ -175,10 +174,10 @@ static GHashTable *hold_contests(const run_results *results, const char *const *
             contest = g_memdup2(&(exact_contest){row}, sizeof *contest);
             g_hash_table_insert(contests, g_memdup2(&key, sizeof key), contest);
         }
-        double error = row->values[COLUMN_EXACT_VALIDATION_RMSE];
+        double error = row->values[column_named("exact_validation_rmse")];
         contest->has_rivals |= row->key.text[KEY_KERNEL_PARAMS] != contest->best->key.text[KEY_KERNEL_PARAMS];
         contest->lacks_validation |= isnan(error);
-        if (error < contest->best->values[COLUMN_EXACT_VALIDATION_RMSE])
+        if (error < contest->best->values[column_named("exact_validation_rmse")])
             contest->best = row;
     }
     return contests;
@@ -188,11 +187,11 @@ static GHashTable *hold_contests(const run_results *results, const char *const *
  */
 static bool choose_exact(const run_results *results, const char *const *names, result_row *rows, size_t count)
 {
-    static const column_id columns[] = {COLUMN_EXACT_TEST_ERROR, COLUMN_EXACT_VALIDATION_RMSE};
+    const column_id columns[] = {column_named("exact_test_error"), column_named("exact_validation_rmse")};
     g_autoptr(GHashTable) contests = hold_contests(results, names);
     bool all_chosen = true;
     for (size_t i = 0; i < count; i++) {
-        if (isnan(rows[i].values[COLUMN_EXACT_TEST_ERROR]) && isnan(rows[i].values[COLUMN_RIDGE_TEST_ERROR]))
+        if (isnan(rows[i].values[column_named("exact_test_error")]) && isnan(rows[i].values[column_named("ridge_test_error")]))
             continue;
         cell_key key = contest_key(&rows[i], names);
         const exact_contest *contest = g_hash_table_lookup(contests, &key);
@@ -216,7 +215,7 @@ run_results *selection_apply(const run_results *results, const char *const *name
         add_candidates(&results->cells[i], names, candidates);
 
     g_autoptr(GHashTable) winners = find_winners(candidates, names);
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(result_row));
+    g_autoptr(GArray) rows = result_rows_new();
     g_autoptr(GHashTable) taken_winners = g_hash_table_new(NULL, NULL);
     g_string_append(choices->csv, SUMMARY_KEY_HEADER "D,split,ridge_validation_mse\n");
     /* A winner stands where its first rival did, so that variants stay in the config's order. */
@@ -225,9 +224,9 @@ run_results *selection_apply(const run_results *results, const char *const *name
         if (best && g_hash_table_add(taken_winners, (gpointer)best))
             take_winner(best, rows, choices);
         for (size_t j = 0; j < entry->row_count; j++) {
-            g_array_append_vals(rows, entry->rows[j], 1);
+            result_row *row = result_rows_add(rows, entry->rows[j]);
             if (best)
-                keep_values(&g_array_index(rows, result_row, rows->len - 1), false);
+                keep_values(row, false);
         }
     }
     gsize count = 0;

@@ -125,6 +125,7 @@ static void series_free(gpointer data)
     study_series *series = data;
     g_ptr_array_unref(series->cells);
     g_free(series->label);
+    g_free(series->has_values);
     g_free(series);
 }
 
@@ -133,6 +134,7 @@ static void panel_free(gpointer data)
     study_panel *panel = data;
     g_ptr_array_unref(panel->series);
     g_free(panel->label);
+    g_free(panel->has_values);
     g_free(panel);
 }
 
@@ -144,6 +146,7 @@ static study_panel *panel_for(study *self, const result_cell *cell)
     panel = g_new(study_panel, 1);
     *panel =
         (study_panel){study_panel_key(&cell->key), NULL, cell->rows[0], g_ptr_array_new_with_free_func(series_free)};
+    panel->has_values = g_new0(bool, column_count());
     g_hash_table_insert(self->panel_index, &panel->key, panel);
     g_ptr_array_add(self->panels, panel);
     note_shared_params(self, &panel->key, KEY_DATASET);
@@ -159,6 +162,7 @@ static study_series *series_for(study *self, study_panel *panel, const result_ce
     series = g_new(study_series, 1);
     *series = (study_series){cell_key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .panel = panel,
                              .cells = g_ptr_array_new()};
+    series->has_values = g_new0(bool, column_count());
     g_hash_table_insert(self->series_index, &series->key, series);
     g_ptr_array_add(panel->series, series);
 
@@ -178,7 +182,7 @@ static void add_cell(study *self, const result_cell *cell)
     study_panel *panel = panel_for(self, cell);
     study_series *series = series_for(self, panel, cell);
     g_ptr_array_add(series->cells, (gpointer)cell);
-    for (column_id column = 0; column < COLUMN_COUNT; column++)
+    for (column_id column = 0; column < column_count(); column++)
         if (self->results->has_values[column] && cell_has_values(cell, column))
             panel->has_values[column] = series->has_values[column] = true;
     self->several_splits |= cell_has_several_splits(cell);
@@ -220,9 +224,9 @@ static double mean_over_splits(const study_panel *panel, column_id column)
 
 static void finish_panel(const study *self, study_panel *panel)
 {
-    panel->exact_test_error = mean_over_splits(panel, COLUMN_EXACT_TEST_ERROR);
-    panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, COLUMN_KERNEL_OFF_DIAGONAL),
-                                           mean_over_splits(panel, COLUMN_KERNEL_VARIATION));
+    panel->exact_test_error = mean_over_splits(panel, column_named("exact_test_error"));
+    panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, column_named("kernel_off_diagonal")),
+                                           mean_over_splits(panel, column_named("kernel_variation")));
     panel->label = study_panel_label(self, &panel->key);
     for (guint i = 0; i < panel->series->len; i++) {
         study_series *series = panel->series->pdata[i];
@@ -273,7 +277,7 @@ void study_free(study *self)
 
 bool column_is_ranked(column_id column)
 {
-    return column_table[column].kind == KIND_ERROR || column_table[column].kind == KIND_COST;
+    return column_at(column)->role == ROLE_SCORE || column_at(column)->role == ROLE_COST;
 }
 
 bool panel_is_trivial(const study_panel *panel, column_id column)

@@ -22,7 +22,7 @@ typedef struct {
     const struct study_panel *panel;
     const study_variant *variant;
     GPtrArray *cells; /* result_cell, by ascending D */
-    bool has_values[COLUMN_COUNT];
+    bool *has_values; /* by column_id */
 } study_series;
 
 typedef struct study_panel {
@@ -30,7 +30,7 @@ typedef struct study_panel {
     char *label;  /* with only those parameters that tell panels apart */
     const result_row *first_row;
     GPtrArray *series;
-    bool has_values[COLUMN_COUNT];
+    bool *has_values; /* by column_id */
     double exact_test_error;    /* the mean over splits, or NaN */
     const char *trivial_kernel; /* from trivial_kernel(), so NULL for most */
 } study_panel;
@@ -38,7 +38,7 @@ typedef struct study_panel {
 typedef struct {
     const char *baseline;         /* a variant's name or label; NULL for the default, if the run has it */
     const char *const *selected;  /* the parameters that selection_apply chose, ending with NULL */
-    double targets[COLUMN_COUNT]; /* for the D needed; 0 for the default */
+    const double *targets; /* by column_id, for the D needed; 0 or NULL for the default */
 } study_options;
 
 typedef struct {

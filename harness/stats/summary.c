@@ -31,14 +31,14 @@ GString *summary_of_cells(const study *self)
     for (size_t i = 0; i < self->results->cell_count; i++) {
         const result_cell *cell = &self->results->cells[i];
         summary_append_key(g_string_truncate(key, 0), &cell->key);
-        for (column_id column = 0; column < COLUMN_COUNT; column++) {
-            if (column_table[column].kind == KIND_PROBLEM || !cell_has_values(cell, column))
+        for (column_id column = 0; column < column_count(); column++) {
+            if (column_at(column)->role == ROLE_PROBLEM || !cell_has_values(cell, column))
                 continue;
             estimate found = cell_estimate(cell, column);
             interval ratio = study_ratio(self, cell, column);
             const double numbers[] = {(double)found.count, found.mean.value, found.sd,  found.median, found.mean.low,
                                       found.mean.high,     ratio.value,      ratio.low, ratio.high};
-            g_string_append(g_string_append_len(out, key->str, (gssize)key->len), column_table[column].name);
+            g_string_append(g_string_append_len(out, key->str, (gssize)key->len), column_at(column)->name);
             append_numbers(out, numbers, G_N_ELEMENTS(numbers));
             g_string_append(out, cell_is_heavy_tailed(cell, column) ? ",heavy_tail\n" : ",\n");
         }
@@ -53,7 +53,7 @@ static void append_slope(GString *out, const study_series *series, column_id col
     if (widths < 2)
         return;
     summary_append_key(out, &series->key);
-    g_string_append(out, column_table[column].name);
+    g_string_append(out, column_at(column)->name);
     append_numbers(out, (double[]){(double)widths, (double)replicates, slope.value, slope.low, slope.high}, 5);
     g_string_append_c(out, '\n');
 }
@@ -64,7 +64,7 @@ GString *summary_of_slopes(const study *self)
     for (guint i = 0; i < self->panels->len; i++) {
         const study_panel *panel = self->panels->pdata[i];
         for (guint j = 0; j < panel->series->len; j++)
-            for (column_id column = 0; column < COLUMN_COUNT; column++)
+            for (column_id column = 0; column < column_count(); column++)
                 if (column_is_ranked(column) && panel->has_values[column])
                     append_slope(out, panel->series->pdata[j], column);
     }
@@ -83,7 +83,7 @@ static void append_needs(GString *out, const study_panel *panel, column_id colum
         if (need.kind == NEED_UNKNOWN)
             continue;
         summary_append_key(out, &series->key);
-        g_string_append(out, column_table[column].name);
+        g_string_append(out, column_at(column)->name);
         append_numbers(out, (double[]){target, need.width.value, need.width.low, need.width.high}, 4);
         g_string_append(out, kinds[need.kind]);
     }
@@ -94,8 +94,8 @@ GString *summary_of_targets(const study *self)
     GString *out = g_string_new(SUMMARY_KEY_HEADER "metric,target,D_needed,low,high,kind\n");
     for (guint i = 0; i < self->panels->len; i++) {
         const study_panel *panel = self->panels->pdata[i];
-        for (column_id column = 0; column < COLUMN_COUNT; column++)
-            if (column_table[column].kind == KIND_ERROR && panel->has_values[column])
+        for (column_id column = 0; column < column_count(); column++)
+            if (column_at(column)->role == ROLE_SCORE && panel->has_values[column])
                 append_needs(out, panel, column, panel_target(self, panel, column));
     }
     return out;

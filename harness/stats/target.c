@@ -31,7 +31,7 @@ double panel_target(const study *self, const study_panel *panel, column_id colum
 {
     if (panel_is_trivial(panel, column))
         return NAN;
-    if (self->options.targets[column] > 0)
+    if (self->options.targets && self->options.targets[column] > 0)
         return self->options.targets[column];
     double target = default_target(self, panel, column);
     for (guint i = 0; i < panel->series->len; i++)

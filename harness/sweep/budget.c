@@ -3,6 +3,7 @@
 #include "common/address_space.h"
 #include "common/error.h"
 #include "common/machine.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -33,9 +34,11 @@ static void add_stage(const sweep *self, const planned_stage *stage, workload *l
 static double fixed_bytes(const sweep_plan *plan)
 {
     /* A row has a place in the ledger, a record and a journal key; an entrant has its lists of widths and its job. */
-    const double row = 100, profile = 2000, stage = 300, entrant = 200, entrant_width = 150;
+    const double row = 110, stage = 300, entrant = 200, entrant_width = 150;
     const sweep_config *config = plan->config;
-    double per_row = row + (config->metrics & metric_bit(METRIC_PROFILE) ? profile : 0);
+    double per_row = row;
+    for (metric_list metric = config->metrics; *metric; metric++)
+        per_row += (*metric)->table ? (double)(*metric)->table->bytes_per_row : 0;
     double per_stage = stage + (double)plan->entrant_count * (entrant + entrant_width * (double)config->width_count);
     return BUDGET_PROGRAM_BYTES + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
 }

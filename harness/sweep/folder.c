@@ -77,9 +77,9 @@ static owned_files *run_folder_files(const char *path)
     owned_files_inherit(files, MANIFEST_NAME, MANIFEST_START);
     owned_files_inherit(files, CONFIG_NAME, CONFIG_START);
     owned_files_inherit(files, RESOLVED_NAME, CONFIG_START);
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        if (side_tables[i])
-            owned_files_inherit(files, side_tables[i]->file_name, table_start->str);
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        if ((*metric)->table)
+            owned_files_inherit(files, (*metric)->table->file_name, table_start->str);
     return files;
 }
 
@@ -92,8 +92,8 @@ bool run_folder_check(const char *path, const sweep_config *config, GError **err
     if (!owned_files_check(files, RESULTS_NAME, error) || !owned_files_check(files, MANIFEST_NAME, error) ||
         (resolved && !owned_files_check(files, resolved, error)))
         return false;
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        if (side_tables[i] && !owned_files_check(files, side_tables[i]->file_name, error))
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        if ((*metric)->table && !owned_files_check(files, (*metric)->table->file_name, error))
             return false;
     return true;
 }

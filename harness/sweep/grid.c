@@ -89,7 +89,7 @@ unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant
         .declined = g_new0(char *, widths->count),
         .grid_count = widths->count,
     };
-    g_auto(sweep_pass) any = variant_pass(variant, stage, precision, &widths->largest, 1, 0);
+    g_auto(sweep_pass) any = variant_pass(variant, stage, precision, &widths->largest, 1, NO_METRICS);
     for (size_t i = 0; i < widths->count; i++) {
         rfb_problem problem = pass_problem(&any, widths->values[i]);
         rfb_description description = rfb_describe(any.variant, &problem);
@@ -119,7 +119,7 @@ void unit_plan_clear(unit_plan *plan)
     *plan = (unit_plan){0};
 }
 
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_set metrics)
+sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_list metrics)
 {
     size_t at = 0;
     while (plan->indices[at] != index)

@@ -47,7 +47,7 @@ unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant
                          const width_grid *widths);
 void unit_plan_clear(unit_plan *plan);
 /* The pass that serves the grid's width at `index`, which must be accepted, at seed 0. */
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_set metrics);
+sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_list metrics);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(width_grid, width_grid_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(unit_plan, unit_plan_clear)

@@ -12,7 +12,7 @@
 static const guint8 MARKER[4] = {0xf7, 'R', 'F', 0xb1};
 
 enum {
-    FORMAT = 1,
+    FORMAT = 2,
     WORD = sizeof(guint32),
     KEY_AT = sizeof MARKER + WORD,
     FRAME_BYTES = KEY_AT + sizeof(journal_key) + WORD

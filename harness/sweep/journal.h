@@ -1,6 +1,6 @@
 /* Finished passes, in files that only ever grow.
  *
- * A file is the line "rffbench journal 1" and then entries: a marker, the payload's length, a key, the payload, and a
+ * A file is the line "rffbench journal 2" and then entries: a marker, the payload's length, a key, the payload, and a
  * CRC-32 of the three before it. Lengths and checksums take four bytes, least significant first. A reader passes over
  * whatever is not a whole entry, so a torn tail or a damaged byte costs only the entries that it touches. */
 #ifndef SWEEP_JOURNAL_H
@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 #define JOURNAL_TITLE "rffbench journal "
-#define JOURNAL_FIRST_LINE JOURNAL_TITLE "1\n"
+#define JOURNAL_FIRST_LINE JOURNAL_TITLE "2\n"
 #define JOURNAL_SUFFIX ".journal"
 
 typedef struct {

@@ -43,10 +43,10 @@ journal_key key_of_job(journal_maker maker, const sweep_pass *pass)
     return key_of(maker, pass->description, ldexp(leading, exponent));
 }
 
-journal_key key_of_pass(journal_key job, uint64_t seed, bool keeps_gram, const char *drawn_digest)
+journal_key key_of_pass(journal_key job, uint64_t seed, bool is_first, const char *drawn_digest)
 {
     /* Most passes need no hashing, which matters when there are millions. */
-    job.settings[0] ^= keeps_gram;
+    job.settings[0] ^= is_first;
     if (drawn_digest)
         hash(job.settings, sizeof job.settings, drawn_digest, strlen(drawn_digest), job.settings, sizeof job.settings);
     seed = GUINT64_TO_LE(seed);

@@ -13,7 +13,7 @@ journal_maker key_of_maker(const json_t *maker);
 /* What the passes of a job share. */
 journal_key key_of_job(journal_maker maker, const sweep_pass *pass);
 /* Adds what differs between them. `drawn_digest` is NULL unless a sampler drew the frequencies. */
-journal_key key_of_pass(journal_key job, uint64_t seed, bool keeps_gram, const char *drawn_digest);
+journal_key key_of_pass(journal_key job, uint64_t seed, bool is_first, const char *drawn_digest);
 /* For the note of what `sigma: knn` finds on a split, before `sigma_factor`. */
 journal_key key_of_neighbour_distance(journal_maker maker, const dataset_spec *spec, const data_split *split,
                                       const kernel_choice *kernel);

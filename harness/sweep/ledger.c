@@ -1,6 +1,7 @@
 #include "sweep/ledger.h"
 
 #include "sweep/key.h"
+#include "sweep/migration.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -60,18 +61,22 @@ static bool recall_key(sweep_ledger *ledger, pass_place place, journal_key key, 
 {
     size_t length;
     const guint8 *bytes = journal_index_find(ledger->journal, &key, &length);
-    return bytes && enter_records(ledger, place, bytes, length, origin);
+    if (!bytes || origin != FROM_OTHER_BUILD || memcmp(&key.maker, &place.job->key_0_1.maker, sizeof key.maker) != 0)
+        return bytes && enter_records(ledger, place, bytes, length, origin);
+    g_autoptr(GByteArray) records = g_byte_array_new();
+    return migration_convert_records(bytes, length, records) &&
+           enter_records(ledger, place, keep_copy(ledger, records), records->len, origin);
 }
 
 static bool recall_as(sweep_ledger *ledger, pass_place place, journal_key job, const char *drawn_digest,
                       pass_origin origin)
 {
     uint64_t seed = ledger->plan->config->seeds[place.seed];
-    bool may_have_gram = place.job->phase == PHASE_MEASURE && place.stage->dataset->dim == 1;
-    bool needs_gram = may_have_gram && plan_keeps_gram(place.stage, place.seed);
+    bool may_be_first = place.stage->has_first_only[place.job->phase];
+    bool is_first = may_be_first && plan_is_first(place.stage, place.seed);
     /* A seed that was the first in an earlier config has kept more than is needed now. */
-    return (!needs_gram && recall_key(ledger, place, key_of_pass(job, seed, false, drawn_digest), origin)) ||
-           (may_have_gram && recall_key(ledger, place, key_of_pass(job, seed, true, drawn_digest), origin));
+    return (!is_first && recall_key(ledger, place, key_of_pass(job, seed, false, drawn_digest), origin)) ||
+           (may_be_first && recall_key(ledger, place, key_of_pass(job, seed, true, drawn_digest), origin));
 }
 
 bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_digest)
@@ -111,7 +116,7 @@ static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         cell_records_encode(&record, 1, bytes);
         const guint8 *kept = keep_copy(ledger, bytes);
-        for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
+        for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
             for (size_t seed = 0; ledger->records[phase] && seed < ledger->plan->config->seed_count; seed++)
                 atomic_init(&ledger->records[phase][plan_row(ledger->plan, stage, entrant, width, seed)], kept);
     }
@@ -125,8 +130,8 @@ sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
     *ledger = (sweep_ledger){plan, journal, .origins = g_new0(atomic_uchar, plan->row_count),
                              .borrows = g_new0(atomic_bool, makers), .arena = g_string_chunk_new(ARENA_BLOCK)};
     g_mutex_init(&ledger->arena_lock);
-    for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (phase_metrics(plan->config, phase))
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
+        if (plan_has_phase(plan->config, phase))
             ledger->records[phase] = g_malloc0_n(plan->row_count, sizeof *ledger->records[phase]);
 
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
@@ -141,7 +146,7 @@ sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
 
 void ledger_free(sweep_ledger *ledger)
 {
-    for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++)
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
         g_free(ledger->records[phase]);
     g_free(ledger->origins);
     g_free(ledger->borrows);
@@ -150,7 +155,7 @@ void ledger_free(sweep_ledger *ledger)
     g_free(ledger);
 }
 
-static const guint8 *record_at(const sweep_ledger *ledger, sweep_phase phase, size_t row)
+static const guint8 *record_at(const sweep_ledger *ledger, metric_phase phase, size_t row)
 {
     return ledger->records[phase] ? atomic_load_explicit(&ledger->records[phase][row], memory_order_acquire) : NULL;
 }
@@ -165,7 +170,7 @@ static bool ends_row(const guint8 *record)
 static const guint8 *deciding_record(const sweep_ledger *ledger, size_t row)
 {
     const guint8 *deciding = NULL;
-    for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (!ledger->records[phase])
             continue;
         const guint8 *record = record_at(ledger, phase, row);

@@ -1,6 +1,7 @@
 #include "sweep/migration.h"
 
 #include "sweep/key.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,6 +12,10 @@ static const char *const METRICS[] = {
     "spectral_error", "spectral_delta", "exact_ridge",      "risk",   "mmd",
     "profile",        "timing",
 };
+
+/* A record had one bit for each of these columns, and in a second mask one for each array and then its reason. */
+static const char *const COLUMNS[] = {"kernel_mse", "uniform_error", "ridge_test_error", "ridge_lambda", "ridge_validation_mse", "ridge_lambda_at_edge", "theory_mse", "theory_uniform_bound", "frobenius_error", "spectral_error", "delta1", "delta2", "effective_dimension", "exact_test_error", "prediction_gap", "risk", "mmd_exact", "mmd_approx", "mmd_error", "fit_seconds", "transform_ns_per_row", "ridge_seconds", "map_bytes", "ridge_validation_rmse", "exact_validation_rmse", "kernel_rms", "kernel_off_diagonal", "kernel_variation",};
+static const char *const ARRAYS[] = {"profile.csv", "gram.csv"};
 
 static void add_integer(GChecksum *hash, uint64_t value)
 {
@@ -101,14 +106,15 @@ static GChecksum *hash_stage(const sweep_config *config, journal_key key, const 
 }
 
 /* A metric that 0.1.0 did not have sets a bit that none of its keys has. */
-static uint64_t metric_bits(metric_set metrics)
+static uint64_t metric_bits(metric_list metrics)
 {
     uint64_t bits = 0;
-    for (metric_id id = 0; id < METRIC_COUNT; id++) {
+    for (; *metrics; metrics++) {
         size_t bit = 0;
-        while (bit < G_N_ELEMENTS(METRICS) && !g_str_equal(METRICS[bit], metric_table[id].name))
+        while (bit < G_N_ELEMENTS(METRICS) && !g_str_equal(METRICS[bit], (*metrics)->name))
             bit++;
-        bits |= (uint64_t)metric_set_has(metrics, id) << bit;
+        if (!(*metrics)->accompanies)
+            bits |= (uint64_t)1 << bit;
     }
     return bits;
 }
@@ -132,7 +138,7 @@ static bool try_sigma(const sweep_config *config, plan_history history, planned_
         add_bytes(hash, pass.widths, pass.width_count * sizeof(size_t));
         job->key_0_1 = *history.maker_0_1;
         narrow(hash, &job->key_0_1);
-        journal_key first = key_of_pass(job->key_0_1, pass.seed, pass.keeps_gram, NULL);
+        journal_key first = key_of_pass(job->key_0_1, pass.seed, pass.is_first, NULL);
         found |= journal_index_find(history.journal, &first, &(size_t){0}) != NULL;
     }
     return found;
@@ -150,4 +156,64 @@ void migration_set_keys(const sweep_config *config, plan_history history, planne
         above = nextafter(above, INFINITY);
     }
     try_sigma(config, history, stage, made, stage->sigma);
+}
+
+typedef struct {
+    const guint8 *next;
+    size_t left;
+} byte_reader;
+
+static bool take(byte_reader *in, void *out, size_t size)
+{
+    if (size > in->left)
+        return false;
+    if (size > 0)
+        memcpy(out, in->next, size);
+    in->next += size;
+    in->left -= size;
+    return true;
+}
+
+/* A record was its status, the two masks, its values, and then each array and the reason after its length in bytes. */
+static bool read_record(byte_reader *in, cell_record *record)
+{
+    enum { REASON = G_N_ELEMENTS(ARRAYS) };
+    guint8 status, parts;
+    guint32 columns;
+    if (!take(in, &status, sizeof status) || !take(in, &parts, sizeof parts) || !take(in, &columns, sizeof columns) ||
+        status > CELL_FAILED || parts >> REASON != (status != CELL_OK) || columns >> G_N_ELEMENTS(COLUMNS))
+        return false;
+    record->status = status;
+    for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++) {
+        double value = NAN;
+        if ((columns >> i & 1) && !take(in, &value, sizeof value))
+            return false;
+        record_set(record, COLUMNS[i], value);
+    }
+    for (size_t i = 0; i <= REASON; i++) {
+        guint64 size;
+        if (!(parts >> i & 1))
+            continue;
+        if (!take(in, &size, sizeof size) || size > in->left || (i != REASON && size % sizeof(double) != 0))
+            return false;
+        if (i == REASON)
+            take(in, record->reason = g_malloc0(size + 1), size);
+        else
+            take(in, record_add_array(record, ARRAYS[i], size / sizeof(double)), size);
+    }
+    return true;
+}
+
+bool migration_convert_records(const guint8 *bytes, size_t length, GByteArray *out)
+{
+    bool valid = length > 0;
+    for (byte_reader in = {bytes, length}; valid && in.left > 0;) {
+        cell_record record;
+        cell_record_init(&record);
+        valid = read_record(&in, &record);
+        if (valid)
+            cell_records_encode(&record, 1, out);
+        cell_record_clear(&record);
+    }
+    return valid;
 }

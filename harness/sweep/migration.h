@@ -10,5 +10,7 @@ bool migration_find_maker(const json_t *manifest, run_notes *notes, journal_key 
 /* Sets `key_0_1` in each of the stage's jobs. `made` is the planned stage itself. */
 void migration_set_keys(const sweep_config *config, plan_history history, planned_stage *stage,
                         const sweep_stage *made);
+/* Appends the records of an entry under such a key to `out`, in today's encoding. False if they are malformed. */
+bool migration_convert_records(const guint8 *bytes, size_t length, GByteArray *out);
 
 #endif

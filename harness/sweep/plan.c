@@ -11,45 +11,11 @@
 
 #include <math.h>
 
-/* Costs are floating-point operations, by fixed formulas, so that every machine orders and shares a sweep alike. */
-static double cost_of_pass(const sweep_pass *pass)
-{
-    /* Timing repeats an action that is short, and one that is very short until some milliseconds have passed. */
-    const double repeats = 6, longest_repeated = 1e10, least = 1e9;
-    if (!(pass->metrics & metric_bit(METRIC_TIMING)))
-        return pass_cost(pass);
-    sweep_pass with_ridge = *pass;
-    with_ridge.metrics |= metric_bit(METRIC_RIDGE_TEST_ERROR);
-    double once = pass_cost(&with_ridge);
-    return least + once + (repeats - 1) * fmin(once, longest_repeated);
-}
-
-/* What a stage's passes share, which the first of them computes. */
-static double cost_of_stage(const sweep_stage *stage, metric_set metrics)
-{
-    /* In matrix-product flops: a kernel's value from a distance, and factorising a matrix, over its side cubed. */
-    const double kernel_value = 60, factorising = 2.5;
-    double points = (double)stage->split->x_eval.rows, train = (double)stage->targets.rows;
-    double entry = kernel_value + 2 * (double)stage->split->x_train.cols;
-    double cost = points * points * entry;
-    if (metrics & metric_bit(METRIC_SPECTRAL_DELTA))
-        cost += factorising * points * points * points;
-    if (metrics & metric_bit(METRIC_EXACT_RIDGE))
-        cost += train * train * (2 * entry + factorising * train);
-    return cost;
-}
-
-metric_set phase_metrics(const sweep_config *config, sweep_phase phase)
-{
-    metric_set timing = metric_bit(METRIC_TIMING);
-    return config->metrics & (phase == PHASE_TIME ? timing : ~timing);
-}
-
 void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
                    sweep_pass *pass)
 {
     pass->seed = config->seeds[seed];
-    pass->keeps_gram = job->phase == PHASE_MEASURE && plan_keeps_gram(stage, seed);
+    pass->is_first = stage->has_first_only[job->phase] && plan_is_first(stage, seed);
 }
 
 sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
@@ -57,16 +23,16 @@ sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, con
 {
     const unit_plan *entrant = &stage->entrants[job->entrant];
     sweep_pass pass = variant_pass(entrant->variant, made, entrant->precision, entrant->widths + job->first,
-                                   job->width_count, phase_metrics(config, job->phase));
+                                   job->width_count, config->phase_metrics[job->phase]);
     plan_set_seed(config, stage, job, 0, &pass);
     return pass;
 }
 
 static void list_jobs(const sweep_config *config, const unit_plan *entrant, size_t index, GArray *list)
 {
-    for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         planned_job job = {.entrant = index, .phase = phase};
-        for (; phase_metrics(config, phase) && job.first < entrant->accepted; job.first += job.width_count) {
+        for (; plan_has_phase(config, phase) && job.first < entrant->accepted; job.first += job.width_count) {
             job.width_count = phase == PHASE_MEASURE && job.first < entrant->nested ? entrant->nested : 1;
             g_array_append_val(list, job);
         }
@@ -89,16 +55,27 @@ static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
     return task->job++ == 0;
 }
 
+static void survey_metrics(planned_stage *stage, const sweep_stage *made, metric_list metrics)
+{
+    stage->unmet = g_new0(const metric_info *, metric_list_length(metrics) + 1);
+    for (size_t count = 0; *metrics; metrics++) {
+        if (metric_applies(*metrics, made))
+            stage->has_first_only[(*metrics)->phase] |= (*metrics)->first_only;
+        else
+            stage->unmet[count++] = *metrics;
+    }
+}
+
 static bool survey_stage(void *context, const sweep_stage *made, const stage_task *task, G_GNUC_UNUSED GError **error)
 {
     const survey *state = context;
     const sweep_config *config = state->plan->config;
     planned_stage *stage = &state->plan->stages[task->stage];
     stage->sigma = made->kernel->sigma;
-    stage->cost = cost_of_stage(made, config->metrics);
+    stage->cost = stage_cost(made, config->metrics);
     stage->eval_rows = made->split->x_eval.rows;
     stage->eval_in_sample = made->split->eval_in_sample;
-    stage->unmet = metrics_unmet(made, config->metrics);
+    survey_metrics(stage, made, config->metrics);
     stage->entrants = g_new(unit_plan, state->plan->entrant_count);
 
     GArray *list = g_array_new(FALSE, FALSE, sizeof(planned_job));
@@ -111,7 +88,7 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     for (size_t i = 0; i < list->len; i++) {
         planned_job *job = &g_array_index(list, planned_job, i);
         g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
-        job->cost = cost_of_pass(&pass);
+        job->cost = pass_cost(&pass);
         job->memory = pass_memory(&pass);
         job->key = key_of_job(state->plan->program_key.maker, &pass);
     }
@@ -223,6 +200,7 @@ void sweep_plan_free(sweep_plan *plan)
             unit_plan_clear(&stage->entrants[entrant]);
         g_free(stage->entrants);
         g_free(stage->jobs);
+        g_free(stage->unmet);
     }
     for (planned_dataset *data = plan->datasets; data < plan->datasets + plan->config->dataset_count; data++) {
         g_free(data->target);

@@ -8,8 +8,6 @@
 
 #include <jansson.h>
 
-typedef enum { PHASE_MEASURE, PHASE_TIME, PHASE_COUNT } sweep_phase;
-
 typedef struct {
     const dataset_choice *choice;
     dataset_task task;
@@ -24,7 +22,7 @@ typedef struct {
 typedef struct {
     size_t entrant;            /* among its stage's */
     size_t first, width_count; /* a range of the entrant's widths */
-    sweep_phase phase;
+    metric_phase phase;
     double cost; /* of each pass */
     memory_need memory;
     journal_key key;
@@ -39,7 +37,8 @@ typedef struct {
     double cost; /* of what its passes share */
     size_t eval_rows;
     bool eval_in_sample;
-    metric_set unmet;    /* asked for, but not applicable */
+    const metric_info **unmet; /* a metric_list of those that do not apply */
+    bool has_first_only[PHASE_COUNT]; /* a metric applies that is only for the first split and seed */
     unit_plan *entrants; /* for each variant and precision */
     planned_job *jobs;   /* the costliest first, so that a run ends on short ones */
     size_t job_count;
@@ -73,8 +72,11 @@ typedef struct {
 sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, plan_history history, GError **error);
 void sweep_plan_free(sweep_plan *plan);
 
-/* Empty for a phase that the config does not need. */
-metric_set phase_metrics(const sweep_config *config, sweep_phase phase);
+static inline bool plan_has_phase(const sweep_config *config, metric_phase phase)
+{
+    return config->phase_metrics[phase][0] != NULL;
+}
+
 /* The row of results.csv, from 0. `width` and `seed` are indices into the grid and the config. */
 static inline size_t plan_row(const sweep_plan *plan, const planned_stage *stage, size_t entrant, size_t width,
                               size_t seed)
@@ -82,10 +84,9 @@ static inline size_t plan_row(const sweep_plan *plan, const planned_stage *stage
     return stage->first_row + (entrant * stage->dataset->widths.count + width) * plan->config->seed_count + seed;
 }
 
-/* Whether the rows of this seed keep their approximate kernel matrix, for plotting. */
-static inline bool plan_keeps_gram(const planned_stage *stage, size_t seed)
+static inline bool plan_is_first(const planned_stage *stage, size_t seed)
 {
-    return stage->dataset->dim == 1 && stage->split == 0 && seed == 0;
+    return stage->split == 0 && seed == 0;
 }
 
 /* The job's first pass, for pass_clear to free. `made` is the planned stage itself, from the cache. */

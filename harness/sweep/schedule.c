@@ -10,7 +10,7 @@ typedef struct {
     variant_host *host;
     sweep_output *output;
     sweep_progress *progress;
-    sweep_phase phase;
+    metric_phase phase;
     double threads;
 } execution;
 
@@ -60,7 +60,7 @@ static void keep_records(execution *state, pass_place place, const sweep_pass *p
     }
     /* A failure stays out of the journal, so that the next run tries again. */
     if (!failed) {
-        journal_key key = key_of_pass(place.job->key, pass->seed, pass->keeps_gram, pass->drawn_digest);
+        journal_key key = key_of_pass(place.job->key, pass->seed, pass->is_first, pass->drawn_digest);
         journal_entry_append(buffers->entries, &key, encoded->data, encoded->len);
     }
     /* An interruption may itself have caused it. */
@@ -118,7 +118,7 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
 bool sweep_execute(const sweep *run, sweep_budget budget, variant_host *host, sweep_output *output,
                    sweep_progress *progress, GError **error)
 {
-    for (sweep_phase phase = 0; phase < PHASE_COUNT; phase++) {
+    for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         sweep_budget share = phase == PHASE_TIME ? (sweep_budget){.threads = 1, .slots = 1} : budget;
         execution state = {run, host, output, progress, phase, (double)share.threads};
         stage_walk walk = {
@@ -130,7 +130,7 @@ bool sweep_execute(const sweep *run, sweep_budget budget, variant_host *host, sw
             .next = next_batch,
             .run = run_batch,
         };
-        if (phase_metrics(run->plan->config, phase) && !stage_cache_walk(run->plan->cache, walk, error))
+        if (plan_has_phase(run->plan->config, phase) && !stage_cache_walk(run->plan->cache, walk, error))
             return false;
     }
     return true;

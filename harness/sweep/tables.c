@@ -10,18 +10,26 @@
 enum { FLUSH_BYTES = 1 << 18 };
 
 typedef struct {
+    const metric_info *metric;
+    GString *text;
+    bool has_header;
+} side_draft;
+
+typedef struct {
     const sweep_plan *plan;
     const sweep_ledger *ledger;
     owned_files *drafts;
     const _Atomic gint64 *deadline;
-    column_id columns[COLUMN_COUNT];
-    size_t column_count;
+    bool *is_written; /* these two by column_id */
+    double *values;
 
-    GString *rows, *sides[ARRAY_COUNT];
-    bool side_begun[ARRAY_COUNT];
+    GString *rows;
+    side_draft *sides;
+    size_t side_count;
     /* The text that a cell's rows share: its columns up to D, and those from sigma to d. */
     GString *prefix, *resolved;
     GArray *with_arrays; /* the current cell's records that have any */
+    bool starts_first; /* the first of those is of the first split and seed */
 } table_writer;
 
 static void describe_cell(table_writer *writer, const planned_stage *stage, const unit_plan *entrant, size_t width)
@@ -62,11 +70,13 @@ static void append_header(table_writer *writer)
 {
     for (schema_part part = 0; part < PART_COUNT; part++)
         schema_append_names(writer->rows, part);
-    for (column_id column = 0; column < COLUMN_COUNT; column++)
-        if (column_is_written(column, writer->plan->config->metrics)) {
-            writer->columns[writer->column_count++] = column;
-            g_string_append_printf(writer->rows, "%s,", column_table[column].name);
-        }
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        for (const column_info *column = metric_columns(*metric); column->name; column++)
+            writer->is_written[column_named(column->name)] =
+                (*metric)->is_standard || metric_list_has(writer->plan->config->metrics, *metric);
+    for (column_id column = 0; column < column_count(); column++)
+        if (writer->is_written[column])
+            g_string_append_printf(writer->rows, "%s,", column_at(column)->name);
     end_line(writer->rows);
 }
 
@@ -80,9 +90,12 @@ static void append_row(table_writer *writer, uint64_t seed, const cell_record *r
     schema_append_fields(out, PART_SEED, &row);
     g_string_append_len(out, writer->resolved->str, (gssize)writer->resolved->len);
     schema_append_fields(out, PART_OUTCOME, &row);
-    for (size_t i = 0; i < writer->column_count; i++) {
-        double value = record->values[writer->columns[i]];
-        if (column_table[writer->columns[i]].kind == KIND_FLAG && !isnan(value))
+    record_get_all(record, writer->values);
+    for (column_id column = 0, count = column_count(); column < count; column++) {
+        double value = writer->values[column];
+        if (!writer->is_written[column])
+            continue;
+        if (!isnan(value) && column_at(column)->role == ROLE_FLAG)
             g_string_append(out, value != 0 ? "true" : "false");
         else
             csv_append_number(out, value);
@@ -106,8 +119,8 @@ static bool flush(table_writer *writer, GError **error)
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT, "there was no time to write the results");
         return false;
     }
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        if (side_tables[i] && !move_to_draft(writer, side_tables[i]->file_name, writer->sides[i], error))
+    for (size_t i = 0; i < writer->side_count; i++)
+        if (!move_to_draft(writer, writer->sides[i].metric->table->file_name, writer->sides[i].text, error))
             return false;
     return move_to_draft(writer, RESULTS_NAME, writer->rows, error);
 }
@@ -115,37 +128,31 @@ static bool flush(table_writer *writer, GError **error)
 static bool flush_if_long(table_writer *writer, GError **error)
 {
     size_t length = writer->rows->len;
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        length += writer->sides[i]->len;
+    for (size_t i = 0; i < writer->side_count; i++)
+        length += writer->sides[i].text->len;
     return length < FLUSH_BYTES || flush(writer, error);
 }
 
-static void append_side_tables(table_writer *writer)
+static void append_side_table(table_writer *writer, side_draft *side)
 {
-    g_autofree const cell_record **seeds = g_new(const cell_record *, writer->with_arrays->len);
-    for (size_t array = 0; array < ARRAY_COUNT; array++) {
-        size_t count = 0;
-        for (size_t i = 0; i < writer->with_arrays->len; i++)
-            if (g_array_index(writer->with_arrays, cell_record, i).arrays[array])
-                seeds[count++] = &g_array_index(writer->with_arrays, cell_record, i);
-        if (count == 0 || !side_tables[array])
-            continue;
-        if (!writer->side_begun[array]) {
-            schema_append_names(writer->sides[array], PART_KEY);
-            g_string_append_printf(writer->sides[array], "%s\n", side_tables[array]->header);
-        }
-        writer->side_begun[array] = true;
-        side_tables[array]->append(writer->sides[array], writer->prefix->str, seeds, count);
+    const side_table *table = side->metric->table;
+    /* A seed that was the first in an earlier config has kept more than is wanted now. */
+    size_t wanted = side->metric->first_only ? writer->starts_first : writer->with_arrays->len, count = 0;
+    g_autofree record_array *seeds = g_new(record_array, wanted);
+    for (size_t i = 0; i < wanted; i++) {
+        const record_array *array =
+            record_find_array(&g_array_index(writer->with_arrays, cell_record, i), table->file_name);
+        if (array)
+            seeds[count++] = *array;
     }
-    g_array_set_size(writer->with_arrays, 0);
-}
-
-static bool has_arrays(const cell_record *record)
-{
-    for (size_t array = 0; array < ARRAY_COUNT; array++)
-        if (record->arrays[array])
-            return true;
-    return false;
+    if (count == 0)
+        return;
+    if (!side->has_header) {
+        schema_append_names(side->text, PART_KEY);
+        g_string_append_printf(side->text, "%s\n", table->header);
+    }
+    side->has_header = true;
+    table->append(side->text, writer->prefix->str, seeds, count);
 }
 
 static bool append_cell(table_writer *writer, const planned_stage *stage, size_t entrant, size_t width, GError **error)
@@ -157,16 +164,18 @@ static bool append_cell(table_writer *writer, const planned_stage *stage, size_t
         if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
             continue;
         append_row(writer, config->seeds[seed], &record);
-        if (!plan_keeps_gram(stage, seed))
-            g_clear_pointer(&record.arrays[ARRAY_GRAM], g_free);
-        if (has_arrays(&record))
+        writer->starts_first |= record.array_count > 0 && plan_is_first(stage, seed);
+        if (record.array_count > 0)
             g_array_append_val(writer->with_arrays, record);
         else
             cell_record_clear(&record);
         if (!flush_if_long(writer, error))
             return false;
     }
-    append_side_tables(writer);
+    for (size_t i = 0; i < writer->side_count; i++)
+        append_side_table(writer, &writer->sides[i]);
+    g_array_set_size(writer->with_arrays, 0);
+    writer->starts_first = false;
     return true;
 }
 
@@ -192,18 +201,22 @@ bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_file
     g_autoptr(GString) resolved = g_string_new(NULL);
     g_autoptr(GArray) with_arrays = g_array_new(FALSE, FALSE, sizeof(cell_record));
     g_array_set_clear_func(with_arrays, (GDestroyNotify)cell_record_clear);
+    g_autofree bool *is_written = g_new(bool, column_count());
+    g_autofree double *values = g_new(double, column_count());
+    g_autofree side_draft *sides = g_new(side_draft, metric_list_length(metrics_all()));
     table_writer writer = {plan,
                            ledger,
                            drafts,
                            deadline,
-                           .rows = rows,
+                           .is_written = is_written, .values = values, .rows = rows, .sides = sides,
                            .prefix = prefix,
                            .resolved = resolved,
                            .with_arrays = with_arrays};
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        writer.sides[i] = g_string_new(NULL);
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        if ((*metric)->table)
+            sides[writer.side_count++] = (side_draft){*metric, g_string_new(NULL)};
     bool done = append_all(&writer, error);
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        g_string_free(writer.sides[i], TRUE);
+    for (size_t i = 0; i < writer.side_count; i++)
+        g_string_free(sides[i].text, TRUE);
     return done;
 }

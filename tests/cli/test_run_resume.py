@@ -218,7 +218,7 @@ def test_an_interrupt_does_not_wait_for_a_long_pass(bench):
             time.sleep(0.005)
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
-    assert journal.read_bytes() == b"rffbench journal 1\n" and not files_in(bench.folder / "out")
+    assert journal.read_bytes() == b"rffbench journal 2\n" and not files_in(bench.folder / "out")
 
 
 def test_an_interrupt_leaves_complete_results_alone(bench):

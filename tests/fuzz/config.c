@@ -2,6 +2,7 @@
 #include "config/config.h"
 #include "fuzz.h"
 #include "model/where.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +42,9 @@ static char *meaning_of(const sweep_config *config)
         g_string_append_printf(out, "\nD %zu %d", config->widths[i].count, config->widths[i].times_dim);
     g_autoptr(GVariant) options = g_variant_ref_sink(option_set_to_variant(config->options));
     g_variant_print_string(options, out, false);
-    g_string_append_printf(out, "\n%x %zu", config->metrics, config->eval_points);
+    for (metric_list metric = config->metrics; *metric; metric++)
+        g_string_append_printf(out, " %s", (*metric)->name);
+    g_string_append_printf(out, "\n%zu", config->eval_points);
     return g_string_free(out, false);
 }
 

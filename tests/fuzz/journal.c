@@ -1,10 +1,10 @@
 /* Parts: the start of a journal, a payload and the rest. The payload goes between the two as a whole entry, and must
- * be found whatever lies around it. It is then read as records. */
+ * be found whatever lies around it. It is then read as records, in today's encoding and in that of version 0.1.0. */
 #include "sweep/journal.h"
 #include "fuzz.h"
 #include "results/record.h"
+#include "sweep/migration.h"
 
-#include <math.h>
 #include <string.h>
 
 /* From the whole input, so that no other entry in it can have this key, or a checksum that spans this entry. */
@@ -25,12 +25,12 @@ static void check_same(const cell_record *a, const cell_record *b)
 {
     g_assert(a->status == b->status && (a->status == CELL_OK) == !a->reason);
     g_assert_cmpstr(a->reason, ==, b->reason);
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        g_assert(a->values[i] == b->values[i] || (isnan(a->values[i]) && isnan(b->values[i])));
-    for (size_t i = 0; i < ARRAY_COUNT; i++) {
-        size_t bytes = a->array_lengths[i] * sizeof(double);
-        g_assert(a->array_lengths[i] == b->array_lengths[i] &&
-                 (!bytes || memcmp(a->arrays[i], b->arrays[i], bytes) == 0));
+    g_assert(a->value_count == b->value_count && a->array_count == b->array_count);
+    g_assert_cmpmem(a->values, a->value_count * sizeof *a->values, b->values, b->value_count * sizeof *b->values);
+    for (size_t i = 0; i < a->array_count; i++) {
+        record_array first = a->arrays[i], second = b->arrays[i];
+        g_assert(first.tag == second.tag);
+        g_assert_cmpmem(first.numbers, first.length * sizeof(double), second.numbers, second.length * sizeof(double));
     }
 }
 
@@ -74,5 +74,8 @@ bool fuzz_target(GBytes *input)
         return false;
     const guint8 *found = journal_index_find(index, &key, &found_length);
     g_assert(found && found_length == length && (!length || memcmp(found, payload, length) == 0));
-    return length && check_records(payload, length);
+    g_autoptr(GByteArray) converted = g_byte_array_new();
+    bool is_of_0_1 = migration_convert_records(payload, length, converted);
+    g_assert(!is_of_0_1 || check_records(converted->data, converted->len));
+    return (length && check_records(payload, length)) || is_of_0_1;
 }

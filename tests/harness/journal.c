@@ -8,12 +8,11 @@ static GByteArray *sample_records(void)
 {
     cell_record records[2];
     cell_record_init(&records[0]);
-    records[0].values[COLUMN_KERNEL_MSE] = 0.1;
-    records[0].values[COLUMN_MAP_BYTES] = INFINITY;
-    records[0].arrays[ARRAY_GRAM] = g_memdup2((double[]){1, 2, 3}, 3 * sizeof(double));
-    records[0].array_lengths[ARRAY_GRAM] = 3;
+    record_set(&records[0], "kernel_mse", 0.1);
+    record_set(&records[0], "map_bytes", INFINITY);
+    memcpy(record_add_array(&records[0], "gram.csv", 3), (double[]){1, 2, 3}, 3 * sizeof(double));
     cell_record_init(&records[1]);
-    records[1].values[COLUMN_RISK] = 1;
+    record_set(&records[1], "risk", 1);
     cell_record_fail(&records[1], "first");
     cell_record_fail(&records[1], "second");
 
@@ -29,11 +28,12 @@ Test(cell_records, come_back_from_their_bytes)
     g_autoptr(GByteArray) bytes = sample_records();
     cell_record records[2];
     cr_assert(cell_records_decode(bytes->data, bytes->len, records, 2));
-    cr_expect(records[0].status == CELL_OK && !records[0].reason && !records[0].arrays[ARRAY_PROFILE]);
-    cr_expect(records[0].values[COLUMN_KERNEL_MSE] == 0.1 && isinf(records[0].values[COLUMN_MAP_BYTES]));
-    cr_expect(isnan(records[0].values[COLUMN_UNIFORM_ERROR]));
-    cr_expect(records[0].array_lengths[ARRAY_GRAM] == 3 && records[0].arrays[ARRAY_GRAM][2] == 3);
-    cr_expect(records[1].status == CELL_FAILED && isnan(records[1].values[COLUMN_RISK]));
+    cr_expect(records[0].status == CELL_OK && !records[0].reason && !record_find_array(&records[0], "profile.csv"));
+    cr_expect(record_get(&records[0], "kernel_mse") == 0.1 && isinf(record_get(&records[0], "map_bytes")));
+    cr_expect(isnan(record_get(&records[0], "uniform_error")));
+    const record_array *gram = record_find_array(&records[0], "gram.csv");
+    cr_expect(gram && gram->length == 3 && gram->numbers[2] == 3);
+    cr_expect(records[1].status == CELL_FAILED && isnan(record_get(&records[1], "risk")));
     cr_expect_str_eq(records[1].reason, "first");
     cell_record_clear(&records[0]);
     cell_record_clear(&records[1]);

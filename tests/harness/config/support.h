@@ -2,6 +2,7 @@
 #define TESTS_CONFIG_SUPPORT_H
 
 #include "config/config.h"
+#include "measure/metric.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -51,7 +52,9 @@ static inline char *config_meaning(const sweep_config *config)
         g_string_append_printf(out, " %s", rfb_precision_name(config->precisions[i]));
     g_autoptr(GVariant) options = g_variant_ref_sink(option_set_to_variant(config->options));
     g_variant_print_string(options, out, false);
-    g_string_append_printf(out, "\n%u %zu %s %s", config->metrics, config->eval_points,
+    for (metric_list metric = config->metrics; *metric; metric++)
+        g_string_append_printf(out, " %s", (*metric)->name);
+    g_string_append_printf(out, "\n%zu %s %s", config->eval_points,
                            config->report_baseline ? config->report_baseline : "",
                            config->report_select ? config->report_select : "");
     return g_string_free(out, false);

@@ -23,8 +23,10 @@ Test(config_reading, defaults)
     cr_expect_eq(option_number(config->options, "ridge.intercept"), 1);
     cr_expect_eq(option_number(config->options, "ridge.validation_fraction"), 0.2);
     cr_expect(config->precision_count == 1 && config->precisions[0] == RFB_FLOAT64);
-    cr_expect_eq(config->metrics, metric_bit(METRIC_KERNEL_MSE) | metric_bit(METRIC_UNIFORM_ERROR) |
-                                      metric_bit(METRIC_RIDGE_TEST_ERROR));
+    const char *const metrics[] = {"kernel_mse", "uniform_error", "ridge_test_error", "gram", "kernel_shape"};
+    cr_assert_eq(metric_list_length(config->metrics), G_N_ELEMENTS(metrics));
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+        cr_expect_str_eq(config->metrics[i]->name, metrics[i]);
     cr_expect(isnan(option_number(config->options, "spectral_lambda")));
 }
 
