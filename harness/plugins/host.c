@@ -2,12 +2,12 @@
 #include "common/digest.h"
 
 #include "measure/description.h"
+#include "measure/metric.h"
 #include "plugins/proxy.h"
 #include "plugins/recent.h"
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
 #include "plugins/sampler_calls.h"
-#include "measure/metric.h"
 
 /* Draws are kept so that both precisions share one call of a sampler. */
 enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };

@@ -1,7 +1,7 @@
 #include "sweep/migration.h"
 
-#include "sweep/key.h"
 #include "measure/metric.h"
+#include "sweep/key.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,36 @@ static const char *const METRICS[] = {
 };
 
 /* A record had one bit for each of these columns, and in a second mask one for each array and then its reason. */
-static const char *const COLUMNS[] = {"kernel_mse", "uniform_error", "ridge_test_error", "ridge_lambda", "ridge_validation_mse", "ridge_lambda_at_edge", "theory_mse", "theory_uniform_bound", "frobenius_error", "spectral_error", "delta1", "delta2", "effective_dimension", "exact_test_error", "prediction_gap", "risk", "mmd_exact", "mmd_approx", "mmd_error", "fit_seconds", "transform_ns_per_row", "ridge_seconds", "map_bytes", "ridge_validation_rmse", "exact_validation_rmse", "kernel_rms", "kernel_off_diagonal", "kernel_variation",};
+static const char *const COLUMNS[] = {
+    "kernel_mse",
+    "uniform_error",
+    "ridge_test_error",
+    "ridge_lambda",
+    "ridge_validation_mse",
+    "ridge_lambda_at_edge",
+    "theory_mse",
+    "theory_uniform_bound",
+    "frobenius_error",
+    "spectral_error",
+    "delta1",
+    "delta2",
+    "effective_dimension",
+    "exact_test_error",
+    "prediction_gap",
+    "risk",
+    "mmd_exact",
+    "mmd_approx",
+    "mmd_error",
+    "fit_seconds",
+    "transform_ns_per_row",
+    "ridge_seconds",
+    "map_bytes",
+    "ridge_validation_rmse",
+    "exact_validation_rmse",
+    "kernel_rms",
+    "kernel_off_diagonal",
+    "kernel_variation",
+};
 static const char *const ARRAYS[] = {"profile.csv", "gram.csv"};
 
 static void add_integer(GChecksum *hash, uint64_t value)
