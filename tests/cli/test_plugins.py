@@ -50,6 +50,25 @@ def test_parameters_sweep_and_are_listed_and_a_bare_file_name_loads(bench):
     assert re.search(r"taylor.*origin", bench.call("list", "variants", "--plugin", "taylor.so").stdout, re.DOTALL)
 
 
+def test_a_plugin_rebuilds_built_ins_from_the_public_steps(bench):
+    config = bench.config({"datasets": [{"name": "digits", "max_train": 80}], "variants": ["sorf", "orf", "qmc"],
+                           "D": [7, 600], "seeds": 2, "eval_points": 40, "metrics": ["kernel_mse", "theory"]})
+    bench.call("run", config, "-o", "built-in")
+    bench.call("run", config, "-o", "plugin", "--plugin", PLUGINS / "steps.so")
+    built_in, plugin = ([(row["variant"], float(row["kernel_mse"]), row["theory_mse"])
+                         for row in read_rows(bench.folder / name / "results.csv")] for name in ("built-in", "plugin"))
+    assert plugin == built_in
+    assert {variant for variant, _, theory in plugin if theory} == {"orf"}
+
+
+def test_the_library_exports_every_function_of_its_headers():
+    headers = "".join(path.read_text() for path in (ROOT / "variants/include/rffbench").glob("*.h"))
+    declared = set(re.findall(r"^(?!static|typedef)[a-z][\w ]*[ *](rfb_\w+)\(", headers, re.MULTILINE))
+    assert "rfb_apply_hadamard" in declared
+    for file in (PROGRAM, BUILD / "variants/librffbench.so"):
+        assert declared <= set(subprocess.check_output(["nm", "-D", "--defined-only", file], text=True).split())
+
+
 def test_worker_processes_give_the_bytes_that_threads_give(bench):
     config = bench.config({
         "datasets": [{"name": "digits", "max_train": 80, "splits": 2}, {"generator": "wiggly", "n": 60}],

@@ -5,6 +5,7 @@ plugin_sources = {
   'wrong': [files('wrong.c'), []],
   'unruly': [files('unruly.c'), []],
   'mirror': [files('mirror.c'), []],
+  'steps': [files('steps.c'), []],
   'flaw_no_table': [files('malformed.c'), ['-Drfb_plugin_table=misspelt']],
 }
 foreach flaw : ['none', 'old_abi', 'no_hook', 'bad_default', 'crash_on_load']

@@ -68,7 +68,7 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
 
 static rfb_cost cost(const rfb_problem *problem)
 {
-    return rfb_structured_cost(problem, stack_of(problem), 2, 0, 2);
+    return rfb_structured_cost(problem, stack_of(problem), 1, 0, 2);
 }
 
 const rfb_variant circulant_variant = {

@@ -82,7 +82,7 @@ static rfb_cost cost(const rfb_problem *problem)
 {
     /* The permutation takes about as long as a third transform, and a radius as long as several draws. */
     rfb_block_stack stack = stack_of(problem);
-    return rfb_structured_cost(problem, stack, 2 + 6 * (double)stack.count / (double)stack.total, 3, 0);
+    return rfb_structured_cost(problem, stack, 1 + 2 * (double)stack.count / (double)stack.total, 3, 0);
 }
 
 const rfb_variant fastfood_variant = {

@@ -51,7 +51,7 @@ static rfb_cost cost(const rfb_problem *problem)
     total.fit += rfb_orthogonal_cost(count, problem->dim);
     /* A quantile of the radius is found by Newton's method. */
     if (rfb_choice_setting(problem, NORMS) == RFB_NORMS_COUPLED)
-        total.fit += 150.0 * RFB_COST_DRAW * (double)count;
+        total.fit += 40.0 * RFB_COST_DRAW * (double)count;
     return total;
 }
 

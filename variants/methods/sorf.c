@@ -128,10 +128,10 @@ static rfb_cost cost(const rfb_problem *problem)
     /* In draws: a sign is one bit, a phase needs a sine, and a radius takes several numbers. */
     rfb_block_stack stack = stack_of(problem);
     size_t rounds = rfb_count_setting(problem, ROUNDS);
-    double radii = has_fixed_norms(problem) ? 0 : 6 * (double)stack.count / (double)stack.total;
+    double radii = has_fixed_norms(problem) ? 0 : 2 * (double)stack.count / (double)stack.total;
     if (uses_fft(problem))
-        return rfb_structured_cost(problem, stack, radii + 2 * (double)rounds, 0, rounds);
-    return rfb_structured_cost(problem, stack, radii + 0.3 * (double)rounds, rounds, 0);
+        return rfb_structured_cost(problem, stack, radii + (double)rounds, 0, rounds);
+    return rfb_structured_cost(problem, stack, radii + 0.07 * (double)rounds, rounds, 0);
 }
 
 const rfb_variant sorf_variant = {

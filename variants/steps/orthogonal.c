@@ -15,7 +15,7 @@ size_t rfb_orthogonal_bytes(size_t dim)
 double rfb_orthogonal_cost(size_t count, size_t dim)
 {
     double rows = (double)count, block = fmin(rows, (double)dim);
-    return rows * (4 * block * (double)dim + 20 * RFB_COST_DRAW);
+    return rows * (4 * block * (double)dim + 5 * RFB_COST_DRAW);
 }
 
 /* Uniformly random orthonormal rows: the Q of a Gaussian matrix, with R's diagonal made positive. Each reflector of

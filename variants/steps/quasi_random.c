@@ -145,9 +145,9 @@ rfb_cost rfb_quasi_cost(const rfb_problem *problem, rfb_fourier_form form)
 {
     /* Scrambling and inverting take longer than a draw, and a mixing factor is found by Newton's method. */
     rfb_cost cost = rfb_fourier_cost(problem, form);
-    cost.fit *= 6;
+    cost.fit *= 2;
     if (rfb_kernel_is_mixture(problem->kernel))
-        cost.fit += 100.0 * RFB_COST_DRAW * (double)rfb_frequency_count(form, problem->width);
+        cost.fit += 25.0 * RFB_COST_DRAW * (double)rfb_frequency_count(form, problem->width);
     return cost;
 }
 

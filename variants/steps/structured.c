@@ -68,7 +68,7 @@ rfb_cost rfb_structured_cost(const rfb_problem *problem, rfb_block_stack stack, 
                              size_t ffts)
 {
     /* A transform's stages run far below the speed of a matrix product, and FFTW takes a while to plan. */
-    const double hadamard_stage = 3, fft_stage = 10, planning = 5e6;
+    const double hadamard_stage = 3, fft_stage = 10, planning = 5e5;
     double total = (double)stack.total, stages = 2 + log2((double)stack.length);
     double per_row = total * stages * (hadamard_stage * (double)hadamards + fft_stage * (double)ffts) +
                      (double)(stack.count + problem->width) / 2 * RFB_COST_FEATURE;

@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "../trial.h"
 
 #include <stdlib.h>
 #include <string.h>

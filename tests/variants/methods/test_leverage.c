@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "../trial.h"
 
 #include <lapacke.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "../trial.h"
 
 #include <gsl/gsl_cdf.h>
 #include <stdlib.h>

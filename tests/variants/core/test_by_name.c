@@ -1,5 +1,5 @@
 /* rfb_fit, as another program calls it. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Saved models draw their maps again from these streams, so their output must never change. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <gsl/gsl_cdf.h>
 

@@ -1,5 +1,5 @@
 /* A map read from a file must be refused unless its arrays are those that its variant reads. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Exact kernel values: the plain path against formulas, and the tuned path against the plain one. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <stdlib.h>
 

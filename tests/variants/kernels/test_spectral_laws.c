@@ -1,5 +1,5 @@
 /* Each kernel describes its law in several ways: draws, quantiles, radii, moments and a density. They must agree. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Known answers for every variant in the table. The contract's checks are in tests/harness/analysis. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <stdio.h>
 #include <stdlib.h>

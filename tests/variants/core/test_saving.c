@@ -1,5 +1,5 @@
 /* A map to bytes and back. */
-#include "methods/trial.h"
+#include "../trial.h"
 
 #include <stdlib.h>
 #include <string.h>
