@@ -30,10 +30,10 @@ static rfb_status fit_sorf(const rfb_problem *problem, rfb_context *context, rfb
 static void project(const void *diagonals, rfb_span *x)
 {
     for (size_t round = 0; round < 3; round++) {
-        rfb_apply_diagonal(x, *(const rfb_view *)diagonals, round);
+        rfb_apply_diagonal(x, diagonals, round);
         rfb_apply_hadamard(x);
     }
-    rfb_apply_diagonal(x, *(const rfb_view *)diagonals, 3);
+    rfb_apply_diagonal(x, diagonals, 3);
 }
 
 static void transform_sorf(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)

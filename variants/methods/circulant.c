@@ -56,8 +56,8 @@ typedef struct {
 static void project(const void *state, rfb_span *x)
 {
     const factors *by = state;
-    rfb_apply_diagonal(x, by->signs, 0);
-    rfb_apply_circulant(x, by->plan, by->spectra);
+    rfb_apply_diagonal(x, &by->signs, 0);
+    rfb_apply_circulant(x, by->plan, &by->spectra);
 }
 
 static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)

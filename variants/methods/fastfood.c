@@ -63,12 +63,12 @@ typedef struct {
 static void project(const void *state, rfb_span *x)
 {
     const factors *by = state;
-    rfb_apply_diagonal(x, by->b, 0);
+    rfb_apply_diagonal(x, &by->b, 0);
     rfb_apply_hadamard(x);
     rfb_apply_permutation(x, by->p);
-    rfb_apply_diagonal(x, by->g, 0);
+    rfb_apply_diagonal(x, &by->g, 0);
     rfb_apply_hadamard(x);
-    rfb_apply_diagonal(x, by->s, 0);
+    rfb_apply_diagonal(x, &by->s, 0);
 }
 
 static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)

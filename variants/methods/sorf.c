@@ -107,14 +107,14 @@ static void project(const void *state, rfb_span *x)
     const factors *by = state;
     for (size_t round = 0; round < by->d.rows; round++) {
         if (by->fft) {
-            rfb_apply_complex_diagonal(x, by->d, round);
+            rfb_apply_complex_diagonal(x, &by->d, round);
             rfb_apply_fft(x, by->fft);
         } else {
-            rfb_apply_diagonal(x, by->d, round);
+            rfb_apply_diagonal(x, &by->d, round);
             rfb_apply_hadamard(x);
         }
     }
-    rfb_apply_diagonal(x, by->r, 0);
+    rfb_apply_diagonal(x, &by->r, 0);
 }
 
 static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)

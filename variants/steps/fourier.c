@@ -56,7 +56,8 @@ fourier_columns fourier_columns_of(const rfb_map *map)
 
 void rfb_cos_sin(rfb_view angles, const void *amplitudes, rfb_matrix z)
 {
-    fourier_features((fourier_columns){.form = RFB_FORM_PAIRED, .amplitudes = amplitudes}, 0, angles, NULL, z);
+    loops_for(z.precision)
+        ->fourier(&(fourier_columns){.form = RFB_FORM_PAIRED, .amplitudes = amplitudes}, 0, angles, NULL, z);
 }
 
 const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *factors)
@@ -66,12 +67,6 @@ const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *fa
     for (size_t i = 0; i < x.rows; i++)
         factors[i] = exp(rfb_kernel_log_envelope(kernel, rfb_squared_norm(x, i)));
     return factors;
-}
-
-rfb_matrix fourier_block(rfb_fourier_form form, rfb_matrix z, size_t row, size_t rows, size_t first, size_t count)
-{
-    size_t each = form == RFB_FORM_PAIRED ? 2 : 1;
-    return rfb_matrix_block(z, row, first * each, rows, min_size(count * each, z.cols - first * each));
 }
 
 rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits)
@@ -113,8 +108,9 @@ typedef struct {
 static void write_features(const void *state, size_t row, size_t first, rfb_matrix tile)
 {
     const destination *to = state;
-    fourier_features(to->columns, first, rfb_as_view(tile), to->envelopes ? to->envelopes + row : NULL,
-                     fourier_block(to->columns.form, to->z, row, tile.rows, first, tile.cols));
+    loops_for(tile.precision)
+        ->fourier(&to->columns, first, rfb_as_view(tile), to->envelopes ? to->envelopes + row : NULL,
+                  fourier_block(to->columns.form, to->z, row, tile.rows, first, tile.cols));
 }
 
 void rfb_fourier_transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch)

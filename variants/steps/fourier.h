@@ -3,6 +3,7 @@
 #define STEPS_FOURIER_H
 
 #include "numerics/loops.h"
+#include "numerics/sizes.h"
 
 /* As rfb_fourier_describe, without the memory of a projection. */
 rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
@@ -11,15 +12,12 @@ fourier_columns fourier_columns_of(const rfb_map *map);
 /* Fills `factors` with the kernel's envelope at each row and returns it, or returns NULL where that is 1. */
 const double *fourier_envelopes(const rfb_kernel *kernel, rfb_view x, double *factors);
 
-/* Fills z, which starts at the first column of frequency `first`, from projections on the frequencies from there on.
- * Each row is multiplied by its element of `row_factors`, unless that is NULL. */
-static inline void fourier_features(fourier_columns columns, size_t first, rfb_view angles, const double *row_factors,
-                                    rfb_matrix z)
-{
-    loops_for(z.precision)->fourier(&columns, first, angles, row_factors, z);
-}
-
 /* The columns of z, in `rows` rows from `row`, that belong to `count` frequencies from `first`. */
-rfb_matrix fourier_block(rfb_fourier_form form, rfb_matrix z, size_t row, size_t rows, size_t first, size_t count);
+static inline rfb_matrix fourier_block(rfb_fourier_form form, rfb_matrix z, size_t row, size_t rows, size_t first,
+                                       size_t count)
+{
+    size_t each = form == RFB_FORM_PAIRED ? 2 : 1;
+    return rfb_matrix_block(z, row, first * each, rows, min_size(count * each, z.cols - first * each));
+}
 
 #endif

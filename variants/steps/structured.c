@@ -209,16 +209,17 @@ static void flush_diagonal(rfb_span *x)
     x->diagonal = NULL;
 }
 
-void rfb_apply_diagonal(rfb_span *x, rfb_view diagonals, size_t row)
+void rfb_apply_diagonal(rfb_span *x, const rfb_view *diagonals, size_t row)
 {
+    const void *diagonal = rfb_view_block(*diagonals, row, 0, 1, 1).data;
     flush_diagonal(x);
-    x->diagonal = rfb_view_block(diagonals, row, 0, 1, 1).data;
+    x->diagonal = diagonal;
 }
 
-void rfb_apply_complex_diagonal(rfb_span *x, rfb_view diagonals, size_t row)
+void rfb_apply_complex_diagonal(rfb_span *x, const rfb_view *diagonals, size_t row)
 {
     flush_diagonal(x);
-    x->loops->multiply_complex(x->values, rfb_view_block(diagonals, row, x->first, 1, 1).data, in_place(x),
+    x->loops->multiply_complex(x->values, rfb_view_block(*diagonals, row, x->first, 1, 1).data, in_place(x),
                                x->stack.span / 2);
     x->values = in_place(x);
 }
@@ -230,15 +231,20 @@ void rfb_apply_permutation(rfb_span *x, const rfb_permutations *permutations)
     x->values = elsewhere(x);
 }
 
+static __attribute__((cold, noinline)) const void *ones(const rfb_span *x)
+{
+    for (size_t j = 0; j < x->stack.span; j++)
+        rfb_set(rfb_matrix_of(elsewhere(x), 1, x->stack.span, x->precision), 0, j, 1);
+    return elsewhere(x);
+}
+
 void rfb_apply_hadamard(rfb_span *x)
 {
-    /* The tuned loop always takes a diagonal, so without one it gets ones. */
-    const void *diagonal = x->diagonal ? waiting_diagonal(x) : elsewhere(x);
-    for (size_t j = 0; !x->diagonal && j < x->stack.span; j++)
-        rfb_set(rfb_matrix_of(elsewhere(x), 1, x->stack.span, x->precision), 0, j, 1);
-    x->loops->hadamard(x->values, diagonal, in_place(x), x->stack.span, x->stack.length);
+    /* The tuned loop always takes a diagonal. */
+    const void *diagonal = x->diagonal ? waiting_diagonal(x) : ones(x), *in = x->values;
     x->values = in_place(x);
     x->diagonal = NULL;
+    x->loops->hadamard(in, diagonal, x->values, x->stack.span, x->stack.length);
 }
 
 /* FFTW may overwrite its input, which must therefore not be the row. */
@@ -257,11 +263,11 @@ void rfb_apply_fft(rfb_span *x, const rfb_fft *complex_plan)
     FFTW(complex_plan, execute_dft, complex_plan->forward, in, x->values);
 }
 
-void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, rfb_view spectra)
+void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, const rfb_view *spectra)
 {
     void *values = fft_input(x), *spectrum = elsewhere(x);
     size_t length = x->stack.length, per_block = length / 2 + 1;
-    const void *factors = rfb_view_block(spectra, 0, 2 * (x->first / length) * per_block, 1, 1).data;
+    const void *factors = rfb_view_block(*spectra, 0, 2 * (x->first / length) * per_block, 1, 1).data;
     FFTW(real_plan, execute_dft_r2c, real_plan->forward, values, spectrum);
     x->loops->multiply_complex(spectrum, factors, spectrum, x->stack.span / length * per_block);
     FFTW(real_plan, execute_dft_c2r, real_plan->backward, spectrum, values);
@@ -275,6 +281,8 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
     void *work = scratch_take(&scratch, room);
     rfb_span span = {loops_for(x.precision), stack, x.precision, .row = padded, .work = work, .spare = scratch};
     fourier_columns columns = fourier_columns_of(map);
+    const rfb_kernel *kernel = rfb_map_problem(map)->kernel;
+    bool has_envelope = !rfb_kernel_has(kernel, RFB_KERNEL_SHIFT_INVARIANT);
 
     for (size_t i = 0; i < x.rows; i++) {
         rfb_view row = rfb_view_block(x, i, 0, 1, x.cols);
@@ -282,7 +290,7 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
         for (size_t filled = stack.length; filled < stack.span; filled *= 2)
             memcpy(padded + filled * size, padded, min_size(filled, stack.span - filled) * size);
         double factor;
-        const double *envelope = fourier_envelopes(rfb_map_problem(map)->kernel, row, &factor);
+        const double *envelope = has_envelope ? fourier_envelopes(kernel, row, &factor) : NULL;
         for (size_t first = 0; first < stack.count; first += stack.span) {
             span.first = first;
             span.values = padded;
@@ -290,8 +298,8 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
             project(factors, &span);
             columns.scales = span.diagonal;
             size_t used = min_size(stack.span, stack.count - first);
-            fourier_features(columns, first, rfb_view_of(span.values, 1, used, x.precision), envelope,
-                             fourier_block(stack.form, z, i, 1, first, used));
+            span.loops->fourier(&columns, first, rfb_view_of(span.values, 1, used, x.precision), envelope,
+                                fourier_block(stack.form, z, i, 1, first, used));
         }
     }
 }

@@ -31,25 +31,28 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
 
 static void identity(const void *map, rfb_span *x)
 {
-    rfb_apply_diagonal(x, rfb_map_array(map, "diagonals"), ONES);
+    rfb_view diagonals = rfb_map_array(map, "diagonals");
+    rfb_apply_diagonal(x, &diagonals, ONES);
 }
 
 /* H H = p I. */
 static void two_hadamards(const void *map, rfb_span *x)
 {
+    rfb_view diagonals = rfb_map_array(map, "diagonals");
     rfb_apply_hadamard(x);
     rfb_apply_hadamard(x);
-    rfb_apply_diagonal(x, rfb_map_array(map, "diagonals"), NORMALISER);
+    rfb_apply_diagonal(x, &diagonals, NORMALISER);
 }
 
 /* On p/2 complex numbers, F^4 = (p/2)^2 I, which is 4p I at p = 16. */
 static void four_ffts(const void *map, rfb_span *x)
 {
+    rfb_view diagonals = rfb_map_array(map, "diagonals");
     for (int i = 0; i < 4; i++)
         rfb_apply_fft(x, rfb_map_handle(map));
-    rfb_apply_diagonal(x, rfb_map_array(map, "diagonals"), NORMALISER);
-    rfb_apply_diagonal(x, rfb_map_array(map, "diagonals"), HALVES);
-    rfb_apply_diagonal(x, rfb_map_array(map, "diagonals"), HALVES);
+    rfb_apply_diagonal(x, &diagonals, NORMALISER);
+    rfb_apply_diagonal(x, &diagonals, HALVES);
+    rfb_apply_diagonal(x, &diagonals, HALVES);
 }
 
 static rfb_span_projector *chosen;

@@ -52,15 +52,15 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
 
 /* A diagonal is one row of an array in the map's precision, with `total` columns; the last factor needs only `count`.
  * A real diagonal takes no time of its own before a Hadamard transform, or as the last factor. */
-void rfb_apply_diagonal(rfb_span *x, rfb_view diagonals, size_t row);
-void rfb_apply_complex_diagonal(rfb_span *x, rfb_view diagonals, size_t row);
+void rfb_apply_diagonal(rfb_span *x, const rfb_view *diagonals, size_t row);
+void rfb_apply_complex_diagonal(rfb_span *x, const rfb_view *diagonals, size_t row);
 void rfb_apply_permutation(rfb_span *x, const rfb_permutations *permutations);
 /* Neither is normalised: the Hadamard matrix has entries +-1, and the complex DFT entries of modulus 1. */
 void rfb_apply_hadamard(rfb_span *x);
 void rfb_apply_fft(rfb_span *x, const rfb_fft *complex_plan);
 /* Circular convolution: the real FFT, a product with each block's p/2 + 1 complex numbers in the one row of `spectra`,
  * and the inverse FFT without its factor 1/p. */
-void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, rfb_view spectra);
+void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, const rfb_view *spectra);
 
 RFB_END_DECLS
 
