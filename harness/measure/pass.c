@@ -53,8 +53,7 @@ rfb_map *pass_fit(const sweep_pass *pass, GError **error)
 
 double pass_prefix_factor(const rfb_map *map, size_t width)
 {
-    bool averaged = rfb_map_description(map)->traits & RFB_AVERAGED;
-    return averaged ? sqrt((double)rfb_map_problem(map)->width / (double)width) : 1;
+    return rfb_map_prefix_factor(map, width);
 }
 
 typedef struct {

@@ -73,8 +73,7 @@ sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, 
 
 static char *digest_of(GVariant *description)
 {
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, g_variant_get_data(description),
-                                       g_variant_get_size(description));
+    return digest_bytes(g_variant_get_data(description), g_variant_get_size(description));
 }
 
 static bool is_timed(const sweep_pass *pass)

@@ -1,4 +1,5 @@
 #include "sweep/key.h"
+#include "common/digest.h"
 
 #include "measure/description.h"
 
@@ -9,12 +10,11 @@
 /* Fills `out` with the leading bytes of the SHA-256 of two parts, one of which has a fixed size. */
 static void hash(const void *first, size_t first_size, const void *second, size_t second_size, void *out, size_t size)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, first, (gssize)first_size);
-    g_checksum_update(sum, second, (gssize)second_size);
-    guint8 digest[32];
-    g_checksum_get_digest(sum, digest, &(gsize){sizeof digest});
-    memcpy(out, digest, size);
+    struct sha256_ctx sum;
+    sha256_init(&sum);
+    sha256_update(&sum, first_size, first);
+    sha256_update(&sum, second_size, second);
+    sha256_digest(&sum, size, out);
 }
 
 journal_maker key_of_maker(const json_t *maker)

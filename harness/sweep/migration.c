@@ -1,4 +1,5 @@
 #include "sweep/migration.h"
+#include "common/digest.h"
 
 #include "measure/metric.h"
 #include "sweep/key.h"
@@ -46,28 +47,29 @@ static const char *const COLUMNS[] = {
 };
 static const char *const ARRAYS[] = {"profile.csv", "gram.csv"};
 
-static void add_integer(GChecksum *hash, uint64_t value)
+static void add_integer(struct sha256_ctx *hash, uint64_t value)
 {
-    g_checksum_update(hash, (const guchar *)&value, sizeof value);
+    sha256_update(hash, sizeof value, (const uint8_t *)&value);
 }
 
-static void add_bytes(GChecksum *hash, const void *bytes, size_t length)
+static void add_bytes(struct sha256_ctx *hash, const void *bytes, size_t length)
 {
     add_integer(hash, length);
-    g_checksum_update(hash, bytes, (gssize)length);
+    if (length)
+        sha256_update(hash, length, bytes);
 }
 
-static void add_number(GChecksum *hash, double value)
+static void add_number(struct sha256_ctx *hash, double value)
 {
     add_bytes(hash, &value, sizeof value);
 }
 
-static void add_text(GChecksum *hash, const char *text)
+static void add_text(struct sha256_ctx *hash, const char *text)
 {
     add_bytes(hash, text, text ? strlen(text) : 0);
 }
 
-static void add_settings(GChecksum *hash, const rfb_param *params, const rfb_settings *settings)
+static void add_settings(struct sha256_ctx *hash, const rfb_param *params, const rfb_settings *settings)
 {
     size_t count = 0;
     while (params && params[count].name)
@@ -76,12 +78,9 @@ static void add_settings(GChecksum *hash, const rfb_param *params, const rfb_set
 }
 
 /* Replaces the key's settings by the hash of all that was added, and starts the next hash from them. */
-static void narrow(GChecksum *hash, journal_key *key)
+static void narrow(struct sha256_ctx *hash, journal_key *key)
 {
-    guint8 digest[32];
-    g_checksum_get_digest(hash, digest, &(gsize){sizeof digest});
-    memcpy(key->settings, digest, sizeof key->settings);
-    g_checksum_reset(hash);
+    sha256_digest(hash, sizeof key->settings, key->settings);
     add_bytes(hash, key->settings, sizeof key->settings);
 }
 
@@ -94,7 +93,8 @@ bool migration_find_maker(const json_t *manifest, run_notes *notes, journal_key 
         return true;
     if (!json_object_get(manifest, FIELDS[0]) || json_object_get(manifest, "code_sha256"))
         return false;
-    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    struct sha256_ctx state, *hash = &state;
+    sha256_init(hash);
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         add_text(hash, json_string_value(json_object_get(manifest, FIELDS[i])));
     *maker = (journal_key){0};
@@ -105,10 +105,11 @@ bool migration_find_maker(const json_t *manifest, run_notes *notes, journal_key 
 }
 
 /* Returns a hash that has started on a job of the stage. */
-static GChecksum *hash_stage(const sweep_config *config, journal_key key, const dataset_spec *spec,
-                             const sweep_stage *stage, double sigma)
+static struct sha256_ctx hash_stage(const sweep_config *config, journal_key key, const dataset_spec *spec,
+                                    const sweep_stage *stage, double sigma)
 {
-    GChecksum *hash = g_checksum_new(G_CHECKSUM_SHA256);
+    struct sha256_ctx state, *hash = &state;
+    sha256_init(hash);
     g_autofree char *fingerprint = dataset_spec_fingerprint(spec);
     add_bytes(hash, key.settings, sizeof key.settings);
     add_text(hash, stage->split->data->digest);
@@ -131,7 +132,7 @@ static GChecksum *hash_stage(const sweep_config *config, journal_key key, const 
     add_integer(hash, option_number(config->options, "ridge.intercept") == 1);
     add_number(hash, option_number(config->options, "spectral_lambda"));
     narrow(hash, &key);
-    return hash;
+    return state;
 }
 
 /* A metric that 0.1.0 did not have sets a bit that none of its keys has. */
@@ -152,12 +153,12 @@ static uint64_t metric_bits(metric_list metrics)
 static bool try_sigma(const sweep_config *config, plan_history history, planned_stage *stage, const sweep_stage *made,
                       double sigma)
 {
-    g_autoptr(GChecksum) start = hash_stage(config, *history.maker_0_1, stage->dataset->choice->spec, made, sigma);
+    struct sha256_ctx start = hash_stage(config, *history.maker_0_1, stage->dataset->choice->spec, made, sigma);
     bool found = false;
     for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
         g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
         const variant_entry *entry = stage->entrants[job->entrant].variant->entry;
-        g_autoptr(GChecksum) hash = g_checksum_copy(start);
+        struct sha256_ctx state = start, *hash = &state;
         add_text(hash, entry->variant->name);
         add_integer(hash, entry->origin);
         add_text(hash, entry->digest);
