@@ -72,7 +72,8 @@ typedef struct {
     const double *offset, *divisor; /* x = (raw - offset) / divisor, a column at a time */
     const double *truth_train;      /* targets without their noise, where a generator knows them; else NULL */
     double noise_deviation;
-    struct split_storage *storage; /* private */
+    const double *fills; /* what stands in for a missing value in each column, or NULL */
+    GPtrArray *storage;  /* private */
 } data_split;
 
 /* Refuses a split whose training rows hold one class, without making it. */
@@ -110,7 +111,8 @@ void scaling_apply(rfb_matrix x, const double *offset, const double *divisor);
 
 /* ---- Plain arrays of numbers in files ---- */
 
-/* Each writes a float64 .npy file, atomically. The matrix may have either precision and any stride. */
+/* Each writes a new float64 .npy file, such as a draft of owned_files. The matrix may have either precision and any
+ * stride. */
 bool npy_write_matrix(const char *path, rfb_view values, GError **error);
 bool npy_write_vector(const char *path, const double *values, size_t count, GError **error);
 /* The same for a matrix that is never held whole: `fill` gives the float64 rows from `first` on. */

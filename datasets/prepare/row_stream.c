@@ -8,14 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-/* ---- The description: the text form of a GVariant, which reads back exactly ---- */
-
-typedef struct {
+typedef struct stream_state {
     column_layout layout;
     double *fills; /* one per feature, or NULL */
-    char *target;
-    char **class_names;
-} data_description;
+    reader *file;
+    row_plan *plan;
+    bool has_ended;
+} stream_state;
+
+/* ---- The description: the text form of a GVariant, which reads back exactly ---- */
 
 /* The columns (name, kind, levels), the target's place, whether it is LIBSVM, the index base, the fills, the target's
  * name and the classes. */
@@ -53,7 +54,7 @@ char *data_split_describe(const data_split *split)
     for (const layout_column *column = layout->columns; column < layout->columns + layout->count; column++)
         g_variant_builder_add(&columns, "(msu^as)", column->name, (guint32)column->kind,
                               column->levels ? (const char *const *)column->levels : none);
-    const double *fills = data_split_fills(split);
+    const double *fills = split->fills;
     GVariant *basics =
         g_variant_new("(a(msuas)tbt@adms^as)", &columns, (guint64)layout->target, (gboolean)layout->is_sparse,
                       (guint64)layout->index_base,
@@ -80,14 +81,14 @@ static bool read_columns(GVariant *columns, column_layout *layout)
     return is_sound;
 }
 
-static bool read_description(GVariant *whole, data_description *description)
+static bool read_description(GVariant *whole, row_stream *stream)
 {
     g_autoptr(GVariant) columns = NULL, fills = NULL;
     guint64 target = 0, index_base = 0;
     gboolean is_sparse = false;
-    g_variant_get(whole, "(@a(msuas)tbt@adms^as)", &columns, &target, &is_sparse, &index_base, &fills,
-                  &description->target, &description->class_names);
-    column_layout *layout = &description->layout;
+    g_variant_get(whole, "(@a(msuas)tbt@adms^as)", &columns, &target, &is_sparse, &index_base, &fills, &stream->target,
+                  &stream->class_names);
+    column_layout *layout = &stream->state->layout;
     *layout = layout_new(g_variant_n_children(columns));
     layout->target = target;
     layout->is_sparse = is_sparse;
@@ -99,7 +100,7 @@ static bool read_description(GVariant *whole, data_description *description)
         return false;
     size_t count = 0;
     const double *values = g_variant_get_fixed_array(fills, &count, sizeof(double));
-    description->fills = g_memdup2(values, count * sizeof(double));
+    stream->state->fills = g_memdup2(values, count * sizeof(double));
     for (size_t i = 0; i < count; i++)
         if (!isfinite(values[i]))
             return false;
@@ -125,7 +126,8 @@ static bool read_entries(GVariant *entries, column_layout *layout)
     return strchr(",;\t| ", dialect->separator) && (dialect->decimal_mark == '.' || dialect->decimal_mark == ',');
 }
 
-static bool read_text(const char *text, data_description *description)
+/* Checks everything that reading rows relies on. */
+static bool read_text(const char *text, row_stream *stream)
 {
     bool is_first = g_str_has_prefix(text, FIRST_VERSION);
     if (!(is_first || g_str_has_prefix(text, VERSION)) || !g_utf8_validate(text, -1, NULL))
@@ -136,37 +138,13 @@ static bool read_text(const char *text, data_description *description)
         return false;
     g_autoptr(GVariant) basics = is_first ? g_variant_ref(whole) : g_variant_get_child_value(whole, 0);
     g_autoptr(GVariant) entries = is_first ? NULL : g_variant_get_child_value(whole, 1);
-    if (!read_description(basics, description))
+    if (!read_description(basics, stream))
         return false;
-    description->layout.merges_numbers = is_first;
-    return is_first || read_entries(entries, &description->layout);
-}
-
-/* Checks everything that reading rows relies on. The description must be cleared even after a failure. */
-static bool description_parse(const char *text, data_description *description, GError **error)
-{
-    *description = (data_description){0};
-    return read_text(text, description) ||
-           input_error(error,
-                       "the model's description of its columns is damaged or from another version; fit it again");
-}
-
-static void description_clear(data_description *description)
-{
-    layout_clear(&description->layout);
-    g_free(description->fills);
-    g_free(description->target);
-    g_strfreev(description->class_names);
+    stream->state->layout.merges_numbers = is_first;
+    return is_first || read_entries(entries, &stream->state->layout);
 }
 
 /* ---- The stream ---- */
-
-typedef struct stream_state {
-    data_description description;
-    reader *file;
-    row_plan *plan;
-    bool has_ended;
-} stream_state;
 
 /* Gives the column the model's levels. Any other label gets the code after theirs, which sets no feature. */
 static size_t *close_levels(reader_column *column, const layout_column *trained, bool merges_numbers)
@@ -186,9 +164,12 @@ row_stream *row_stream_open(const char *description, const char *path, const dat
 {
     g_autoptr(row_stream) stream = g_new0(row_stream, 1);
     stream_state *state = stream->state = g_new0(stream_state, 1);
-    const column_layout *layout = &state->description.layout;
-    if (!description_parse(description, &state->description, error) ||
-        !(state->file = files_open_for_model(layout, path, spec, error)))
+    const column_layout *layout = &state->layout;
+    if (!read_text(description, stream)) {
+        input_error(error, "the model's description of its columns is damaged or from another version; fit it again");
+        return NULL;
+    }
+    if (!(state->file = files_open_for_model(layout, path, spec, error)))
         return NULL;
     input_skip_digest(state->file->in);
     g_autofree column_source *sources = columns_match(layout, state->file, false, error);
@@ -198,14 +179,12 @@ row_stream *row_stream_open(const char *description, const char *path, const dat
         if (!layout_is_feature(layout, j))
             continue;
         reader_column *column = &state->file->columns[sources[j].position];
-        column->missing_cure = state->description.fills ? NULL : "fill it in, or fit the model with `missing: mean`";
+        column->missing_cure = state->fills ? NULL : "fill it in, or fit the model with `missing: mean`";
         if (column->kind == COLUMN_TEXT)
             sources[j].ranks = close_levels(column, &layout->columns[j], layout->merges_numbers);
     }
     state->plan = row_plan_new(layout, sources);
     stream->dim = layout_dim(layout);
-    stream->target = state->description.target;
-    stream->class_names = state->description.class_names;
     return g_steal_pointer(&stream);
 }
 
@@ -246,17 +225,17 @@ bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError 
             return false;
         if (result == READ_END)
             break;
-        if (reader_is_sparse(state->file) && !check_indices(&state->description.layout, state->file, error))
+        if (reader_is_sparse(state->file) && !check_indices(&state->layout, state->file, error))
             return false;
         if (state->file->unknown_labels) {
-            if (!check_first_row(&state->description.layout, state->file, error))
+            if (!check_first_row(&state->layout, state->file, error))
                 return false;
             if (stream->unknown_rows++ == 0)
                 stream->first_unknown_line = state->file->line;
         }
         row_plan_apply(state->plan, row, rfb_matrix_row(block, *rows));
         if (state->file->has_missing)
-            scaling_fill(rfb_matrix_block(block, *rows, 0, 1, stream->dim), state->description.fills);
+            scaling_fill(rfb_matrix_block(block, *rows, 0, 1, stream->dim), state->fills);
         ++*rows;
     }
     return true;
@@ -266,7 +245,10 @@ void row_stream_free(row_stream *stream)
 {
     if (!stream)
         return;
-    description_clear(&stream->state->description);
+    g_free(stream->target);
+    g_strfreev(stream->class_names);
+    layout_clear(&stream->state->layout);
+    g_free(stream->state->fills);
     reader_free(stream->state->file);
     row_plan_free(stream->state->plan);
     g_free(stream->state);

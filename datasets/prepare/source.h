@@ -25,7 +25,4 @@ bool source_read_files(const dataset_spec *spec, const char *const paths[FILE_CO
 /* Adds a line to the questions. Loading goes on, so that the user meets all of them at once. */
 void source_ask(dataset_source *source, const char *question);
 
-/* The value that stands in for a missing one in each column, or NULL. */
-const double *data_split_fills(const data_split *split);
-
 #endif

@@ -8,10 +8,12 @@
 #include <rffbench/random.h>
 #include <stdlib.h>
 
-typedef struct split_storage {
-    double *x_train, *x_test, *x_eval, *y_train, *y_test, *truth;
-    double *offset, *divisor, *fills;
-} split_storage;
+/* Gives an array, which may be NULL, to the split to free. */
+static double *owned(data_split *split, double *array)
+{
+    g_ptr_array_add(split->storage, array);
+    return array;
+}
 
 /* 0 to count - 1, with a uniform sample of `take` of them at the front. */
 static size_t *sample_rows(size_t count, size_t take, uint64_t id, const char *purpose)
@@ -95,11 +97,13 @@ bool data_split_check(const dataset *data, uint64_t id, GError **error)
                          error);
 }
 
-static bool gather(data_split *split, size_t eval_rows, bool is_last)
+enum { TRAIN, TEST, EVAL, ARRAY_COUNT };
+
+/* In sample, `x[TEST]` stays NULL. */
+static bool gather(data_split *split, double *x[ARRAY_COUNT], size_t eval_rows, bool is_last)
 {
     const dataset *data = split->data;
     source_part *whole = &data->source->parts[PART_MAIN], *given = &data->source->parts[PART_TEST];
-    split_storage *storage = split->storage;
     g_autofree size_t *order = draw_order(data, split->id);
     /* In sample the test rows are the training rows, whose order must stay. */
     g_autofree size_t *test_order = given->table.rows ? NULL : g_memdup2(order, data->test_rows * sizeof *order);
@@ -112,78 +116,74 @@ static bool gather(data_split *split, size_t eval_rows, bool is_last)
     sort_rows(eval, eval_rows, data->test_rows);
     for (size_t i = 0; test_order && i < eval_rows; i++)
         eval[i] = test_order[eval[i]];
-    storage->x_eval = gather_rows(&test->table, test_plan, eval, eval_rows, data->dim);
+    x[EVAL] = owned(split, gather_rows(&test->table, test_plan, eval, eval_rows, data->dim));
     if (!split->eval_in_sample) {
-        storage->x_test = gather_rows(&test->table, test_plan, test_order, data->test_rows, data->dim);
-        storage->y_test = gather_values(targets_of(test), test_order, data->test_rows);
+        x[TEST] = owned(split, gather_rows(&test->table, test_plan, test_order, data->test_rows, data->dim));
+        split->y_test = owned(split, gather_values(targets_of(test), test_order, data->test_rows));
     }
     if (is_last)
         row_table_release(&given->table, given->table.rows);
 
     const size_t *train = order + rows_cut_for_testing(data);
-    storage->y_train = gather_values(targets_of(whole), train, data->train_rows);
-    storage->truth = gather_values(whole->truth, train, data->train_rows);
-    storage->x_train = is_last ? gather_last_rows(&whole->table, plan, train, data->train_rows, data->dim)
-                               : gather_rows(&whole->table, plan, train, data->train_rows, data->dim);
-    return storage->x_train && storage->x_eval && (storage->x_test || split->eval_in_sample);
+    split->y_train = owned(split, gather_values(targets_of(whole), train, data->train_rows));
+    split->truth_train = owned(split, gather_values(whole->truth, train, data->train_rows));
+    x[TRAIN] = owned(split, is_last ? gather_last_rows(&whole->table, plan, train, data->train_rows, data->dim)
+                                    : gather_rows(&whole->table, plan, train, data->train_rows, data->dim));
+    return x[TRAIN] && x[EVAL] && (x[TEST] || split->eval_in_sample);
 }
 
-static bool scale(const dataset *data, split_storage *storage, size_t eval_rows)
+static bool scale(data_split *split, double *x[ARRAY_COUNT], size_t eval_rows)
 {
-    const rfb_matrix arrays[] = {
-        rfb_matrix_of(storage->x_train, data->train_rows, data->dim, RFB_FLOAT64),
-        rfb_matrix_of(storage->x_test, storage->x_test ? data->test_rows : 0, data->dim, RFB_FLOAT64),
-        rfb_matrix_of(storage->x_eval, eval_rows, data->dim, RFB_FLOAT64),
-    };
-    rfb_view train = rfb_as_view(arrays[0]);
+    const dataset *data = split->data;
+    const size_t rows[ARRAY_COUNT] = {data->train_rows, x[TEST] ? data->test_rows : 0, eval_rows};
     if (data->source->fills_missing) {
-        storage->fills = g_new0(double, data->dim);
-        scaling_find_fills(train, storage->fills);
-        if (!rfb_all_finite(rfb_view_of(storage->fills, 1, data->dim, RFB_FLOAT64)))
+        double *fills = owned(split, g_new0(double, data->dim));
+        scaling_find_fills(split->x_train, fills);
+        if (!rfb_all_finite(rfb_view_of(fills, 1, data->dim, RFB_FLOAT64)))
             return false;
-        for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-            scaling_fill(arrays[i], storage->fills);
+        for (size_t i = 0; i < ARRAY_COUNT; i++)
+            scaling_fill(rfb_matrix_of(x[i], rows[i], data->dim, RFB_FLOAT64), fills);
+        split->fills = fills;
     }
-    storage->offset = g_new(double, data->dim);
-    storage->divisor = g_new(double, data->dim);
-    if (!scaling_fit(data->source->scaling, train, storage->offset, storage->divisor))
+    double *offset = owned(split, g_new(double, data->dim)), *divisor = owned(split, g_new(double, data->dim));
+    split->offset = offset;
+    split->divisor = divisor;
+    if (!scaling_fit(data->source->scaling, split->x_train, offset, divisor))
         return false;
     if (data->source->scaling == SCALING_NONE)
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        scaling_apply(arrays[i], storage->offset, storage->divisor);
-    return !storage->x_test || rfb_all_finite(rfb_as_view(arrays[1]));
+    for (size_t i = 0; i < ARRAY_COUNT; i++)
+        scaling_apply(rfb_matrix_of(x[i], rows[i], data->dim, RFB_FLOAT64), offset, divisor);
+    return !x[TEST] || rfb_all_finite(split->x_test);
 }
 
 static data_split *make_split(const dataset *data, uint64_t id, size_t eval_points, bool is_last, GError **error)
 {
-    g_assert(!data->source->parts[PART_MAIN].table.released_blocks);
+    const dataset_source *source = data->source;
+    g_assert(!source->parts[PART_MAIN].table.released_blocks);
     g_autoptr(data_split) split = g_new(data_split, 1);
-    split_storage *storage = g_new0(split_storage, 1);
-    bool in_sample = data->source->in_sample;
-    *split = (data_split){.data = data, .id = id, .eval_in_sample = in_sample, .storage = storage};
+    *split = (data_split){.data = data,
+                          .id = id,
+                          .eval_in_sample = source->in_sample,
+                          .noise_deviation = source->noise_deviation,
+                          .storage = g_ptr_array_new_with_free_func(free)};
     size_t eval_rows = MIN(eval_points, data->test_rows);
-    if (!gather(split, eval_rows, is_last)) {
-        input_error(error, "%s: there is no memory for a split; lower `max_train`", data->source->name);
+    double *x[ARRAY_COUNT] = {NULL};
+    if (!gather(split, x, eval_rows, is_last)) {
+        input_error(error, "%s: there is no memory for a split; lower `max_train`", source->name);
         return NULL;
     }
-    if (data->task == TASK_CLASSIFICATION && !check_classes(data, id, storage->y_train, NULL, error))
+    split->x_train = rfb_view_of(x[TRAIN], data->train_rows, data->dim, RFB_FLOAT64);
+    split->x_test = rfb_view_of(x[source->in_sample ? TRAIN : TEST], data->test_rows, data->dim, RFB_FLOAT64);
+    split->x_eval = rfb_view_of(x[EVAL], eval_rows, data->dim, RFB_FLOAT64);
+    split->y_test = source->in_sample ? split->y_train : split->y_test;
+    if (data->task == TASK_CLASSIFICATION && !check_classes(data, id, split->y_train, NULL, error))
         return NULL;
-    if (!scale(data, storage, eval_rows)) {
+    if (!scale(split, x, eval_rows)) {
         input_error(error, "%s: scaling overflows on values near 1e308; look for a placeholder in the data",
-                    data->source->name);
+                    source->name);
         return NULL;
     }
-    split->x_train = rfb_view_of(storage->x_train, data->train_rows, data->dim, RFB_FLOAT64);
-    split->x_test =
-        rfb_view_of(in_sample ? storage->x_train : storage->x_test, data->test_rows, data->dim, RFB_FLOAT64);
-    split->x_eval = rfb_view_of(storage->x_eval, eval_rows, data->dim, RFB_FLOAT64);
-    split->y_train = storage->y_train;
-    split->y_test = in_sample ? storage->y_train : storage->y_test;
-    split->offset = storage->offset;
-    split->divisor = storage->divisor;
-    split->truth_train = storage->truth;
-    split->noise_deviation = data->source->noise_deviation;
     return g_steal_pointer(&split);
 }
 
@@ -197,25 +197,9 @@ data_split *data_split_last(dataset *data, uint64_t id, size_t eval_points, GErr
     return make_split(data, id, eval_points, true, error);
 }
 
-const double *data_split_fills(const data_split *split)
-{
-    return split->storage->fills;
-}
-
 void data_split_free(data_split *split)
 {
-    if (!split)
-        return;
-    split_storage *storage = split->storage;
-    free(storage->x_train);
-    free(storage->x_test);
-    free(storage->x_eval);
-    g_free(storage->y_train);
-    g_free(storage->y_test);
-    g_free(storage->truth);
-    g_free(storage->offset);
-    g_free(storage->divisor);
-    g_free(storage->fills);
-    g_free(storage);
+    if (split)
+        g_ptr_array_unref(split->storage);
     g_free(split);
 }

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gunixoutputstream.h>
-#include <glib/gstdio.h>
 #include <rffbench/linalg.h>
+#include <unistd.h>
 
 enum { NPY_HEADER_BYTES = 128, NPY_PREFIX_BYTES = 10, BLOCK_VALUES = 8192 };
 
@@ -17,43 +17,32 @@ typedef struct {
     const void *context;
 } row_blocks;
 
-static bool write_elements(GOutputStream *out, row_blocks values, GError **error)
-{
-    g_autofree double *data = g_new(double, MIN(values.block_rows, values.rows) * values.cols);
-    for (size_t first = 0; values.cols && first < values.rows; first += values.block_rows) {
-        rfb_matrix block = rfb_matrix_of(data, MIN(values.block_rows, values.rows - first), values.cols, RFB_FLOAT64);
-        values.fill(values.context, first, block);
-        if (!g_output_stream_write_all(out, data, block.rows * block.cols * sizeof *data, NULL, NULL, error))
-            return false;
-    }
-    return true;
-}
-
-static bool write_contents(GOutputStream *out, const char *shape, row_blocks values, GError **error)
+static bool write_contents(int descriptor, const char *shape, row_blocks values, GError **error)
 {
     char header[NPY_HEADER_BYTES + 1] = "\x93NUMPY\1\0";
     header[NPY_PREFIX_BYTES - 2] = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
-    g_autofree char *fields = g_strdup_printf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", shape);
+    g_autofree char *entries = g_strdup_printf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", shape);
     g_snprintf(header + NPY_PREFIX_BYTES, sizeof header - NPY_PREFIX_BYTES, "%-*s\n",
-               NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, fields);
-    return g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, error) &&
-           write_elements(out, values, error);
+               NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, entries);
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, false);
+    bool is_written = g_output_stream_write_all(out, header, NPY_HEADER_BYTES, NULL, NULL, error);
+    g_autofree double *data = g_new(double, MIN(values.block_rows, values.rows) * values.cols);
+    for (size_t first = 0; is_written && values.cols && first < values.rows; first += values.block_rows) {
+        rfb_matrix block = rfb_matrix_of(data, MIN(values.block_rows, values.rows - first), values.cols, RFB_FLOAT64);
+        values.fill(values.context, first, block);
+        is_written = g_output_stream_write_all(out, data, block.rows * block.cols * sizeof *data, NULL, NULL, error);
+    }
+    return is_written;
 }
 
 static bool write_npy(const char *path, const char *shape, row_blocks values, GError **error)
 {
-    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return input_error(error, "%s: cannot write the file: %s", path, g_strerror(errno));
-    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, true);
     g_autoptr(GError) cause = NULL;
-    if (write_contents(out, shape, values, &cause) && g_output_stream_close(out, NULL, &cause) &&
-        g_rename(temporary, path) == 0)
-        return true;
-    input_error(error, "%s: cannot write the file: %s", path, cause ? cause->message : g_strerror(errno));
-    g_unlink(temporary);
-    return false;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool is_written = descriptor >= 0 && write_contents(descriptor, shape, values, &cause);
+    bool is_closed = descriptor >= 0 && close(descriptor) == 0;
+    return (is_written && is_closed) ||
+           input_error(error, "%s: cannot write the file: %s", path, cause ? cause->message : g_strerror(errno));
 }
 
 bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_rows, npy_filler *fill,
@@ -67,8 +56,8 @@ bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *
                           GError **error)
 {
     g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
-    g_autoptr(GOutputStream) out = g_unix_output_stream_new(descriptor, false);
-    return write_contents(out, shape, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context}, error);
+    return write_contents(descriptor, shape, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context},
+                          error);
 }
 
 static void copy_rows(const void *view, size_t first, rfb_matrix block)

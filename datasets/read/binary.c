@@ -149,9 +149,10 @@ static read_result binary_next(reader *self, raw_row *row, GError **error)
     *row = (raw_row){self->fields, self->width};
     if (array->is_column_major && is_past_end)
         return READ_END;
-    if (array->is_column_major)
-        return take_elements(self, in->start + (self->rows - 1) * array->size, rows * array->size, error) ? READ_OK
-                                                                                                          : READ_FAILED;
+    if (array->is_column_major) {
+        const char *first = in->start + (self->rows - 1) * array->size;
+        return take_elements(self, first, rows * array->size, error) ? READ_OK : READ_FAILED;
+    }
 
     if (!input_need(in, size, error))
         return READ_FAILED;

@@ -10,10 +10,7 @@
 #define OPENML "https://www.openml.org/data/download/"
 #define HASTIE "https://hastie.su.domains/ElemStatLearn/datasets/"
 #define ZALANDO "https://github.com/zalandoresearch/fashion-mnist/raw/master/data/fashion/"
-#define FILE_AT(folder, name)                                                                                          \
-    {                                                                                                                  \
-        name, folder name                                                                                              \
-    }
+#define FILE_AT(folder, name) name, folder name
 
 extern const unsigned char embedded_digits_csv_gz[], embedded_diabetes_csv[];
 extern const unsigned embedded_digits_csv_gz_len, embedded_diabetes_csv_len;
@@ -85,7 +82,7 @@ static const catalogue_entry entries[] = {
     {
         {"ijcnn1", "a competition's time series", "IJCNN 2001", "LIBSVM Data", 141691, 22, TASK_CLASSIFICATION},
         .test_rows = 91701,
-        .files = {FILE_AT(LIBSVM "binary/", "ijcnn1.bz2"), FILE_AT(LIBSVM "binary/", "ijcnn1.t.bz2")},
+        .files = {{FILE_AT(LIBSVM "binary/", "ijcnn1.bz2")}, {FILE_AT(LIBSVM "binary/", "ijcnn1.t.bz2")}},
     },
     {
         {"cod-rna", "the detection of non-coding RNA", "Uzilov et al. 2006", "LIBSVM Data", 331152, 8,
@@ -122,8 +119,10 @@ static const catalogue_entry entries[] = {
          TASK_CLASSIFICATION},
         .test_rows = 10000,
         .scaling = "shared",
-        .files = {FILE_AT(ZALANDO, "train-images-idx3-ubyte.gz"), FILE_AT(ZALANDO, "t10k-images-idx3-ubyte.gz"),
-                  FILE_AT(ZALANDO, "train-labels-idx1-ubyte.gz"), FILE_AT(ZALANDO, "t10k-labels-idx1-ubyte.gz")},
+        .files = {{FILE_AT(ZALANDO, "train-images-idx3-ubyte.gz")},
+                  {FILE_AT(ZALANDO, "t10k-images-idx3-ubyte.gz")},
+                  {FILE_AT(ZALANDO, "train-labels-idx1-ubyte.gz")},
+                  {FILE_AT(ZALANDO, "t10k-labels-idx1-ubyte.gz")}},
         .package = "dataset-fashion-mnist",
         .package_folder = "/usr/share/datasets/fashion-mnist",
     },

@@ -31,11 +31,7 @@ static const number_range NOT_NEGATIVE = {"a number of at least 0", 0, 1e100};
 static const number_range SHARE = {"a number from 0 to 1", 0, 1};
 static const number_range FRACTION = {"a fraction from 0 to below 1, such as 0.2", 0, 1 - 1e-15};
 
-#define CHOICES(...)                                                                                                   \
-    .choices = (const char *const[])                                                                                   \
-    {                                                                                                                  \
-        __VA_ARGS__, NULL                                                                                              \
-    }
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct {
     dataset_key key;
