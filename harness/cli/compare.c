@@ -1,6 +1,7 @@
 #include "stats/compare.h"
 #include "cli/command.h"
 #include "common/error.h"
+#include "stats/cell.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,20 +15,27 @@ static void print_means(const comparison *result, const char *before, const char
                                            [VERDICT_WORSE] = "WORSE",
                                            [VERDICT_UNSURE] = "UNSURE",
                                            [VERDICT_UNRANKED] = "no rank"};
+    bool has_differences = false;
     if (result->means->len)
         printf("%-7s %-17s %11s %11s %7s  %-18s %s\n", "verdict", "metric", before, after, "ratio", "interval", "cell");
     for (size_t i = 0; i < result->means->len; i++) {
         const mean_comparison *mean = &g_array_index(result->means, mean_comparison, i);
+        has_differences |= column_is_signed(mean->column);
+        g_autofree char *value =
+            g_strdup_printf(column_is_signed(mean->column) ? "%+#.4g" : "%#.4g", mean->change.value);
         g_autofree char *title = cell_title(mean->cells.after);
-        g_autofree char *range = isnan(mean->ratio.low)
+        g_autofree char *range = isnan(mean->change.low)
                                      ? g_strdup("none")
-                                     : g_strdup_printf("[%#.4g, %#.4g]", mean->ratio.low, mean->ratio.high);
-        printf("%-7s %-17s %11.4g %11.4g %#7.4g  %-18s %s\n", verdicts[mean->verdict], column_at(mean->column)->name,
-               mean->before, mean->after, mean->ratio.value, range, title);
+                                     : g_strdup_printf("[%#.4g, %#.4g]", mean->change.low, mean->change.high);
+        printf("%-7s %-17s %11.4g %11.4g %7s  %-18s %s\n", verdicts[mean->verdict], column_at(mean->column)->name,
+               mean->before, mean->after, value, range, title);
     }
     if (result->means->len)
         printf("\nRatios are %s over %s. Their intervals are corrected for %u comparison%s.\n", after, before,
                result->means->len, result->means->len == 1 ? "" : "s");
+    if (has_differences)
+        printf("An entry with a sign is a difference, %s minus %s, since that metric may be negative.\n", after,
+               before);
     if (comparison_count(result, VERDICT_UNRANKED))
         printf("With \"no rank\", the ratio does not show which variant is better: K is nearly the identity or nearly "
                "constant, or rare draws dominate the true mean of %s.\n",
@@ -48,11 +56,15 @@ static int conclude(const comparison *result, double tolerance, bool exact)
                unsure, result->means->len);
     if (!comparison_passes(result))
         return STATUS_FAILED;
+    bool all_errors = true;
+    for (size_t i = 0; i < result->means->len; i++)
+        all_errors &= !column_at(g_array_index(result->means, mean_comparison, i).column)->higher_is_better;
     if (exact)
         printf("PASS: all %zu values are the same up to rounding\n", result->exact_values);
     else
-        printf("PASS: no mean rose beyond noise and a tolerance of %g%%; %zu of %u fell\n", 100 * tolerance,
-               comparison_count(result, VERDICT_BETTER), result->means->len);
+        printf("PASS: no mean %s beyond noise and a tolerance of %g%%; %zu of %u %s\n",
+               all_errors ? "rose" : "got worse", 100 * tolerance, comparison_count(result, VERDICT_BETTER),
+               result->means->len, all_errors ? "fell" : "got better");
     return STATUS_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "report/findings.h"
 #include "report/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 extern const command report_command;
@@ -16,15 +17,18 @@ static bool read_target(const char *text, double *targets, GError **error)
 {
     const char *sign = strchr(text, '=');
     g_autofree const char **names = g_new0(const char *, column_count() + 1);
-    g_autofree char *name =
-        sign ? g_strndup(text, (gsize)(sign - text)) : g_strdup("kernel_mse");
+    g_autofree char *name = sign ? g_strndup(text, (gsize)(sign - text)) : g_strdup("kernel_mse");
     for (size_t column = 0, count = 0; column < column_count(); column++) {
         if (column_at(column)->role != ROLE_SCORE)
             continue;
         names[count++] = column_at(column)->name;
-        if (g_str_equal(name, column_at(column)->name))
-            return (text_to_real(sign ? sign + 1 : text, &targets[column]) && targets[column] > 0) ||
-                   input_error(error, "--target %s: the error must be a positive number, as in kernel_mse=1e-4", text);
+        if (!g_str_equal(name, column_at(column)->name))
+            continue;
+        bool is_number = text_to_real(sign ? sign + 1 : text, &targets[column]);
+        if (column_is_signed(column))
+            return is_number || input_error(error, "--target %s: the target must be a number", text);
+        return (is_number && targets[column] > 0) ||
+               input_error(error, "--target %s: the error must be a positive number, as in kernel_mse=1e-4", text);
     }
     g_autofree char *suggestion = suggest_name(name, names);
     return input_error(error, "--target %s: unknown error metric \"%s\"%s", text, name, suggestion);
@@ -90,7 +94,9 @@ static int run(int argc, char **argv)
     bool ready = command_parse(&report_command, entries, NULL, 1, 1, &argc, &argv, &error) &&
                  (limit >= 0 || input_error(&error, "--limit takes a count, such as 100")) &&
                  read_config(argv[1], &baseline, &select, &error);
-    g_autofree double *target_errors = g_new0(double, column_count());
+    g_autofree double *target_errors = g_new(double, column_count());
+    for (column_id column = 0; column < column_count(); column++)
+        target_errors[column] = NAN;
     options.study.targets = target_errors;
     for (size_t i = 0; ready && targets && targets[i]; i++)
         ready = read_target(targets[i], target_errors, &error);

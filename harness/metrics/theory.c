@@ -35,7 +35,8 @@ static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED 
         double weights[RFB_TERM_COUNT];
         bool has_cosines = rfb_theory_weights(pass->variant, &problem, weights) && weights[RFB_TERM_COSINE] != 0;
         double cosine_variance = has_cosines ? pairs_term(job, &summary->terms, RFB_TERM_COSINE).largest : 0;
-        record_set(&records[i], "theory_uniform_bound", rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance));
+        record_set(&records[i], "theory_uniform_bound",
+                   rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance));
     }
     return true;
 }
@@ -56,7 +57,7 @@ static const metric_method theory_method = {
 
 static const column_info columns[] = {
     {"theory_mse", "Expected kernel MSE", ROLE_REFERENCE},
-    {"theory_uniform_bound", "Uniform error bound", ROLE_REFERENCE},
+    {"theory_uniform_bound", "Uniform error bound", ROLE_REFERENCE, .is_bound = true},
     {NULL},
 };
 

@@ -154,7 +154,7 @@ static axis_layout padded_layout(extent range, bool log)
 
 static bool suits_log(figure_scale scale, extent range)
 {
-    return scale != SCALE_LINEAR && range.least >= 0 && range.greatest >= LEAST_LOG_RATIO * range.least_positive;
+    return scale >= SCALE_LOG && range.least >= 0 && range.greatest >= LEAST_LOG_RATIO * range.least_positive;
 }
 
 axis_layout axis_layout_y(const figure *self)
@@ -166,7 +166,7 @@ axis_layout axis_layout_y(const figure *self)
     bool log = suits_log(self->y.scale, means);
 
     extent range = means;
-    double linear_floor = means.least >= 0 ? 0 : -INFINITY;
+    double linear_floor = means.least >= 0 && self->y.scale != SCALE_SIGNED ? 0 : -INFINITY;
     for (guint i = 0; i < points->len; i++) {
         interval y = g_array_index(points, figure_point, i).y;
         /* A very wide interval runs off the top or the bottom, and does not squeeze the rest. */

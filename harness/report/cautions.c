@@ -71,7 +71,8 @@ static void add_repeats(GPtrArray *cautions, const study *source)
             continue;
         estimate found = cell_estimate(cell, column);
         fewest = MIN(fewest, found.count);
-        skewed += found.count < ENOUGH_FOR_SKEW && found.sd > SKEWED_SPREAD * found.mean.value;
+        skewed +=
+            !column_is_signed(column) && found.count < ENOUGH_FOR_SKEW && found.sd > SKEWED_SPREAD * found.mean.value;
     }
     /* Among many cells, a few have a large deviation by chance. */
     if (4 * skewed > source->results->cell_count)
@@ -86,10 +87,11 @@ static void add_repeats(GPtrArray *cautions, const study *source)
 
 static void add_ridge(GPtrArray *cautions, const study *source)
 {
+    column_id edge = column_named("ridge_lambda_at_edge"), score = column_named("ridge_test_error");
     size_t at_edge = 0, fits = 0;
     for (size_t i = 0; i < source->results->row_count; i++) {
-        at_edge += source->results->rows[i].values[column_named("ridge_lambda_at_edge")] == 1;
-        fits += !isnan(source->results->rows[i].values[column_named("ridge_test_error")]);
+        at_edge += source->results->rows[i].values[edge] == 1;
+        fits += !isnan(source->results->rows[i].values[score]);
     }
     if (at_edge)
         add_sentence(cautions,
@@ -99,7 +101,7 @@ static void add_ridge(GPtrArray *cautions, const study *source)
     bool one_split = false;
     for (size_t i = 0; i < source->results->cell_count; i++) {
         const result_cell *cell = &source->results->cells[i];
-        one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, column_named("ridge_test_error"));
+        one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, score);
     }
     if (one_split)
         add_sentence(cautions, "With one split, ridge intervals cover the random features but not the "

@@ -23,6 +23,7 @@ typedef enum { SHOW_BANDS, SHOW_BARS, SHOW_JOINED_BARS, SHOW_CURVES, SHOW_TILES 
 
 typedef enum {
     SCALE_LINEAR,
+    SCALE_SIGNED,    /* linear, and an interval may go below 0 even where no mean does */
     SCALE_LOG,       /* linear all the same if the values are close together or some are negative */
     SCALE_SETTINGS,  /* the same, with a tick at each value if they all fit */
     SCALE_PARAMETER, /* the same, but linear if that spreads the values better */

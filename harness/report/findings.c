@@ -10,11 +10,12 @@ typedef struct {
     const study_series *series;
     const result_cell *cell;
     interval mean;
+    double loss;
 } entrant;
 
-static int compare_means(gconstpointer a, gconstpointer b)
+static int compare_losses(gconstpointer a, gconstpointer b)
 {
-    double first = ((const entrant *)a)->mean.value, second = ((const entrant *)b)->mean.value;
+    double first = ((const entrant *)a)->loss, second = ((const entrant *)b)->loss;
     return (first > second) - (first < second);
 }
 
@@ -25,10 +26,11 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
         entrant one = {panel->series->pdata[i], study_cell(source, panel->series->pdata[i], width)};
         if (one.cell && cell_is_estimable(one.cell, column)) {
             one.mean = cell_estimate(one.cell, column).mean;
+            one.loss = column_loss(column, one.mean.value);
             g_array_append_val(entrants, one);
         }
     }
-    g_array_sort(entrants, compare_means);
+    g_array_sort(entrants, compare_losses);
     return entrants;
 }
 
@@ -68,21 +70,22 @@ static char *headline(const GArray *entrants, column_id column)
         if (order == ORDER_TIED)
             g_ptr_array_add(tied, other->series->label);
     }
-    const char *name = best->series->label;
+    const char *name = best->series->label, *lowest = wording_best(column);
+    const char *least = column_at(column)->higher_is_better ? "greatest" : "least";
     g_autofree char *mean = number_mean(best->mean, number_wants_exponent(best->mean.value)),
                     *ties = wording_list(tied);
     if (entrants->len == 1)
         return g_strdup_printf("%s gives %s.", name, mean);
     if (untested)
-        return g_strdup_printf("%s has the lowest value, %s, but there are too few repeats to tell that from chance.",
-                               name, mean);
+        return g_strdup_printf("%s has the %s value, %s, but there are too few repeats to tell that from chance.", name,
+                               lowest, mean);
     if (tied->len && equal)
-        return g_strdup_printf("%s has the least mean, %s, equalled by %s.", name, mean, ties);
+        return g_strdup_printf("%s has the %s mean, %s, equalled by %s.", name, least, mean, ties);
     if (tied->len + 1 == entrants->len && tied->len > 1)
-        return g_strdup_printf("No variant is clearly lowest. The least mean is %s, for %s.", mean, name);
+        return g_strdup_printf("No variant is clearly %s. The %s mean is %s, for %s.", lowest, least, mean, name);
     if (tied->len)
-        return g_strdup_printf("%s has the least mean, %s, but cannot be told from %s.", name, mean, ties);
-    return g_strdup_printf("%s is lowest, at %s.", name, mean);
+        return g_strdup_printf("%s has the %s mean, %s, but cannot be told from %s.", name, least, mean, ties);
+    return g_strdup_printf("%s is %s, at %s.", name, lowest, mean);
 }
 
 static void name_heavy_tails(finding *found, const study *source, column_id column, uint64_t width)
@@ -101,26 +104,26 @@ static void name_heavy_tails(finding *found, const study *source, column_id colu
                                       ranked ? " " : "", names, labels->len == 1 ? "is" : "are");
 }
 
-static void add_standing(finding *found, const entrant *one, const result_cell *divisor, column_id column)
+static void add_standing(finding *found, const entrant *one, const result_cell *other, column_id column)
 {
-    if (!divisor || cell_is_heavy_tailed(divisor, column))
+    if (!other || cell_is_heavy_tailed(other, column))
         return;
     if (found->standings->len == MOST_STANDINGS) {
         found->unlisted++;
         return;
     }
-    contrast pair = cell_contrast(one->cell, divisor, column);
+    contrast pair = cell_contrast(one->cell, other, column);
     standing place = {one->series->label,
-                      contrast_ratio(&pair),
+                      contrast_change(&pair),
                       contrast_verdict(&pair),
-                      divisor == one->cell,
-                      cells_tie_at_floor(one->cell, divisor, column),
+                      other == one->cell,
+                      cells_tie_at_floor(one->cell, other, column),
                       one->series->variant->rank};
     /* Between precisions, the floor is the very thing that is measured. */
-    bool one_precision = one->cell->key.text[KEY_PRECISION] == divisor->key.text[KEY_PRECISION];
+    bool one_precision = one->cell->key.text[KEY_PRECISION] == other->key.text[KEY_PRECISION];
     if (place.tied_at_floor ||
-        (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(divisor, column))))
-        place.ratio = NO_INTERVAL;
+        (one_precision && (cell_is_at_floor(one->cell, column) || cell_is_at_floor(other, column))))
+        place.change = NO_INTERVAL;
     g_array_append_val(found->standings, place);
 }
 
@@ -136,22 +139,23 @@ static void add_caveat(finding *found, column_id column)
     found->headline = before || *caveat ? g_strchug(g_strconcat(before ? before : "", caveat, NULL)) : NULL;
 }
 
-static char *precision_headline(const GArray *standings)
+static char *precision_headline(const GArray *standings, bool is_signed)
 {
     double least = NAN, greatest = NAN;
     size_t unclear = 0;
     for (guint i = 0; i < standings->len; i++) {
         const standing *place = &g_array_index(standings, standing, i);
-        least = fmin(least, place->ratio.value);
-        greatest = fmax(greatest, place->ratio.value);
-        unclear += place->order != ORDER_LOWER && place->order != ORDER_HIGHER && fabs(place->ratio.value - 1) > 0.005;
+        least = fmin(least, place->change.value);
+        greatest = fmax(greatest, place->change.value);
+        bool differs = is_signed ? fabs(place->change.value) > 0 : fabs(place->change.value - 1) > 0.005;
+        unclear += differs && place->order != ORDER_LOWER && place->order != ORDER_HIGHER;
     }
     if (isnan(least))
         return NULL;
     g_autofree char *from = number_text(least, 3), *to = number_text(greatest, 3),
                     *count = wording_count(unclear, "variant");
     g_autofree char *range = g_str_equal(from, to) ? g_strdup(to) : g_strconcat(from, " to ", to, NULL);
-    return g_strdup_printf("float32 gives %s times what float64 does%s%s.", range,
+    return g_strdup_printf("float32 gives %s %s what float64 does%s%s.", range, is_signed ? "plus" : "times",
                            unclear ? ", which may be chance for " : "", unclear ? count : "");
 }
 
@@ -161,8 +165,11 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
     uint64_t width = series_common_width(panel->series, column);
     g_autoptr(GArray) entrants = ranking(source, panel, column, width);
     finding *found = g_new(finding, 1);
-    *found = (finding){panel, g_strdup_printf("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),
-                       NULL, of_precisions ? "Ratio to float64" : "Ratio to the baseline",
+    *found = (finding){panel,
+                       column,
+                       g_strdup_printf("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),
+                       NULL,
+                       of_precisions ? "float64" : "the baseline",
                        g_array_new(false, false, sizeof(standing))};
     if (!of_precisions && panel_is_trivial(panel, column)) {
         add_caveat(found, column);
@@ -176,7 +183,8 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
                      column);
     }
     g_array_sort(found->standings, compare_ranks);
-    found->headline = of_precisions ? precision_headline(found->standings) : headline(entrants, column);
+    found->headline =
+        of_precisions ? precision_headline(found->standings, column_is_signed(column)) : headline(entrants, column);
     if (!of_precisions) {
         name_heavy_tails(found, source, column, width);
         add_caveat(found, column);

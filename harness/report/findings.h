@@ -8,7 +8,7 @@
 /* Where one variant stands against the baseline. */
 typedef struct {
     const char *label;
-    interval ratio;
+    interval change; /* a ratio, or a signed column's difference */
     contrast_order order;
     bool is_baseline, tied_at_floor;
     unsigned rank; /* the variant's place in the config */
@@ -16,10 +16,11 @@ typedef struct {
 
 typedef struct {
     const study_panel *panel;
-    char *subject;      /* the metric and D */
-    char *headline;     /* which variant is lowest */
-    const char *ratios; /* static text: what the standings divide by */
-    GArray *standings;  /* of the lowest few, in the config's order; empty without a baseline */
+    column_id column;
+    char *subject;       /* the metric and D */
+    char *headline;      /* which variant is best */
+    const char *against; /* static text: what the standings are set against */
+    GArray *standings;   /* of the best few, in the config's order; empty without a baseline */
     size_t unlisted;
 } finding;
 

@@ -44,11 +44,12 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
 {
     const char *label = wording_metric(panel, column);
     figure *self = figure_new(form, name, title, against, label);
-    self->y.scale = SCALE_LOG;
-    if (column == column_named("uniform_error"))
+    self->y.scale = column_is_signed(column) ? SCALE_SIGNED : SCALE_LOG;
+    if (column_at(column)->reference && column_at(column_named(column_at(column)->reference))->is_bound)
         self->theory_label = "bound";
     g_autofree char *means = wording_means(series, column);
-    g_string_printf(self->caption, "%s on %s: %s.", label, title, means);
+    g_string_printf(self->caption, "%s on %s: %s.%s", label, title, means,
+                    column_at(column)->higher_is_better ? " Higher is better." : "");
     return self;
 }
 
@@ -60,12 +61,12 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const study_
         g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
     const column_info *info = column_at(column);
     if (info->reference && info->compares != COMPARES_PREDICTIONS)
-        points_add_exact(trace->theory, x, cell_estimate(cell, column_named(info->reference)).mean.value);
-    if (column != column_named("ridge_test_error") || isnan(series->panel->exact_test_error))
+        points_add_exact(trace->theory, x, cell_mean(cell, column_named(info->reference)));
+    if (isnan(series->panel->exact[column]))
         return;
     GArray *exact = (self->guide ? self->guide : figure_add_guide(self, "exact kernel"))->points;
     if (exact->len == 0 || g_array_index(exact, figure_point, exact->len - 1).x < x)
-        points_add_exact(exact, x, series->panel->exact_test_error);
+        points_add_exact(exact, x, series->panel->exact[column]);
 }
 
 enum { LEAST_FOR_DISTRIBUTION = 5, MOST_STEPS = 100 };
@@ -81,8 +82,8 @@ static figure *against_width(const study_panel *panel, column_id column)
     g_autoptr(GArray) widths = series_widths(panel->series, column);
     bool one_width = widths->len == 1;
     figure *self = metric_figure_new(panel, panel->series, column, one_width ? SHOW_BARS : SHOW_BANDS,
-                                     g_strdup_printf("%s vs D %s", column_at(column)->name, panel->label),
-                                     panel->label, "Number of features, D");
+                                     g_strdup_printf("%s vs D %s", column_at(column)->name, panel->label), panel->label,
+                                     "Number of features, D");
     self->x.scale = SCALE_SETTINGS;
     if (one_width)
         g_ptr_array_add(self->x.categories, g_strdup_printf("%" G_GUINT64_FORMAT, g_array_index(widths, uint64_t, 0)));
@@ -120,7 +121,7 @@ static double cell_seconds(const result_cell *cell, column_id column)
 }
 
 /* A staircase through the best mean reached by each time. Gains within the rounding floor do not count. */
-static void add_pareto_front(figure *self, double rounding)
+static void add_pareto_front(figure *self, column_id column, double rounding)
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(figure_point));
     for (guint i = 0; i < self->traces->len; i++) {
@@ -132,11 +133,12 @@ static void add_pareto_front(figure *self, double rounding)
     double least = INFINITY;
     for (guint i = 0; i < points->len; i++) {
         const figure_point *point = &g_array_index(points, figure_point, i);
-        bool improves = point->y.value < least && !(fabs(least) <= rounding);
+        double loss = column_loss(column, point->y.value);
+        bool improves = loss < least && !(fabs(least) <= rounding);
         if (improves || i + 1 == points->len) {
-            points_add_exact(front, point->x, least);
-            least = improves ? point->y.value : least;
-            points_add_exact(front, point->x, least);
+            points_add_exact(front, point->x, column_loss(column, least));
+            least = improves ? loss : least;
+            points_add_exact(front, point->x, column_loss(column, least));
         }
     }
 }
@@ -148,8 +150,9 @@ static figure *against_time(const study_panel *panel, column_id column)
         g_strdup_printf("%s vs time %s", column_at(column)->name, panel->label), panel->label,
         selection_covers(column) ? "Time to fit the map and ridge (s)" : "Time to fit and map the training rows (s)");
     self->x.scale = SCALE_LOG;
-    g_string_append(self->caption,
-                    " Each marker is one D. No mean lies below and to the left of the Pareto front, rounding aside.");
+    g_string_append_printf(
+        self->caption, " Each marker is one D. No mean lies %s and to the left of the Pareto front, rounding aside.",
+        column_at(column)->higher_is_better ? "above" : "below");
     double rounding = NAN;
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
@@ -160,7 +163,7 @@ static figure *against_time(const study_panel *panel, column_id column)
                 points_add(trace->points, cell_seconds(series->cells->pdata[j], column),
                            cell_estimate(series->cells->pdata[j], column).mean);
     }
-    add_pareto_front(self, rounding);
+    add_pareto_front(self, column, rounding);
     add_caveat(self, panel, column);
     return self;
 }

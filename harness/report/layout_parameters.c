@@ -200,13 +200,12 @@ static figure *against_parameter(const study *source, const swept_series *group,
     add_points(self, source, group, column, width);
     if (group->scope == KEY_VARIANT_PARAMS && self->traces->len)
         add_unswept_variants(self, source, group, column, width);
-    if (group->scope == KEY_KERNEL_PARAMS && column_at(column)->role == ROLE_SCORE &&
-        column != column_named("ridge_test_error"))
+    if (group->scope == KEY_KERNEL_PARAMS && column_at(column)->role == ROLE_SCORE && !column_at(column)->validation)
         g_string_append(self->caption, " Each value gives another kernel, so compare variants only at equal values.");
     return self;
 }
 
-static void lay_out_group(figure_layout *layout, swept_series *group, column_role kind)
+static void lay_out_group(figure_layout *layout, swept_series *group, column_role role)
 {
     bool numeric = true;
     g_autofree bool *has_values = g_new0(bool, column_count());
@@ -219,16 +218,16 @@ static void lay_out_group(figure_layout *layout, swept_series *group, column_rol
     if (numeric && layout->figures->len < layout->limit)
         g_ptr_array_sort_with_data(group->series, compare_values, group);
     for (column_id column = 0; column < column_count(); column++)
-        if (column_at(column)->role == kind && has_values[column] && layout_has_room(layout))
+        if (column_at(column)->role == role && has_values[column] && layout_has_room(layout))
             layout_add(layout, against_parameter(layout->study, group, numeric ? SHOW_BANDS : SHOW_BARS, column));
 }
 
 void lay_out_against_parameters(figure_layout *layout)
 {
     g_autoptr(GPtrArray) groups = swept_groups(layout->study);
-    /* Errors come first, since the limit cuts from the end. */
-    for (column_role kind = ROLE_SCORE; kind <= ROLE_COST; kind++)
+    /* Scores come first, since the limit cuts from the end. */
+    for (column_role role = ROLE_SCORE; role <= ROLE_COST; role++)
         for (guint i = 0; i < groups->len; i++)
             if (((const swept_series *)groups->pdata[i])->varies)
-                lay_out_group(layout, groups->pdata[i], kind);
+                lay_out_group(layout, groups->pdata[i], role);
 }

@@ -1,7 +1,6 @@
 /* report.html. Every text is escaped. The page has no script, and figures go in as images, in which nothing can run. */
 #include "report/figure.h"
 #include "report/findings.h"
-#include "report/number.h"
 #include "report/report.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -112,7 +111,7 @@ static void append_config(GString *out, const run_report *report)
     append_element(out, config ? "pre" : "p", NULL, config ? config : "The folder has no config.yaml.");
 }
 
-static const char *verdict_of(const standing *place)
+static const char *verdict_of(const standing *place, column_id column)
 {
     static const char *const verdicts[] = {
         [ORDER_UNKNOWN] = "untested", [ORDER_LOWER] = "lower", [ORDER_TIED] = "unclear", [ORDER_HIGHER] = "higher"};
@@ -120,23 +119,33 @@ static const char *verdict_of(const standing *place)
         return "baseline";
     if (place->tied_at_floor)
         return "tied";
-    return place->ratio.low == 1 && place->ratio.high == 1 ? "equal" : verdicts[place->order];
+    double no_change = column_is_signed(column) ? 0 : 1;
+    return place->change.low == no_change && place->change.high == no_change ? "equal" : verdicts[place->order];
+}
+
+/* The style sheet colours "lower" as good and "higher" as bad, so the two swap where higher is better. */
+static const char *colour_of(const char *verdict, column_id column)
+{
+    if (column_at(column)->higher_is_better && g_str_equal(verdict, "lower"))
+        return "higher";
+    return column_at(column)->higher_is_better && g_str_equal(verdict, "higher") ? "lower" : verdict;
 }
 
 static void append_standings(GString *out, const finding *found)
 {
     if (found->standings->len == 0)
         return;
-    g_string_append_printf(out, "<table class=\"standings\">\n<tr><th>Variant</th><th colspan=\"2\">%s</th></tr>\n",
-                           found->ratios);
+    g_string_append_printf(out, "<table class=\"standings\">\n<tr><th>Variant</th><th colspan=\"2\">%s %s</th></tr>\n",
+                           column_is_signed(found->column) ? "Difference from" : "Ratio to", found->against);
     for (guint i = 0; i < found->standings->len; i++) {
         const standing *place = &g_array_index(found->standings, standing, i);
-        const char *verdict = verdict_of(place);
-        g_autofree char *ratio =
-            place->is_baseline || isnan(place->ratio.value) ? g_strdup("") : number_with_range(place->ratio);
+        const char *verdict = verdict_of(place, found->column);
+        g_autofree char *change = place->is_baseline || isnan(place->change.value)
+                                      ? g_strdup("")
+                                      : wording_change(found->column, place->change);
         append_element(g_string_append(out, "<tr>"), "td", NULL, place->label);
-        append_element(out, "td", NULL, ratio);
-        append_element(out, "td", verdict, verdict);
+        append_element(out, "td", NULL, change);
+        append_element(out, "td", colour_of(verdict, found->column), verdict);
         g_string_append(out, "</tr>\n");
     }
     if (found->unlisted)
@@ -147,6 +156,7 @@ static void append_standings(GString *out, const finding *found)
 static void append_findings(GString *out, const run_report *report)
 {
     append_sentences(out, report->cautions);
+    bool has_higher = false, has_signed = false;
     if (report->findings->len)
         g_string_append(out, "<div class=\"grid\">\n");
     for (guint i = 0; i < report->findings->len; i++) {
@@ -154,14 +164,21 @@ static void append_findings(GString *out, const run_report *report)
         append_element(g_string_append(out, "<div class=\"card\">\n"), "p", "problem", found->panel->label);
         append_element(out, "h3", NULL, found->subject);
         append_element(out, "p", NULL, found->headline);
+        if (column_at(found->column)->higher_is_better)
+            append_element(out, "p", "faint", "Higher is better.");
         append_standings(out, found);
+        has_higher |= column_at(found->column)->higher_is_better;
+        has_signed |= column_is_signed(found->column);
         g_string_append(out, "</div>\n");
     }
     if (report->findings->len)
-        g_string_append(out,
-                        "</div>\n<p class=\"faint\">Lower is better. Values are means, and ranges are 95% intervals. A "
-                        "ratio is called lower or higher only if its interval leaves out 1. Each comparison stands "
-                        "alone, so among many equal variants about one in twenty will seem to differ.</p>\n");
+        g_string_append_printf(
+            out,
+            "</div>\n<p class=\"faint\">Lower is better%s. Values are means, and ranges are 95%% intervals. A "
+            "ratio is called lower or higher only if its interval leaves out 1%s. Each comparison stands "
+            "alone, so among many equal variants about one in twenty will seem to differ.</p>\n",
+            has_higher ? ", unless a finding says otherwise" : "",
+            has_signed ? ", and a difference if its interval leaves out 0" : "");
     if (report->selected) {
         g_autofree char *names = g_strjoinv(" and ", (char **)report->study->options.selected);
         g_autofree char *note = g_strdup_printf("Ridge metrics use the %s with the least validation error in each "

@@ -26,7 +26,7 @@ static bool ties_with_best(const result_cell *cell, const result_cell *best, col
     return best && cell_is_estimable(cell, column) && order_against_best(cell, best, column) == ORDER_TIED;
 }
 
-/* A noisy cell may tie with the best although a lower mean does not. Bold stops at the lowest mean that is no tie. */
+/* A noisy cell may tie with the best although a better mean does not. Bold stops at the least loss that is no tie. */
 static void survey_width(table_layout *layout, size_t index)
 {
     layout->bold_limit[index] = INFINITY;
@@ -34,7 +34,8 @@ static void survey_width(table_layout *layout, size_t index)
         const result_cell *cell = study_cell(layout->study, layout->panel->series->pdata[i], layout->widths[index]);
         if (!cell || ties_with_best(cell, layout->best[index], layout->column))
             continue;
-        layout->bold_limit[index] = fmin(layout->bold_limit[index], cell_mean(cell, layout->column));
+        layout->bold_limit[index] =
+            fmin(layout->bold_limit[index], column_loss(layout->column, cell_mean(cell, layout->column)));
         layout->has_heavy_tail |= cell_is_heavy_tailed(cell, layout->column);
     }
 }
@@ -55,9 +56,9 @@ static table_layout lay_out(const study *source, const study_panel *panel, colum
         return layout;
     for (guint i = 0; i < panel->series->len && !layout.baseline; i++)
         layout.baseline = study_baseline(source, &((const study_series *)panel->series->pdata[i])->key, column);
-    layout.has_slope = widths->len > 1;
+    layout.has_slope = widths->len > 1 && !column_is_signed(column);
     layout.target = panel_target(source, panel, column);
-    layout.has_need = layout.has_slope && column_at(column)->role == ROLE_SCORE && !isnan(layout.target);
+    layout.has_need = widths->len > 1 && column_at(column)->role == ROLE_SCORE && !isnan(layout.target);
     return layout;
 }
 
@@ -71,12 +72,13 @@ static void add_mean(text_table *table, const table_layout *layout, const study_
     interval mean = cell_estimate(cell, layout->column).mean;
     g_autofree char *text = number_mean(mean, layout->with_exponent || number_wants_exponent(mean.value));
     table_add(table, g_strconcat(text, cell_is_heavy_tailed(cell, layout->column) ? " (?)" : "", NULL),
-              ties_with_best(cell, best, layout->column) && mean.value <= layout->bold_limit[index]);
+              ties_with_best(cell, best, layout->column) &&
+                  column_loss(layout->column, mean.value) <= layout->bold_limit[index]);
 }
 
-static void add_ratio(text_table *table, interval ratio)
+static void add_change(text_table *table, column_id column, interval change)
 {
-    table_add(table, isnan(ratio.value) ? g_strdup(TABLE_ABSENT) : number_with_range(ratio), false);
+    table_add(table, isnan(change.value) ? g_strdup(TABLE_ABSENT) : wording_change(column, change), false);
 }
 
 static char *need_text(width_need need)
@@ -101,7 +103,7 @@ static void add_row(text_table *table, const table_layout *layout, const study_s
         add_mean(table, layout, series, i);
     if (layout->baseline) {
         const result_cell *cell = study_cell(layout->study, series, layout->common);
-        add_ratio(table, cell ? study_ratio(layout->study, cell, layout->column) : NO_INTERVAL);
+        add_change(table, layout->column, cell ? study_change(layout->study, cell, layout->column) : NO_INTERVAL);
     }
     if (layout->has_slope) {
         size_t widths = 0, replicates = 0;
@@ -124,12 +126,13 @@ static void explain_floor(GString *caption, const table_layout *layout)
 
 static text_table *headed_table(const table_layout *layout, const char *title)
 {
+    bool is_signed = column_is_signed(layout->column);
     g_autoptr(GPtrArray) headings = g_ptr_array_new_null_terminated(0, g_free, true);
     g_ptr_array_add(headings, g_strdup("Variant"));
     for (size_t i = 0; i < layout->width_count; i++)
         g_ptr_array_add(headings, g_strdup_printf("D = %" G_GUINT64_FORMAT, layout->widths[i]));
     if (layout->baseline)
-        g_ptr_array_add(headings, g_strdup("Ratio"));
+        g_ptr_array_add(headings, g_strdup(is_signed ? "Difference" : "Ratio"));
     if (layout->has_slope)
         g_ptr_array_add(headings, g_strdup("Slope"));
     if (layout->has_need)
@@ -143,7 +146,8 @@ static text_table *headed_table(const table_layout *layout, const char *title)
     g_string_printf(table->caption, "Entries are %s.%s", means, caveat);
     if (panel_is_trivial(layout->panel, layout->column))
         return table;
-    g_string_append(table->caption, " Bold marks the lowest, and the next lowest while they tie with it.");
+    const char *best = wording_best(layout->column);
+    g_string_append_printf(table->caption, " Bold marks the %s, and the next %s while they tie with it.", best, best);
     explain_floor(table->caption, layout);
     if (layout->has_heavy_tail)
         g_string_append(table->caption, " An entry with (?) is not ranked: " HEAVY_TAIL_REASON ".");
@@ -151,14 +155,17 @@ static text_table *headed_table(const table_layout *layout, const char *title)
         const cell_key *key = &layout->baseline->key;
         g_autofree char *label =
             study_variant_label(layout->study, key->text[KEY_VARIANT], key->text[KEY_VARIANT_PARAMS]);
-        g_string_append_printf(table->caption, " The ratio is to %s%s at D = %" G_GUINT64_FORMAT ".", label,
+        g_string_append_printf(table->caption, " The %s %s%s at D = %" G_GUINT64_FORMAT ".",
+                               is_signed ? "difference is from" : "ratio is to", label,
                                layout->study->several_precisions ? " in the same precision" : "", layout->common);
     }
     if (layout->has_slope)
         g_string_append(table->caption, " The slope is in D, on log-log axes.");
     if (layout->has_need) {
         g_autofree char *target = number_text(layout->target, 3);
-        g_string_append_printf(table->caption, " The D needed is for an error of %s.", target);
+        g_string_append_printf(table->caption, " The D needed is for %s of %s.",
+                               is_signed || column_at(layout->column)->higher_is_better ? "a value" : "an error",
+                               target);
     }
     return table;
 }
@@ -201,7 +208,7 @@ static void add_precision_row(text_table *table, const study *source, const resu
         column_id column = g_array_index(columns, column_id, i);
         const result_cell *other = study_float64_cell(source, cell, column);
         contrast pair = other ? cell_contrast(cell, other, column) : (contrast){0};
-        add_ratio(table, contrast_ratio(&pair));
+        add_change(table, column, contrast_change(&pair));
     }
 }
 
@@ -223,6 +230,9 @@ text_table *table_of_precisions(const study *source, const study_panel *panel)
     table->numeric = true;
     g_string_assign(table->caption, "Entries are the mean in float32 over that in float64, with 95% intervals. Both "
                                     "use the same draws, so the ratios are paired.");
+    for (guint i = 0; i < columns->len; i++)
+        if (column_is_signed(g_array_index(columns, column_id, i)))
+            g_string_append_printf(table->caption, " %s is the difference, float32 minus float64.", headings[2 + i]);
     size_t rows = 0;
     for (guint i = 0; i < panel->series->len; i++) {
         const result_cell *cell = compared_cell(source, panel->series->pdata[i], columns);

@@ -1,13 +1,27 @@
 #include "report/wording.h"
 #include "common/params.h"
+#include "report/number.h"
 
 const char *wording_metric(const study_panel *panel, column_id column)
 {
-    if (column == column_named("ridge_test_error") && g_str_equal(panel->first_row->task, "regression"))
-        return "Ridge test RMSE";
-    if (column == column_named("ridge_test_error") && g_str_equal(panel->first_row->task, "classification"))
-        return "Ridge test error rate";
-    return column_at(column)->label;
+    g_autoptr(GString) label = g_string_new(column_at(column)->label);
+    const char *task = column_at(column)->range == VALUES_TEST_ERROR ? panel->first_row->task : "";
+    if (g_str_equal(task, "regression"))
+        g_string_replace(label, "error", "RMSE", 1);
+    if (g_str_equal(task, "classification"))
+        g_string_replace(label, "error", "error rate", 1);
+    return g_intern_string(label->str);
+}
+
+const char *wording_best(column_id column)
+{
+    return column_at(column)->higher_is_better ? "highest" : "lowest";
+}
+
+char *wording_change(column_id column, interval change)
+{
+    return column_is_signed(column) ? number_mean(change, number_wants_exponent(change.value))
+                                    : number_with_range(change);
 }
 
 char *wording_means(const GPtrArray *series, column_id column)
@@ -49,7 +63,7 @@ char *wording_caveat(const study_panel *panel, column_id column)
 {
     if (panel_is_trivial(panel, column))
         return g_strdup_printf(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
-    return g_strdup(column == column_named("ridge_test_error") && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
+    return g_strdup(column_at(column)->validation && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
 }
 
 void add_sentence(GPtrArray *sentences, const char *format, ...)

@@ -4,8 +4,12 @@
 
 #include "stats/study.h"
 
-/* The column's label; for ridge, it says which error the panel's task has. */
+/* The column's label; for a test error, it says which kind the panel's task has. */
 const char *wording_metric(const study_panel *panel, column_id column);
+/* "lowest", or "highest" where that is better. */
+const char *wording_best(column_id column);
+/* A ratio, or a signed column's difference, with its interval. The caller frees it. */
+char *wording_change(column_id column, interval change);
 /* What the means of these series, and their intervals, are taken over. The caller frees it. */
 char *wording_means(const GPtrArray *series, column_id column);
 /* What limits any reading of the column on this panel: a trivial K, or a sigma that was not tuned. Each sentence has a

@@ -49,9 +49,11 @@ typedef struct {
     double floor;
     bool in_kernel_units; /* the floor then scales with the size of the kernel's entries */
 
-    const char *reference;  /* the column that is drawn beside it, or NULL */
-    const char *validation; /* the column by which its parameters are selected, or NULL */
-    bool comes_last;        /* stands after all columns without this mark */
+    const char *reference; /* the column that is drawn beside it, or NULL */
+    const char
+        *validation; /* the column by which its parameters are selected, or NULL. It declares its own direction. */
+    bool is_bound;   /* of a reference: it limits the score, and does not predict it */
+    bool comes_last; /* stands after all columns without this mark */
 } column_info;
 
 /* A place in the order of results.csv, below column_count(). It differs between builds, so it is never stored. */

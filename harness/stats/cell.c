@@ -5,6 +5,21 @@
 #include <rffbench/variant.h>
 #include <stddef.h>
 
+bool column_is_kernel_error(column_id column)
+{
+    return column_at(column)->compares == COMPARES_KERNELS;
+}
+
+bool column_is_signed(column_id column)
+{
+    return column_at(column)->range == VALUES_SIGNED;
+}
+
+double column_loss(column_id column, double value)
+{
+    return column_at(column)->higher_is_better ? -value : value;
+}
+
 /* Values in ascending order of their ids, which are splits or seeds. */
 typedef struct {
     uint64_t *ids;
@@ -171,6 +186,7 @@ contrast cell_contrast(const result_cell *a, const result_cell *b, column_id col
                   (a->key.text[KEY_VARIANT] == b->key.text[KEY_VARIANT] && same_ids(&lists[0], &lists[1]));
     contrast pair = paired ? contrast_paired(lists[0].values, lists[1].values, lists[0].count)
                            : contrast_independent(lists[0].values, lists[0].count, lists[1].values, lists[1].count);
+    pair.is_signed = column_is_signed(column);
     replicate_list_clear(&lists[0]);
     replicate_list_clear(&lists[1]);
     return pair;
@@ -248,9 +264,10 @@ static bool points_are_too_far_out(const result_cell *cell)
  * freedom, the most skewed law that a mean of squared normal errors can have. */
 static bool one_draw_dominates(const result_cell *cell)
 {
+    column_id mse = column_named("kernel_mse");
     double largest = 0, sum = 0, count = 0;
     for (size_t i = 0; i < cell->row_count; i++) {
-        double error = cell->rows[i]->values[column_named("kernel_mse")];
+        double error = cell->rows[i]->values[mse];
         if (error >= 0 && isfinite(error)) {
             largest = fmax(largest, error);
             sum += error;
@@ -284,11 +301,6 @@ static const double LEAST_VARIATION = 0.01;
  * inverts a matrix adds a jitter, and levels off there. */
 static const double ENTRY_FLOOR_FLOAT32 = 1e-5, ENTRY_FLOOR_FLOAT64 = 1e-8;
 
-bool column_is_kernel_error(column_id column)
-{
-    return column_at(column)->compares == COMPARES_KERNELS;
-}
-
 const char *trivial_kernel(double off_diagonal, double variation)
 {
     if (off_diagonal < LEAST_OFF_DIAGONAL)
@@ -308,7 +320,7 @@ double rounding_floor(column_id column, bool in_float32, double kernel_rms)
 
 double cell_floor(const result_cell *cell, column_id column)
 {
-    if (!column_is_kernel_error(column))
+    if (column_at(column)->floor == 0)
         return NAN;
     return rounding_floor(column, cell_is_float32(cell), cell_mean(cell, column_named("kernel_rms")));
 }

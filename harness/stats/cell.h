@@ -8,6 +8,12 @@
 #include "results/results.h"
 #include "stats/statistics.h"
 
+bool column_is_kernel_error(column_id column);
+/* A signed column is compared by differences instead of ratios, and has no slope or log axis. */
+bool column_is_signed(column_id column);
+/* The value, negated if higher is better. So the lowest loss is always the best, and a loss's loss is the value. */
+double column_loss(column_id column, double value);
+
 bool cell_has_values(const result_cell *cell, column_id column);
 bool cell_has_status(const result_cell *cell, cell_status status);
 bool cell_is_float32(const result_cell *cell);
@@ -36,13 +42,11 @@ bool cell_is_heavy_tailed(const result_cell *cell, column_id column);
 /* Whether it has values, and they estimate its mean. */
 bool cell_is_estimable(const result_cell *cell, column_id column);
 
-bool column_is_kernel_error(column_id column);
-
 /* "nearly the identity" or "nearly constant", from the means of kernel_off_diagonal and kernel_variation. NULL for any
  * other matrix, and for NaN. */
 const char *trivial_kernel(double off_diagonal, double variation);
 
-/* The size up to which the column's error is put down to rounding; NaN unless it is a kernel error. A NaN `kernel_rms`
+/* The size up to which the column's error is put down to rounding; NaN if it has no floor. A NaN `kernel_rms`
  * counts as 1. */
 double rounding_floor(column_id column, bool in_float32, double kernel_rms);
 

@@ -24,7 +24,7 @@ typedef struct {
     cell_pair cells;
     column_id column;
     double before, after; /* the means */
-    interval ratio;       /* after over before, widened for the number of comparisons */
+    interval change; /* after over before, or after minus before if signed; widened for the number of comparisons */
     compare_verdict verdict;
 } mean_comparison;
 
@@ -43,7 +43,7 @@ comparison *comparison_of_variants(const run_results *run, const char *before, c
 void comparison_free(comparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
 
-/* Fills `means` for every error column of the matched cells. A mean may rise by the share `tolerance`. */
+/* Fills `means` for every score of the matched cells. A mean may get worse by the share `tolerance`. */
 void compare_means(comparison *self, double tolerance);
 /* Notes each matched cell whose rows are not the same up to rounding. */
 void compare_exactly(comparison *self);

@@ -47,34 +47,57 @@ static double reach_of(double log_error, double degrees, double level)
     return log_error < 1e-7 ? 1 : exp(log_error * gsl_cdf_tdist_Qinv(level, degrees));
 }
 
-static void judge(mean_comparison *out, contrast pair, double tolerance, double level)
+static bool has_enough_rows(const mean_comparison *mean)
+{
+    return MIN(count_values(mean->cells.before, mean->column), count_values(mean->cells.after, mean->column)) >=
+           FEWEST_ROWS;
+}
+
+static void judge_ratio(mean_comparison *out, contrast pair, double tolerance, double level)
 {
     cell_pair cells = out->cells;
-    out->before = pair.mean_b;
-    out->after = pair.mean_a;
     pair.mean_a = MAX(pair.mean_a, least_error(cells.after, out->column));
     pair.mean_b = MAX(pair.mean_b, least_error(cells.before, out->column));
     double ratio = pair.mean_a == pair.mean_b ? 1 : pair.mean_a / pair.mean_b, degrees;
     double reach = NAN, miss_reach = NAN;
     double log_error = contrast_standard_error(&pair, ratio, &degrees) / pair.mean_a;
-    size_t rows = MIN(count_values(cells.before, out->column), count_values(cells.after, out->column));
-    if (rows >= FEWEST_ROWS && degrees >= 1 && isfinite(log_error)) {
+    if (has_enough_rows(out) && degrees >= 1 && isfinite(log_error)) {
         reach = reach_of(log_error, degrees, level);
         miss_reach = reach_of(log_error, degrees, MISS_LEVEL);
-    } else if (rows >= FEWEST_ROWS && (isinf(pair.mean_a) || isinf(pair.mean_b))) {
+    } else if (has_enough_rows(out) && (isinf(pair.mean_a) || isinf(pair.mean_b))) {
         reach = miss_reach = 1;
     }
-    out->ratio = (interval){ratio, ratio / reach, ratio * reach};
+    out->change = (interval){ratio, ratio / reach, ratio * reach};
 
-    /* A doubling, unless the tolerance would leave no room to see one. */
-    double allowed = 1 + tolerance, gross = fmax(2, allowed * allowed);
-    bool rules_out_gross = out->ratio.high < gross || (gross / reach > allowed && ratio * miss_reach < gross);
-    if (out->ratio.low > allowed * (1 + rounding_of(cells.after).solved))
+    /* A gross change is a doubling, or a halving where higher is better. A large tolerance moves it further out. */
+    double worse_by = column_at(out->column)->higher_is_better ? 1 / ratio : ratio;
+    double allowed = 1 + tolerance, gross = fmax(2, allowed * allowed), slack = 1 + rounding_of(cells.after).solved;
+    bool rules_out_gross = worse_by * reach < gross || (gross / reach > allowed && worse_by * miss_reach < gross);
+    if (worse_by / reach > allowed * slack)
         out->verdict = VERDICT_WORSE;
-    else if (out->ratio.high * (1 + rounding_of(cells.after).solved) < 1)
+    else if (worse_by * reach * slack < 1)
         out->verdict = VERDICT_BETTER;
     else
         out->verdict = rules_out_gross ? VERDICT_SAME : VERDICT_UNSURE;
+}
+
+/* The tolerance is a share of the old mean's size, and a gross change is that whole size. Since a signed mean may be
+ * near 0, a gross change is never less than the old deviation between replicates. */
+static void judge_difference(mean_comparison *out, contrast pair, double tolerance, double level)
+{
+    double difference = pair.mean_a - pair.mean_b, degrees, error = contrast_standard_error(&pair, 1, &degrees);
+    double reach = has_enough_rows(out) && degrees >= 1 ? error * gsl_cdf_tdist_Qinv(level, degrees) : NAN;
+    out->change = (interval){difference, difference - reach, difference + reach};
+
+    double worse_by = column_loss(out->column, difference), size = fabs(pair.mean_b);
+    double deviation = (double)sqrtl(pair.variance_b * (double)pair.count_b);
+    double gross = fmax(size * fmax(1, 2 * tolerance), deviation), slack = rounding_of(out->cells.after).solved * gross;
+    if (worse_by - reach > tolerance * size + slack)
+        out->verdict = VERDICT_WORSE;
+    else if (worse_by + reach + slack < 0)
+        out->verdict = VERDICT_BETTER;
+    else
+        out->verdict = worse_by + reach <= gross ? VERDICT_SAME : VERDICT_UNSURE;
 }
 
 /* The number of seeds on the cell's first split. */
@@ -120,8 +143,8 @@ static void prefer_seeds(cell_pair cells, column_id column, contrast *pair)
 
 static bool has_trivial_kernel(const result_cell *cell)
 {
-    return trivial_kernel(cell_mean(cell, column_named("kernel_off_diagonal")), cell_mean(cell, column_named("kernel_variation"))) !=
-           NULL;
+    return trivial_kernel(cell_mean(cell, column_named("kernel_off_diagonal")),
+                          cell_mean(cell, column_named("kernel_variation"))) != NULL;
 }
 
 /* Two variants are ranked no further than a report ranks them. Above the rounding floor a failing verdict stands, so
@@ -151,13 +174,19 @@ void compare_means(comparison *self, double tolerance)
         }
     }
     /* Bonferroni's correction, which holds however the metrics and widths are correlated. */
+    double level = COMPARE_LEVEL / MAX(self->means->len, 1);
     for (size_t i = 0; i < self->means->len; i++) {
         mean_comparison *mean = &g_array_index(self->means, mean_comparison, i);
         cell_pair cells = mean->cells;
         contrast pair = cell_contrast(cells.after, cells.before, mean->column);
         if (!self->within_run)
             prefer_seeds(cells, mean->column, &pair);
-        judge(mean, pair, tolerance, COMPARE_LEVEL / self->means->len);
+        mean->before = pair.mean_b;
+        mean->after = pair.mean_a;
+        if (column_is_signed(mean->column))
+            judge_difference(mean, pair, tolerance, level);
+        else
+            judge_ratio(mean, pair, tolerance, level);
         if (self->within_run)
             withhold_rank(mean);
     }
@@ -171,7 +200,8 @@ static bool same_value(double a, double b, column_id column, rounding slack)
         a = sqrt(a);
         b = sqrt(b);
     }
-    double allowed = column_at(column)->tolerance != TOLERANCE_DIRECT ? slack.solved * fabs(a) : slack.absolute + slack.relative * fabs(a);
+    double allowed = column_at(column)->tolerance != TOLERANCE_DIRECT ? slack.solved * fabs(a)
+                                                                      : slack.absolute + slack.relative * fabs(a);
     if (column_at(column)->tolerance == TOLERANCE_SOLVED_NEAR_ZERO)
         allowed += slack.solved;
     return a == b || (isfinite(a) && fabs(a - b) <= allowed);

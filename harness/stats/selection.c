@@ -14,7 +14,7 @@ typedef struct {
     uint64_t split;
     const result_row *const *rows;
     size_t row_count;
-    long double validation_error;       /* a mean square, which for extreme targets is out of double's range */
+    long double validation_error;       /* a loss; for extreme targets, a mean square is out of double's range */
     uint64_t beat_lesser, beat_greater; /* a bit per selected parameter: a rival had a lesser, or greater, value */
 } candidate;
 
@@ -58,18 +58,39 @@ static bool check_names(const run_results *results, const char *const *names, GE
         return input_error(error, "cannot select \"%s\": no kernel or variant of this run sets it%s", *names,
                            suggestion);
     }
-    return results->has_values[column_named("ridge_validation_mse")] || results->has_values[column_named("ridge_validation_rmse")] ||
-           input_error(error, "cannot select without validation errors; run the sweep with the metric "
-                              "ridge_test_error and a validation_fraction above 0");
+    return true;
 }
 
-static long double validation_mse(const result_row *row)
+/* What chooses among the candidates. */
+typedef struct {
+    column_id validation; /* ridge's, or without ridge that of the first score that has one */
+    bool is_ridge;        /* ridge is judged by its mean square, which older results hold without the root */
+    bool is_known;
+} selection_judge;
+
+static selection_judge find_judge(const run_results *results)
 {
-    long double mse = row->values[column_named("ridge_validation_mse")], rmse = row->values[column_named("ridge_validation_rmse")];
-    return isnan(mse) ? rmse * rmse : mse;
+    column_id ridge = column_named("ridge_validation_rmse");
+    if (results->has_values[ridge] || results->has_values[column_named("ridge_validation_mse")])
+        return (selection_judge){ridge, true, true};
+    for (column_id column = 0; column < column_count(); column++) {
+        const column_info *info = column_at(column);
+        if (info->role == ROLE_SCORE && info->validation && results->has_values[column_named(info->validation)])
+            return (selection_judge){column_named(info->validation), false, true};
+    }
+    return (selection_judge){ridge, true, false};
 }
 
-static void add_candidates(const result_cell *cell, const char *const *names, GArray *candidates)
+static long double validation_loss(const result_row *row, selection_judge judge)
+{
+    long double loss = column_loss(judge.validation, row->values[judge.validation]);
+    if (!judge.is_ridge)
+        return loss;
+    double mse = row->values[column_named("ridge_validation_mse")];
+    return isnan(mse) ? loss * loss : mse;
+}
+
+static void add_candidates(const result_cell *cell, selection_judge judge, const char *const *names, GArray *candidates)
 {
     cell_key selected = cell->key;
     for (size_t scope = 0; scope < G_N_ELEMENTS(SCOPES); scope++)
@@ -79,7 +100,7 @@ static void add_candidates(const result_cell *cell, const char *const *names, GA
         candidate entry = {selected, cell->rows[i]->split, &cell->rows[i]};
         long double sum = 0, count = 0;
         for (; i < cell->row_count && cell->rows[i]->split == entry.split; i++, entry.row_count++) {
-            long double value = validation_mse(cell->rows[i]);
+            long double value = validation_loss(cell->rows[i], judge);
             sum += isnan(value) ? 0 : value;
             count += !isnan(value);
         }
@@ -112,7 +133,7 @@ static void keep_values(result_row *row, bool of_winner)
             row->values[column] = NAN;
 }
 
-static void take_winner(const candidate *winner, GArray *rows, selection_choices *choices)
+static void take_winner(const candidate *winner, selection_judge judge, GArray *rows, selection_choices *choices)
 {
     for (size_t i = 0; i < winner->row_count; i++) {
         result_row *row = result_rows_add(rows, winner->rows[i]);
@@ -123,8 +144,8 @@ static void take_winner(const candidate *winner, GArray *rows, selection_choices
     choices->at_edge += winner->beat_lesser != winner->beat_greater;
     summary_append_key(choices->csv, &winner->rows[0]->key);
     g_string_append_printf(choices->csv, "%" G_GUINT64_FORMAT ",", winner->split);
-    double mse = (double)winner->validation_error;
-    csv_append_number(choices->csv, isnormal(mse) || winner->validation_error == 0 ? mse : NAN);
+    double mean = column_loss(judge.validation, (double)winner->validation_error);
+    csv_append_number(choices->csv, isnormal(mean) || winner->validation_error == 0 ? mean : NAN);
     g_string_append_c(choices->csv, '\n');
 }
 
@@ -161,12 +182,21 @@ static cell_key contest_key(const result_row *row, const char *const *names)
     return key;
 }
 
-static GHashTable *hold_contests(const run_results *results, const char *const *names)
+/* NaN if the exact kernel's column has no validation column. */
+static double exact_loss(const result_row *row, column_id exact)
+{
+    if (!column_at(exact)->validation)
+        return NAN;
+    column_id validation = column_named(column_at(exact)->validation);
+    return column_loss(validation, row->values[validation]);
+}
+
+static GHashTable *hold_contests(const run_results *results, column_id exact, const char *const *names)
 {
     GHashTable *contests = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, g_free);
     for (size_t i = 0; i < results->row_count; i++) {
         const result_row *row = &results->rows[i];
-        if (isnan(row->values[column_named("exact_test_error")]))
+        if (isnan(row->values[exact]))
             continue;
         cell_key key = contest_key(row, names);
         exact_contest *contest = g_hash_table_lookup(contests, &key);
@@ -174,10 +204,10 @@ static GHashTable *hold_contests(const run_results *results, const char *const *
             contest = g_memdup2(&(exact_contest){row}, sizeof *contest);
             g_hash_table_insert(contests, g_memdup2(&key, sizeof key), contest);
         }
-        double error = row->values[column_named("exact_validation_rmse")];
+        double error = exact_loss(row, exact);
         contest->has_rivals |= row->key.text[KEY_KERNEL_PARAMS] != contest->best->key.text[KEY_KERNEL_PARAMS];
         contest->lacks_validation |= isnan(error);
-        if (error < contest->best->values[column_named("exact_validation_rmse")])
+        if (error < exact_loss(contest->best, exact))
             contest->best = row;
     }
     return contests;
@@ -185,13 +215,16 @@ static GHashTable *hold_contests(const run_results *results, const char *const *
 
 /* Gives the selected rows the exact kernel's errors at its own best parameters. False if it had to empty some instead.
  */
-static bool choose_exact(const run_results *results, const char *const *names, result_row *rows, size_t count)
+static bool choose_exact(const run_results *results, column_id score, const char *const *names, result_row *rows,
+                         size_t count)
 {
-    const column_id columns[] = {column_named("exact_test_error"), column_named("exact_validation_rmse")};
-    g_autoptr(GHashTable) contests = hold_contests(results, names);
+    column_id exact = column_named(column_at(score)->reference);
+    const char *validation = column_at(exact)->validation;
+    const column_id columns[] = {exact, validation ? column_named(validation) : exact};
+    g_autoptr(GHashTable) contests = hold_contests(results, exact, names);
     bool all_chosen = true;
     for (size_t i = 0; i < count; i++) {
-        if (isnan(rows[i].values[column_named("exact_test_error")]) && isnan(rows[i].values[column_named("ridge_test_error")]))
+        if (isnan(rows[i].values[exact]) && isnan(rows[i].values[score]))
             continue;
         cell_key key = contest_key(&rows[i], names);
         const exact_contest *contest = g_hash_table_lookup(contests, &key);
@@ -208,21 +241,28 @@ static bool choose_exact(const run_results *results, const char *const *names, r
 run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
                              GError **error)
 {
+    selection_judge judge = find_judge(results);
     if (!results_are_unfinished(results) && !check_names(results, names, error))
         return NULL;
+    if (!results_are_unfinished(results) && !judge.is_known) {
+        input_error(error, "cannot select without validation errors; run the sweep with the metric ridge_test_error "
+                           "and a validation_fraction above 0");
+        return NULL;
+    }
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
     for (size_t i = 0; i < results->cell_count; i++)
-        add_candidates(&results->cells[i], names, candidates);
+        add_candidates(&results->cells[i], judge, names, candidates);
 
     g_autoptr(GHashTable) winners = find_winners(candidates, names);
     g_autoptr(GArray) rows = result_rows_new();
     g_autoptr(GHashTable) taken_winners = g_hash_table_new(NULL, NULL);
-    g_string_append(choices->csv, SUMMARY_KEY_HEADER "D,split,ridge_validation_mse\n");
+    g_string_append_printf(choices->csv, SUMMARY_KEY_HEADER "D,split,%s\n",
+                           judge.is_ridge ? "ridge_validation_mse" : column_at(judge.validation)->name);
     /* A winner stands where its first rival did, so that variants stay in the config's order. */
     for (guint i = 0; i < candidates->len; i++) {
         const candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
         if (best && g_hash_table_add(taken_winners, (gpointer)best))
-            take_winner(best, rows, choices);
+            take_winner(best, judge, rows, choices);
         for (size_t j = 0; j < entry->row_count; j++) {
             result_row *row = result_rows_add(rows, entry->rows[j]);
             if (best)
@@ -231,7 +271,9 @@ run_results *selection_apply(const run_results *results, const char *const *name
     }
     gsize count = 0;
     result_row *taken = g_array_steal(rows, &count);
-    choices->exact_left_out = !choose_exact(results, names, taken, count);
+    for (column_id column = 0; column < column_count(); column++)
+        if (selection_covers(column) && column_at(column)->reference)
+            choices->exact_left_out |= !choose_exact(results, column, names, taken, count);
     run_results *selected = results_from_rows(taken, count, "results.csv", error);
     if (selected)
         selected->manifest = json_incref(results->manifest);

@@ -1,4 +1,4 @@
-/* Chooses a kernel's or a variant's parameters by validation error, for the ridge metrics alone. */
+/* Chooses a kernel's or a variant's parameters by validation error, for the columns that compare predictions. */
 #ifndef STATS_SELECTION_H
 #define STATS_SELECTION_H
 
@@ -11,8 +11,8 @@ typedef struct {
     bool exact_left_out; /* the results lack the validation errors that choose the exact kernel's parameters */
 } selection_choices;
 
-/* Within each split, variant and D, the values with the least mean validation error over seeds win. The winners' ridge
- * columns move to cells whose parameters read `name=selected`, and the losers' are dropped. All else is copied.
+/* Within each split, variant and D, the values with the least mean validation error over seeds win. The winners'
+ * predictions move to cells whose parameters read `name=selected`, and the losers' are dropped. All else is copied.
  * The winners bring a copy of their costs, so that their errors can be set against time. `names` ends with NULL. */
 run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
                              GError **error);

@@ -141,9 +141,14 @@ interval contrast_ratio(const contrast *pair)
     return (interval){ratio, ratio * exp(spread.low), ratio * exp(spread.high)};
 }
 
+interval contrast_change(const contrast *pair)
+{
+    return pair->is_signed ? contrast_difference(pair) : contrast_ratio(pair);
+}
+
 contrast_order contrast_verdict(const contrast *pair)
 {
-    bool by_ratio = pair->mean_a > 0 && pair->mean_b > 0;
+    bool by_ratio = !pair->is_signed && pair->mean_a > 0 && pair->mean_b > 0;
     interval range = by_ratio ? contrast_ratio(pair) : contrast_difference(pair);
     double level = by_ratio ? 1 : 0;
     if (isnan(range.low))

@@ -33,6 +33,7 @@ typedef struct {
     long double variance_a, variance_b, covariance;
     size_t count_a, count_b;
     bool paired;
+    bool is_signed; /* the quantity may be negative, so a ratio of its means says nothing */
 } contrast;
 
 contrast contrast_independent(const double *a, size_t count_a, const double *b, size_t count_b);
@@ -44,9 +45,13 @@ interval contrast_difference(const contrast *pair);
 /* mean_a / mean_b, with the interval formed for its logarithm (the delta method). It needs a positive mean_b. */
 interval contrast_ratio(const contrast *pair);
 
+/* The ratio, or the difference for a signed quantity. */
+interval contrast_change(const contrast *pair);
+
 typedef enum { ORDER_UNKNOWN, ORDER_LOWER, ORDER_TIED, ORDER_HIGHER } contrast_order;
 
-/* Where a stands by the ratio's interval, or by the difference's if a mean is 0. Unknown if there is no interval. */
+/* Where a stands by the ratio's interval, or by the difference's if a mean is 0 or the quantity is signed. Unknown if
+ * there is no interval. */
 contrast_order contrast_verdict(const contrast *pair);
 
 /* The least-squares slope of log(mean) in log(x). `values` has a row for each of `replicates` and a column for each x.

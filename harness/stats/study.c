@@ -135,6 +135,7 @@ static void panel_free(gpointer data)
     g_ptr_array_unref(panel->series);
     g_free(panel->label);
     g_free(panel->has_values);
+    g_free(panel->exact);
     g_free(panel);
 }
 
@@ -224,7 +225,12 @@ static double mean_over_splits(const study_panel *panel, column_id column)
 
 static void finish_panel(const study *self, study_panel *panel)
 {
-    panel->exact_test_error = mean_over_splits(panel, column_named("exact_test_error"));
+    panel->exact = g_new(double, column_count());
+    for (column_id column = 0; column < column_count(); column++) {
+        const column_info *info = column_at(column);
+        bool has_exact = info->reference && info->compares == COMPARES_PREDICTIONS;
+        panel->exact[column] = has_exact ? mean_over_splits(panel, column_named(info->reference)) : NAN;
+    }
     panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, column_named("kernel_off_diagonal")),
                                            mean_over_splits(panel, column_named("kernel_variation")));
     panel->label = study_panel_label(self, &panel->key);
@@ -336,7 +342,7 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
     return other && other != cell && cell_is_estimable(cell, column) && cell_is_estimable(other, column) ? other : NULL;
 }
 
-interval study_ratio(const study *self, const result_cell *cell, column_id column)
+interval study_change(const study *self, const result_cell *cell, column_id column)
 {
     const result_cell *baseline = study_cell(self, study_baseline(self, &cell->key, column), cell->key.width);
     if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
@@ -346,16 +352,16 @@ interval study_ratio(const study *self, const result_cell *cell, column_id colum
         cell_is_at_floor(baseline, column))
         return NO_INTERVAL;
     contrast pair = cell_contrast(cell, baseline, column);
-    interval ratio = contrast_ratio(&pair);
-    if (cell == baseline && !isnan(ratio.low))
-        return (interval){1, 1, 1};
-    return ratio;
+    interval change = contrast_change(&pair);
+    if (cell == baseline && !isnan(change.low))
+        return pair.is_signed ? (interval){0, 0, 0} : (interval){1, 1, 1};
+    return change;
 }
 
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates)
 {
     *widths = *replicates = 0;
-    if (panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
+    if (column_is_signed(column) || panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
         return NO_INTERVAL;
     return cells_slope((const result_cell *const *)series->cells->pdata, series->cells->len, column, widths,
                        replicates);
@@ -422,8 +428,8 @@ const result_cell *panel_best(const study *self, const study_panel *panel, colum
     for (guint i = 0; i < panel->series->len; i++) {
         const result_cell *cell = study_cell(self, panel->series->pdata[i], width);
         double mean = cell && cell_is_estimable(cell, column) ? cell_mean(cell, column) : NAN;
-        if (mean < least) {
-            least = mean;
+        if (column_loss(column, mean) < least) {
+            least = column_loss(column, mean);
             best = cell;
         }
     }
@@ -437,5 +443,9 @@ contrast_order order_against_best(const result_cell *cell, const result_cell *be
     contrast pair = cell_contrast(cell, best, column);
     contrast_order order = contrast_verdict(&pair);
     /* The contrast uses only the splits that both cells have, and on those the other cell may beat the best. */
-    return order == ORDER_LOWER || fabs(pair.mean_a - pair.mean_b) <= 1e-3 * fabs(pair.mean_b) ? ORDER_TIED : order;
+    contrast_order better = column_at(column)->higher_is_better ? ORDER_HIGHER : ORDER_LOWER;
+    if (order == ORDER_TIED || order == better ||
+        (!pair.is_signed && fabs(pair.mean_a - pair.mean_b) <= 1e-3 * fabs(pair.mean_b)))
+        return ORDER_TIED;
+    return order == ORDER_UNKNOWN ? ORDER_UNKNOWN : ORDER_HIGHER;
 }

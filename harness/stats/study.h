@@ -30,15 +30,15 @@ typedef struct study_panel {
     char *label;  /* with only those parameters that tell panels apart */
     const result_row *first_row;
     GPtrArray *series;
-    bool *has_values; /* by column_id */
-    double exact_test_error;    /* the mean over splits, or NaN */
+    bool *has_values;           /* by column_id */
+    double *exact;              /* by column_id: a prediction's reference, as a mean over splits, or NaN */
     const char *trivial_kernel; /* from trivial_kernel(), so NULL for most */
 } study_panel;
 
 typedef struct {
-    const char *baseline;         /* a variant's name or label; NULL for the default, if the run has it */
-    const char *const *selected;  /* the parameters that selection_apply chose, ending with NULL */
-    const double *targets; /* by column_id, for the D needed; 0 or NULL for the default */
+    const char *baseline;        /* a variant's name or label; NULL for the default, if the run has it */
+    const char *const *selected; /* the parameters that selection_apply chose, ending with NULL */
+    const double *targets;       /* by column_id, for the D needed; NaN or NULL for the default */
 } study_options;
 
 typedef struct {
@@ -57,7 +57,7 @@ study *study_new(const run_results *results, const study_options *options, GErro
 void study_free(study *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
 
-/* Errors and costs: the columns that are ranked, drawn and set against the baseline. */
+/* Scores and costs: the columns that are ranked, drawn and set against the baseline. */
 bool column_is_ranked(column_id column);
 
 /* Whether the column is a kernel error and the panel's kernel matrix is trivial. Then nothing is ranked. */
@@ -80,9 +80,10 @@ const study_series *study_baseline(const study *self, const cell_key *key, colum
 /* A float32 cell's counterpart in float64, if both are estimable in the column. */
 const result_cell *study_float64_cell(const study *self, const result_cell *cell, column_id column);
 
-/* To the baseline at the same D; 1 with no spread for the baseline itself. */
-interval study_ratio(const study *self, const result_cell *cell, column_id column);
-/* There is none, and `widths` is 0, if K is trivial or the series reaches the rounding floor. */
+/* The ratio to the baseline at the same D, or for a signed column the difference from it. The baseline's own has no
+ * spread. */
+interval study_change(const study *self, const result_cell *cell, column_id column);
+/* There is none, and `widths` is 0, if the column is signed, K is trivial or the series reaches the rounding floor. */
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates);
 
 /* Each D at which any of the series has values, ascending, as uint64_t. */
@@ -92,10 +93,10 @@ uint64_t commonest_width(GArray *widths, bool greatest);
 /* The largest D among those at which the most series have values, where they compare fairly. */
 uint64_t series_common_width(const GPtrArray *series, column_id column);
 
-/* The estimable cell of the least mean at this D. */
+/* The estimable cell with the best mean at this D. */
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width);
-/* How a cell stands to that one: tied, higher or unknown. Means within 0.1% are tied, even if a paired
- * test could part them, as it may the two precisions of one variant. */
+/* How a cell stands to that one: tied, unknown, or higher in its loss. Unsigned means within 0.1% are tied, even if a
+ * paired test could part them, as it may the two precisions of one variant. */
 contrast_order order_against_best(const result_cell *cell, const result_cell *best, column_id column);
 
 #endif

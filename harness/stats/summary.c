@@ -23,10 +23,20 @@ static void append_numbers(GString *out, const double *numbers, size_t count)
     }
 }
 
+static void append_interval(GString *out, interval range)
+{
+    append_numbers(out, (double[]){range.value, range.low, range.high}, 3);
+}
+
 GString *summary_of_cells(const study *self)
 {
+    /* Only a run with a signed column has the fields for differences. */
+    bool has_differences = false;
+    for (column_id column = 0; column < column_count(); column++)
+        has_differences |= column_is_signed(column) && column_is_ranked(column) && self->results->has_values[column];
     GString *out =
-        g_string_new(SUMMARY_KEY_HEADER "D,metric,count,mean,sd,median,low,high,ratio,ratio_low,ratio_high,note\n");
+        g_string_new(SUMMARY_KEY_HEADER "D,metric,count,mean,sd,median,low,high,ratio,ratio_low,ratio_high,note");
+    g_string_append(out, has_differences ? ",difference,difference_low,difference_high\n" : "\n");
     g_autoptr(GString) key = g_string_new(NULL);
     for (size_t i = 0; i < self->results->cell_count; i++) {
         const result_cell *cell = &self->results->cells[i];
@@ -35,12 +45,17 @@ GString *summary_of_cells(const study *self)
             if (column_at(column)->role == ROLE_PROBLEM || !cell_has_values(cell, column))
                 continue;
             estimate found = cell_estimate(cell, column);
-            interval ratio = study_ratio(self, cell, column);
-            const double numbers[] = {(double)found.count, found.mean.value, found.sd,  found.median, found.mean.low,
-                                      found.mean.high,     ratio.value,      ratio.low, ratio.high};
+            interval change = study_change(self, cell, column);
             g_string_append(g_string_append_len(out, key->str, (gssize)key->len), column_at(column)->name);
-            append_numbers(out, numbers, G_N_ELEMENTS(numbers));
-            g_string_append(out, cell_is_heavy_tailed(cell, column) ? ",heavy_tail\n" : ",\n");
+            append_numbers(out,
+                           (double[]){(double)found.count, found.mean.value, found.sd, found.median, found.mean.low,
+                                      found.mean.high},
+                           6);
+            append_interval(out, column_is_signed(column) ? NO_INTERVAL : change);
+            g_string_append(out, cell_is_heavy_tailed(cell, column) ? ",heavy_tail" : ",");
+            if (has_differences)
+                append_interval(out, column_is_signed(column) ? change : NO_INTERVAL);
+            g_string_append_c(out, '\n');
         }
     }
     return out;

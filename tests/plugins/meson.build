@@ -24,4 +24,11 @@ foreach name, recipe : plugin_sources
   )
 endforeach
 test_plugins += executable('normal_sampler', 'normal_sampler.c', dependencies: variants_dep, build_by_default: false)
+test_plugins += executable(
+  'rffbench_scores',
+  'scores.c',
+  objects: program.extract_all_objects(recursive: false),
+  dependencies: harness_dep,
+  build_by_default: false,
+)
 alias_target('test-plugins', test_plugins)
