@@ -11,13 +11,22 @@ memory_need memory_need_of(double per_stage, double per_pass, double per_helper)
     return (memory_need){saturate(per_stage), saturate(per_pass), saturate(per_helper)};
 }
 
+/* Large matrices fill more of BLAS's buffers, and are rounded up to huge pages. */
+static double with_overhead(double bytes)
+{
+    const double most = 8e6;
+    return bytes + MIN(bytes / 4, most);
+}
+
 memory_need pass_memory(const sweep_pass *pass)
 {
     size_t width = pass_width(pass);
     rfb_problem problem = pass_problem(pass, width);
     rfb_description map = rfb_describe(pass->variant, &problem);
-    double row_bytes = (double)map.scratch_bytes_per_row + 8.0 * ((double)problem.dim + (double)width);
-    double transform = (double)map.scratch_bytes + (double)pass_block_rows(width) * row_bytes;
+    double block_rows = (double)pass_block_rows(width);
+    double row_bytes = (double)map.scratch_bytes_per_row + 8.0 * (double)problem.dim;
+    double transform = (double)map.scratch_bytes + block_rows * row_bytes;
+    bool streams_rows = false;
 
     /* Metrics follow one another, and so do the works that they need, but a metric may run beside a work. */
     double per_stage = 8.0 * (double)(pass->stage->targets.rows * pass->stage->targets.cols);
@@ -29,37 +38,39 @@ memory_need pass_memory(const sweep_pass *pass)
         memory_need own = method->memory ? method->memory(pass->stage, width) : (memory_need){0};
         memory_need work = pass_new_work(pass, i) ? method->needs->memory(pass) : (memory_need){0};
         per_stage += (double)own.per_stage;
+        streams_rows |= method->needs || method->refits;
         double second_map = method->refits ? (double)map.map_bytes + (double)map.fit_bytes : 0;
         metrics = MAX(metrics, MAX((double)own.per_pass, second_map));
         works = MAX(works, (double)work.per_pass);
         per_helper = MAX(per_helper, (double)MAX(own.per_helper, work.per_helper));
     }
-    return memory_need_of(per_stage, (double)map.map_bytes + (double)map.fit_bytes + metrics + works + transform,
-                          per_helper + transform);
+    /* A metric counts its own features. A work, or a repeat of one, takes the rows through one block of them. */
+    if (streams_rows)
+        transform += 8 * block_rows * (double)width;
+    double per_pass = (double)map.map_bytes + (double)map.fit_bytes + metrics + works + transform;
+    return memory_need_of(per_stage, with_overhead(per_pass), with_overhead(per_helper + transform));
 }
 
-static double speed_of(const sweep_pass *pass)
+static rfb_cost variant_cost(const sweep_pass *pass)
 {
-    return pass->precision == RFB_FLOAT32 ? 2 : 1;
+    rfb_problem problem = pass_problem(pass, pass_width(pass));
+    return rfb_variant_cost(pass->variant, &problem);
 }
 
 double pass_row_cost(const sweep_pass *pass)
 {
-    const double feature = 60; /* a sine, in matrix-product flops */
-    return (double)pass_width(pass) * ((double)pass->stage->split->x_train.cols + feature) / speed_of(pass);
+    rfb_cost cost = variant_cost(pass);
+    return cost.per_row - cost.mixing_per_row;
 }
 
 double pass_mixing_cost(const sweep_pass *pass)
 {
-    rfb_problem problem = pass_problem(pass, pass_width(pass));
-    bool averaged = rfb_describe(pass->variant, &problem).traits & RFB_AVERAGED;
-    return averaged ? 0 : (double)problem.width * (double)problem.width / speed_of(pass);
+    return variant_cost(pass).mixing_per_row;
 }
 
 double pass_fit_cost(const sweep_pass *pass)
 {
-    rfb_problem problem = pass_problem(pass, pass_width(pass));
-    return rfb_variant_cost(pass->variant, &problem).fit;
+    return variant_cost(pass).fit;
 }
 
 double pass_features_cost(const sweep_pass *pass, size_t rows)

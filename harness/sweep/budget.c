@@ -69,8 +69,9 @@ static double estimate(const workload *load, pool_footprint data, sweep_budget b
                      (double)(budget.threads - budget.slots) * helper + (double)budget.threads * BUDGET_THREAD_BYTES;
     size_t stages = MIN(budget.slots + budget.lookahead, load->stages);
     size_t splits = MIN(stages, MIN(load->splits, data.most_splits));
-    return load->fixed_bytes + (double)data.kept_bytes + (double)splits * (double)data.split_bytes +
-           (double)stages * (double)load->memory.per_stage + threads;
+    double working =
+        (double)splits * (double)data.split_bytes + (double)stages * (double)load->memory.per_stage + threads;
+    return load->fixed_bytes + (double)(data.kept_bytes - data.early_bytes) + fmax((double)data.early_bytes, working);
 }
 
 /* Gives up what is of least use. */
@@ -117,11 +118,9 @@ double budget_passes_cost(sweep_budget budget, const workload *load)
 
 double budget_seconds(sweep_budget budget, const workload *load)
 {
-    /* The share of the matrix product's speed that whole passes reach. */
-    const double efficiency = 0.7;
     /* A stage's other passes wait for what they share, so only different stages prepare side by side. */
     double preparing = (double)CLAMP(load->stages, 1, budget.lookahead + 1);
-    return (load->stage_cost / preparing + budget_passes_cost(budget, load)) / (efficiency * machine_flop_rate());
+    return (load->stage_cost / preparing + budget_passes_cost(budget, load)) / machine_flop_rate();
 }
 
 char *budget_format_bytes(double bytes)

@@ -4,8 +4,8 @@
 
 #include "sweep/sweep.h"
 
-/* What a thread takes whatever it computes: the buffers of BLAS, and large buffers rounded up to huge pages. */
-enum { BUDGET_THREAD_BYTES = 8000000 };
+/* What a thread takes whatever it computes: its stack, and the least of BLAS's buffers. */
+enum { BUDGET_THREAD_BYTES = 3000000 };
 /* The program and its libraries. */
 enum { BUDGET_PROGRAM_BYTES = 20000000 };
 

@@ -174,6 +174,8 @@ static void choose_kept(stage_cache *cache, size_t index, const dataset *data, s
     size_t stage_bytes = data->train_rows * MAX(data->class_count, 1) * sizeof(double);
     cache->entries[LEVEL_DATASET][index].kept = true;
     cache->footprint.kept_bytes += data->bytes;
+    if (config->datasets[index].split_count == 1)
+        cache->footprint.early_bytes += data->bytes;
     for (size_t i = 0; i < config->datasets[index].split_count * config->kernel_count; i++) {
         cache_entry *stage = &cache->notes[index].first_stage[i];
         size_t bytes = stage_bytes + (stage->parent->kept ? 0 : split_bytes);

@@ -19,7 +19,8 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
 
 /* Of the data sets loaded so far. */
 typedef struct {
-    size_t kept_bytes;  /* held from start to end */
+    size_t kept_bytes;  /* held from the start */
+    size_t early_bytes; /* the part of those that is freed before any pass */
     size_t split_bytes; /* the most that each further split in use adds, with its data set if that is not kept */
     size_t most_splits; /* how many a walk uses at once */
 } pool_footprint;
