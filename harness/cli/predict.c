@@ -118,8 +118,8 @@ static size_t fitting_threads(const saved_model *model, size_t threads, size_t m
     size_t thread_bytes = rfb_map_scratch_bytes(model->map, rows) + rows * width * sizeof(double);
     workload load = {.fixed_bytes = BUDGET_PROGRAM_BYTES,
                      .memory = {.per_pass = thread_bytes, .per_helper = thread_bytes}};
-    pool_footprint data = {.kept_bytes = rfb_map_bytes(model->map) + MOST_BLOCK_VALUES * sizeof(double),
-                           .most_splits = 2};
+    cache_footprint data = {.kept_bytes = rfb_map_bytes(model->map) + MOST_BLOCK_VALUES * sizeof(double),
+                            .most_splits = 2};
     return budget_reserve(&load, data, threads, memory_limit).threads;
 }
 

@@ -64,7 +64,7 @@ static mean_line average(const sweep *run, const planned_stage *first_split, siz
 }
 
 /* The grid's index of the largest width that the entrant accepts, or of the largest of all if it accepts none. */
-static size_t widest(const unit_plan *entrant, const width_grid *grid)
+static size_t widest(const stage_entrant *entrant, const width_grid *grid)
 {
     size_t best = entrant->accepted ? entrant->indices[0] : 0;
     for (size_t i = 0; i < grid->count; i++)
@@ -104,7 +104,7 @@ static void print_aligned(const GPtrArray *fields, size_t columns)
     }
 }
 
-static char *entrant_label(const sweep_config *config, const unit_plan *entrant)
+static char *entrant_label(const sweep_config *config, const stage_entrant *entrant)
 {
     g_autofree char *variant = params_verbatim_label(entrant->variant->entry->variant->name, entrant->variant->params);
     return g_strconcat(variant, config->precision_count > 1 ? " " : NULL, rfb_precision_name(entrant->precision), NULL);
@@ -118,7 +118,8 @@ static double line_mean(const mean_line *line, column_id column)
 static bool is_at_floor(const planned_stage *stage, const mean_line *line, column_id column)
 {
     bool in_float32 = stage->entrants[line->entrant].precision == RFB_FLOAT32;
-    return fabs(line_mean(line, column)) <= rounding_floor(column, in_float32, line_mean(line, column_named("kernel_rms")));
+    return fabs(line_mean(line, column)) <=
+           rounding_floor(column, in_float32, line_mean(line, column_named("kernel_rms")));
 }
 
 static char *format_mean(const planned_stage *stage, const mean_line *line, column_id column)
@@ -143,8 +144,8 @@ static void print_remarks(const planned_stage *stage, const GArray *lines, const
             at_floor |= is_at_floor(stage, line, columns[j]);
         if (!judged && line->counts[column_named("kernel_off_diagonal")]) {
             judged = true;
-            trivial =
-                trivial_kernel(line_mean(line, column_named("kernel_off_diagonal")), line_mean(line, column_named("kernel_variation")));
+            trivial = trivial_kernel(line_mean(line, column_named("kernel_off_diagonal")),
+                                     line_mean(line, column_named("kernel_variation")));
         }
     }
     if (at_floor)

@@ -10,7 +10,7 @@
 typedef struct {
     const dataset_choice *dataset;
     width_grid widths;
-    cell_index cell;
+    grid_index cell;
 } row_place;
 
 static bool load(sweep_row *row, const sweep_config *config, row_place *place, GError **error)
@@ -44,7 +44,7 @@ static bool find_by_number(sweep_row *row, const sweep_config *config, uint64_t 
             return false;
         size_t rows = grid_row_count(config, place->dataset, &place->widths);
         if (number > before && number <= before + rows) {
-            place->cell = grid_cell(config, &place->widths, number - before - 1);
+            place->cell = grid_index_of(config, &place->widths, number - before - 1);
             return needs_dim || load(row, config, place, error);
         }
         before += rows;
@@ -64,7 +64,7 @@ static bool find_by_conditions(sweep_row *row, const sweep_config *config, const
 
 static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_place *place, GError **error)
 {
-    const cell_index cell = place->cell;
+    const grid_index cell = place->cell;
     row->config = config;
     row->dataset = place->dataset;
     row->kernel = &config->kernels[cell.kernel];
@@ -75,11 +75,11 @@ static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_
     if (!row->stage)
         return false;
     const variant_choice *variant = &config->variants[cell.variant];
-    row->plan = unit_plan_make(row->stage, variant, config->precisions[cell.precision], &place->widths);
+    row->plan = stage_entrant_make(row->stage, variant, config->precisions[cell.precision], &place->widths);
     if (row->plan.declined[cell.width])
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
                            variant->position, variant->entry->variant->name, row->plan.declined[cell.width]);
-    row->pass = unit_plan_pass(&row->plan, row->stage, cell.width, config->phase_metrics[PHASE_MEASURE]);
+    row->pass = stage_entrant_pass(&row->plan, row->stage, cell.width, config->phase_metrics[PHASE_MEASURE]);
     row->pass.seed = config->seeds[cell.seed];
     row->width = place->widths.values[cell.width];
     return true;
@@ -103,7 +103,7 @@ void sweep_row_free(sweep_row *row)
     g_clear_pointer(&row->map, rfb_map_free);
     variant_host_release(&row->pass);
     pass_clear(&row->pass);
-    unit_plan_clear(&row->plan);
+    stage_entrant_clear(&row->plan);
     g_clear_pointer(&row->stage, stage_free);
     g_clear_pointer(&row->split, data_split_free);
     g_clear_pointer(&row->data, dataset_free);
@@ -116,8 +116,8 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
     pass.metrics = metrics;
     workload load = {.passes = 1, .stages = 1, .fixed_bytes = BUDGET_PROGRAM_BYTES, .memory = pass_memory(&pass)};
     size_t rows = row->split->x_train.rows + row->split->x_test.rows + row->split->x_eval.rows;
-    pool_footprint data = {.kept_bytes = row->data->bytes + rows * (row->data->dim + 1) * sizeof(double),
-                           .most_splits = 2};
+    cache_footprint data = {.kept_bytes = row->data->bytes + rows * (row->data->dim + 1) * sizeof(double),
+                            .most_splits = 2};
     sweep_budget budget = budget_reserve(&load, data, *threads, row->memory_limit);
     *threads = budget.threads;
     g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)row->memory_limit);

@@ -14,7 +14,7 @@ typedef struct {
     dataset *data;
     data_split *split;
     sweep_stage *stage;
-    unit_plan plan;
+    stage_entrant plan;
     sweep_pass pass; /* may serve larger widths too */
     size_t width;
     rfb_map *map; /* after sweep_row_fit */

@@ -216,7 +216,7 @@ const dataset_choice *where_find_dataset(const where_clause *where, GError **err
 }
 
 bool where_find_cell(const where_clause *where, const dataset_choice *choice, const width_grid *widths,
-                     cell_index *cell, GError **error)
+                     grid_index *cell, GError **error)
 {
     const sweep_axes axes = {where->config, choice, widths};
     return find_one(where, &axes, SPLIT, &cell->split, error) && find_one(where, &axes, KERNEL, &cell->kernel, error) &&

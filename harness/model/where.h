@@ -13,7 +13,7 @@ void where_free(where_clause *where);
 /* Both fail unless exactly one matches. The cell comes second because its widths may depend on the data. */
 const dataset_choice *where_find_dataset(const where_clause *where, GError **error);
 bool where_find_cell(const where_clause *where, const dataset_choice *choice, const width_grid *widths,
-                     cell_index *cell, GError **error);
+                     grid_index *cell, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(where_clause, where_free)
 

@@ -61,7 +61,7 @@ workload sweep_workload(const sweep *self)
     return load;
 }
 
-static double estimate(const workload *load, pool_footprint data, sweep_budget budget)
+static double estimate(const workload *load, cache_footprint data, sweep_budget budget)
 {
     double pass = (double)load->memory.per_pass, helper = (double)load->memory.per_helper;
     /* A slot that finds no pass left becomes a helper. */
@@ -90,7 +90,7 @@ static void shrink(sweep_budget *budget, const workload *load)
         budget->threads--;
 }
 
-sweep_budget budget_choose(const workload *load, pool_footprint data, size_t threads, size_t memory_limit)
+sweep_budget budget_choose(const workload *load, cache_footprint data, size_t threads, size_t memory_limit)
 {
     size_t ready = MIN(load->passes, data.most_splits * load->most_passes_in_split);
     sweep_budget budget = {threads, CLAMP(ready, 1, threads)};
@@ -100,7 +100,7 @@ sweep_budget budget_choose(const workload *load, pool_footprint data, size_t thr
     return budget;
 }
 
-sweep_budget budget_reserve(const workload *load, pool_footprint data, size_t threads, size_t memory_limit)
+sweep_budget budget_reserve(const workload *load, cache_footprint data, size_t threads, size_t memory_limit)
 {
     sweep_budget budget = budget_choose(load, data, threads, memory_limit);
     size_t reserved = address_space_reserve_threads(budget.threads, budget.bytes);
@@ -137,7 +137,7 @@ bool budget_check(sweep_budget budget, const workload *load, size_t memory_limit
     if (budget.bytes <= (double)memory_limit || load->passes == 0)
         return true;
     const planned_job *job = load->hungriest.job;
-    const unit_plan *entrant = &load->hungriest.stage->entrants[job->entrant];
+    const stage_entrant *entrant = &load->hungriest.stage->entrants[job->entrant];
     g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)memory_limit);
     return input_error(error,
                        "%s: %s at D = %zu on \"%s\" needs about %s of memory, and the limit is %s; lower D or "

@@ -25,7 +25,7 @@ void width_grid_clear(width_grid *widths)
 
 size_t grid_row_count(const sweep_config *config, const dataset_choice *choice, const width_grid *widths)
 {
-    return grid_row(config, widths, (cell_index){.split = choice->split_count});
+    return grid_row(config, widths, (grid_index){.split = choice->split_count});
 }
 
 static size_t take_digit(size_t *number, size_t base)
@@ -35,25 +35,25 @@ static size_t take_digit(size_t *number, size_t base)
     return digit;
 }
 
-cell_index grid_cell(const sweep_config *config, const width_grid *widths, size_t row)
+grid_index grid_index_of(const sweep_config *config, const width_grid *widths, size_t row)
 {
-    cell_index cell;
-    cell.seed = take_digit(&row, config->seed_count);
-    cell.width = take_digit(&row, widths->count);
-    cell.precision = take_digit(&row, config->precision_count);
-    cell.variant = take_digit(&row, config->variant_count);
-    cell.kernel = take_digit(&row, config->kernel_count);
-    cell.split = row;
-    return cell;
+    grid_index place;
+    place.seed = take_digit(&row, config->seed_count);
+    place.width = take_digit(&row, widths->count);
+    place.precision = take_digit(&row, config->precision_count);
+    place.variant = take_digit(&row, config->variant_count);
+    place.kernel = take_digit(&row, config->kernel_count);
+    place.split = row;
+    return place;
 }
 
-size_t grid_row(const sweep_config *config, const width_grid *widths, cell_index cell)
+size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index place)
 {
-    size_t row = cell.split * config->kernel_count + cell.kernel;
-    row = row * config->variant_count + cell.variant;
-    row = row * config->precision_count + cell.precision;
-    row = row * widths->count + cell.width;
-    return row * config->seed_count + cell.seed;
+    size_t row = place.split * config->kernel_count + place.kernel;
+    row = row * config->variant_count + place.variant;
+    row = row * config->precision_count + place.precision;
+    row = row * widths->count + place.width;
+    return row * config->seed_count + place.seed;
 }
 
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
@@ -78,10 +78,10 @@ static int by_width(const void *a, const void *b, void *values)
     return (first > second) - (first < second);
 }
 
-unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
-                         const width_grid *widths)
+stage_entrant stage_entrant_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
+                                 const width_grid *widths)
 {
-    unit_plan plan = {
+    stage_entrant entrant = {
         .variant = variant,
         .precision = precision,
         .widths = g_new(size_t, widths->count),
@@ -94,37 +94,37 @@ unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant
         rfb_problem problem = pass_problem(&any, widths->values[i]);
         rfb_description description = rfb_describe(any.variant, &problem);
         if (description.declined[0]) {
-            plan.declined[i] = g_strdup(description.declined);
+            entrant.declined[i] = g_strdup(description.declined);
             continue;
         }
-        plan.indices[plan.accepted++] = i;
+        entrant.indices[entrant.accepted++] = i;
         if (description.traits & RFB_NESTED) {
-            plan.indices[plan.accepted - 1] = plan.indices[plan.nested];
-            plan.indices[plan.nested++] = i;
+            entrant.indices[entrant.accepted - 1] = entrant.indices[entrant.nested];
+            entrant.indices[entrant.nested++] = i;
         }
     }
-    qsort_r(plan.indices, plan.nested, sizeof(size_t), by_width, widths->values);
-    for (size_t i = 0; i < plan.accepted; i++)
-        plan.widths[i] = widths->values[plan.indices[i]];
-    return plan;
+    qsort_r(entrant.indices, entrant.nested, sizeof(size_t), by_width, widths->values);
+    for (size_t i = 0; i < entrant.accepted; i++)
+        entrant.widths[i] = widths->values[entrant.indices[i]];
+    return entrant;
 }
 
-void unit_plan_clear(unit_plan *plan)
+void stage_entrant_clear(stage_entrant *entrant)
 {
-    for (size_t i = 0; i < plan->grid_count; i++)
-        g_free(plan->declined[i]);
-    g_free(plan->declined);
-    g_free(plan->widths);
-    g_free(plan->indices);
-    *plan = (unit_plan){0};
+    for (size_t i = 0; i < entrant->grid_count; i++)
+        g_free(entrant->declined[i]);
+    g_free(entrant->declined);
+    g_free(entrant->widths);
+    g_free(entrant->indices);
+    *entrant = (stage_entrant){0};
 }
 
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_list metrics)
+sweep_pass stage_entrant_pass(const stage_entrant *entrant, const sweep_stage *stage, size_t index, metric_list metrics)
 {
     size_t at = 0;
-    while (plan->indices[at] != index)
+    while (entrant->indices[at] != index)
         at++;
-    bool nested = at < plan->nested;
-    return variant_pass(plan->variant, stage, plan->precision, nested ? plan->widths : &plan->widths[at],
-                        nested ? plan->nested : 1, metrics);
+    bool nested = at < entrant->nested;
+    return variant_pass(entrant->variant, stage, entrant->precision, nested ? entrant->widths : &entrant->widths[at],
+                        nested ? entrant->nested : 1, metrics);
 }

@@ -1,4 +1,4 @@
-/* The cells of a sweep in the order of results.csv, and the passes that serve them. */
+/* The rows of a sweep in the order of results.csv, and the passes that serve them. */
 #ifndef SWEEP_GRID_H
 #define SWEEP_GRID_H
 
@@ -18,20 +18,21 @@ void width_grid_clear(width_grid *widths);
 /* Indices into the data set's splits, the config's lists and the width grid. */
 typedef struct {
     size_t split, kernel, variant, precision, width, seed;
-} cell_index;
+} grid_index;
 
 /* The rows of results.csv that a data set takes. They follow those of the data sets before it. */
 size_t grid_row_count(const sweep_config *config, const dataset_choice *choice, const width_grid *widths);
-/* Between a cell and its place, from 0, among its data set's rows. */
-cell_index grid_cell(const sweep_config *config, const width_grid *widths, size_t row);
-size_t grid_row(const sweep_config *config, const width_grid *widths, cell_index cell);
+/* Between a row's indices and its place, from 0, among its data set's rows. */
+grid_index grid_index_of(const sweep_config *config, const width_grid *widths, size_t row);
+size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index place);
 
 /* Describes a stage, builds it from that description, and checks it for the config's metrics; see stage_new. */
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
                             const kernel_choice *kernel, double neighbour_distance, size_t largest_width,
                             GError **error);
 
-/* How a variant serves a width grid, in one stage and precision. It holds for every seed. */
+/* An entrant is a variant at one precision. This is how it serves a width grid in one stage. It holds for every seed.
+ */
 typedef struct {
     const variant_choice *variant;
     rfb_precision precision;
@@ -41,15 +42,16 @@ typedef struct {
     size_t accepted, nested;
     char **declined; /* for each width of the grid, NULL or the reason */
     size_t grid_count;
-} unit_plan;
+} stage_entrant;
 
-unit_plan unit_plan_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
-                         const width_grid *widths);
-void unit_plan_clear(unit_plan *plan);
+stage_entrant stage_entrant_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
+                                 const width_grid *widths);
+void stage_entrant_clear(stage_entrant *entrant);
 /* The pass that serves the grid's width at `index`, which must be accepted, at seed 0. */
-sweep_pass unit_plan_pass(const unit_plan *plan, const sweep_stage *stage, size_t index, metric_list metrics);
+sweep_pass stage_entrant_pass(const stage_entrant *entrant, const sweep_stage *stage, size_t index,
+                              metric_list metrics);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(width_grid, width_grid_clear)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(unit_plan, unit_plan_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stage_entrant, stage_entrant_clear)
 
 #endif

@@ -21,14 +21,14 @@ void plan_set_seed(const sweep_config *config, const planned_stage *stage, const
 sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
                      const planned_job *job)
 {
-    const unit_plan *entrant = &stage->entrants[job->entrant];
+    const stage_entrant *entrant = &stage->entrants[job->entrant];
     sweep_pass pass = variant_pass(entrant->variant, made, entrant->precision, entrant->widths + job->first,
                                    job->width_count, config->phase_metrics[job->phase]);
     plan_set_seed(config, stage, job, 0, &pass);
     return pass;
 }
 
-static void list_jobs(const sweep_config *config, const unit_plan *entrant, size_t index, GArray *list)
+static void list_jobs(const sweep_config *config, const stage_entrant *entrant, size_t index, GArray *list)
 {
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         planned_job job = {.entrant = index, .phase = phase};
@@ -76,13 +76,13 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     stage->eval_rows = made->split->x_eval.rows;
     stage->eval_in_sample = made->split->eval_in_sample;
     survey_metrics(stage, made, config->metrics);
-    stage->entrants = g_new(unit_plan, state->plan->entrant_count);
+    stage->entrants = g_new(stage_entrant, state->plan->entrant_count);
 
     GArray *list = g_array_new(FALSE, FALSE, sizeof(planned_job));
     for (size_t entrant = 0; entrant < state->plan->entrant_count; entrant++) {
         stage->entrants[entrant] =
-            unit_plan_make(made, &config->variants[entrant / config->precision_count],
-                           config->precisions[entrant % config->precision_count], &stage->dataset->widths);
+            stage_entrant_make(made, &config->variants[entrant / config->precision_count],
+                               config->precisions[entrant % config->precision_count], &stage->dataset->widths);
         list_jobs(config, &stage->entrants[entrant], entrant, list);
     }
     for (size_t i = 0; i < list->len; i++) {
@@ -120,7 +120,7 @@ static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
     };
     for (size_t split = 0; split < added->choice->split_count; split++)
         for (size_t kernel = 0; kernel < config->kernel_count; kernel++) {
-            size_t row = grid_row(config, &added->widths, (cell_index){.split = split, .kernel = kernel});
+            size_t row = grid_row(config, &added->widths, (grid_index){.split = split, .kernel = kernel});
             plan->stages[plan->stage_count++] = (planned_stage){added, split, kernel, added->first_row + row};
         }
     plan->row_count += grid_row_count(config, added->choice, &added->widths);
@@ -140,7 +140,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     if (options.on_dataset)
         options.on_dataset(added);
 
-    pool_footprint footprint = stage_cache_footprint(plan->cache);
+    cache_footprint footprint = stage_cache_footprint(plan->cache);
     size_t least = footprint.kept_bytes + footprint.split_bytes;
     if (least > options.memory_limit) {
         g_autofree char *need = g_format_size(least), *limit = g_format_size(options.memory_limit);
@@ -197,7 +197,7 @@ void sweep_plan_free(sweep_plan *plan)
 {
     for (planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         for (size_t entrant = 0; stage->entrants && entrant < plan->entrant_count; entrant++)
-            unit_plan_clear(&stage->entrants[entrant]);
+            stage_entrant_clear(&stage->entrants[entrant]);
         g_free(stage->entrants);
         g_free(stage->jobs);
         g_free(stage->unmet);

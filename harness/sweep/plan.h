@@ -37,10 +37,10 @@ typedef struct {
     double cost; /* of what its passes share */
     size_t eval_rows;
     bool eval_in_sample;
-    const metric_info **unmet; /* a metric_list of those that do not apply */
+    const metric_info **unmet;        /* a metric_list of those that do not apply */
     bool has_first_only[PHASE_COUNT]; /* a metric applies that is only for the first split and seed */
-    unit_plan *entrants; /* for each variant and precision */
-    planned_job *jobs;   /* the costliest first, so that a run ends on short ones */
+    stage_entrant *entrants;          /* for each variant and precision */
+    planned_job *jobs;                /* the costliest first, so that a run ends on short ones */
     size_t job_count;
 } planned_stage;
 

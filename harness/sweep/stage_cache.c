@@ -37,7 +37,7 @@ struct stage_cache {
     cache_entry *entries[LEVEL_COUNT];
     size_t counts[LEVEL_COUNT];
     dataset_notes *notes;
-    pool_footprint footprint;
+    cache_footprint footprint;
     size_t extra_bytes, extra_stages; /* kept beyond each data set's first stage */
 
     GMutex lock; /* for `users` and `busy_splits` */
@@ -202,7 +202,7 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
 
     size_t rows = data->train_rows + data->test_rows + MIN(config->eval_points, data->test_rows);
     size_t split_bytes = rows * (data->dim + 1) * sizeof(double);
-    pool_footprint *footprint = &cache->footprint;
+    cache_footprint *footprint = &cache->footprint;
     bool kept = footprint->kept_bytes < MIN(KEPT_DATA_BYTES, cache->memory_limit / 8) || index == 0;
     if (kept)
         choose_kept(cache, index, data, split_bytes);
@@ -212,7 +212,7 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
     return data;
 }
 
-pool_footprint stage_cache_footprint(const stage_cache *cache)
+cache_footprint stage_cache_footprint(const stage_cache *cache)
 {
     return cache->footprint;
 }

@@ -23,9 +23,9 @@ typedef struct {
     size_t early_bytes; /* the part of those that is freed before any pass */
     size_t split_bytes; /* the most that each further split in use adds, with its data set if that is not kept */
     size_t most_splits; /* how many a walk uses at once */
-} pool_footprint;
+} cache_footprint;
 
-pool_footprint stage_cache_footprint(const stage_cache *cache);
+cache_footprint stage_cache_footprint(const stage_cache *cache);
 
 /* Stages are numbered in the order of results.csv. The fields after `stage` are the caller's own. */
 typedef struct {

@@ -29,10 +29,10 @@ typedef struct {
     /* The text that a cell's rows share: its columns up to D, and those from sigma to d. */
     GString *prefix, *resolved;
     GArray *with_arrays; /* the current cell's records that have any */
-    bool starts_first; /* the first of those is of the first split and seed */
+    bool starts_first;   /* the first of those is of the first split and seed */
 } table_writer;
 
-static void describe_cell(table_writer *writer, const planned_stage *stage, const unit_plan *entrant, size_t width)
+static void describe_cell(table_writer *writer, const planned_stage *stage, const stage_entrant *entrant, size_t width)
 {
     const dataset_choice *data = stage->dataset->choice;
     const kernel_choice *kernel = &writer->plan->config->kernels[stage->kernel];
@@ -208,7 +208,10 @@ bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_file
                            ledger,
                            drafts,
                            deadline,
-                           .is_written = is_written, .values = values, .rows = rows, .sides = sides,
+                           .is_written = is_written,
+                           .values = values,
+                           .rows = rows,
+                           .sides = sides,
                            .prefix = prefix,
                            .resolved = resolved,
                            .with_arrays = with_arrays};

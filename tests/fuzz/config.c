@@ -1,8 +1,8 @@
 /* Parts: a YAML config; then, if wanted, the text of --where, and key=value;key=value settings. */
 #include "config/config.h"
 #include "fuzz.h"
-#include "model/where.h"
 #include "measure/metric.h"
+#include "model/where.h"
 
 #include <math.h>
 #include <string.h>
@@ -69,7 +69,7 @@ static bool check_where(const sweep_config *config, const char *text)
     g_autoptr(where_clause) where = where_parse(text, config, &error);
     const dataset_choice *data = where ? where_find_dataset(where, &error) : NULL;
     g_auto(width_grid) widths = width_grid_resolve(config, DIM);
-    cell_index cell = {0};
+    grid_index cell = {0};
     if (!fuzz_outcome(data && where_find_cell(where, data, &widths, &cell, &error), &error))
         return false;
     g_assert(grid_row(config, &widths, cell) < grid_row_count(config, data, &widths));

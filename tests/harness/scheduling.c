@@ -19,9 +19,9 @@ Test(sweep_grid, rows_and_cells_match_and_coinciding_widths_count_once)
     size_t rows = grid_row_count(&config, &(dataset_choice){.split_count = 4}, &widths);
     cr_assert_eq(rows, 4 * 2 * 3 * 2 * 3 * 5);
     for (size_t row = 0; row < rows; row++)
-        cr_assert_eq(grid_row(&config, &widths, grid_cell(&config, &widths, row)), row);
-    cr_expect(grid_cell(&config, &widths, 1).seed == 1 && grid_cell(&config, &widths, 5).width == 1);
-    cr_expect_eq(grid_cell(&config, &widths, rows - 1).split, 3);
+        cr_assert_eq(grid_row(&config, &widths, grid_index_of(&config, &widths, row)), row);
+    cr_expect(grid_index_of(&config, &widths, 1).seed == 1 && grid_index_of(&config, &widths, 5).width == 1);
+    cr_expect_eq(grid_index_of(&config, &widths, rows - 1).split, 3);
 }
 
 Test(sweep_shards, differ_by_no_more_than_the_costliest_unit)
@@ -51,7 +51,7 @@ Test(sweep_budget, gives_up_slots_before_threads_and_stays_in_the_limit)
                      .splits = 1,
                      .most_passes_in_split = 100,
                      .memory = {50 * unit, 1000 * unit, 10 * unit}};
-    pool_footprint data = {.kept_bytes = 200 * unit, .most_splits = 2};
+    cache_footprint data = {.kept_bytes = 200 * unit, .most_splits = 2};
     static const struct {
         size_t limit, threads, slots;
         bool fits;
@@ -67,15 +67,15 @@ Test(sweep_budget, small_passes_keep_their_slots_and_give_up_threads)
 {
     workload load = {.passes = 100, .stages = 1, .splits = 1, .most_passes_in_split = 100, .memory = {0, 1000, 10}};
     size_t limit = (size_t)11 * BUDGET_THREAD_BYTES;
-    sweep_budget budget = budget_choose(&load, (pool_footprint){.most_splits = 2}, 64, limit);
+    sweep_budget budget = budget_choose(&load, (cache_footprint){.most_splits = 2}, 64, limit);
     cr_expect(budget.threads == 10 && budget.slots == 10);
 }
 
 Test(sweep_budget, one_pass_a_split_fills_the_cores_without_many_large_splits_at_once)
 {
     workload load = {.passes = 100, .stages = 100, .splits = 100, .most_passes_in_split = 1};
-    sweep_budget small = budget_choose(&load, (pool_footprint){.split_bytes = 1, .most_splits = 1000}, 8, SIZE_MAX);
-    sweep_budget large = budget_choose(&load, (pool_footprint){.split_bytes = 1 << 30, .most_splits = 2}, 8, SIZE_MAX);
+    sweep_budget small = budget_choose(&load, (cache_footprint){.split_bytes = 1, .most_splits = 1000}, 8, SIZE_MAX);
+    sweep_budget large = budget_choose(&load, (cache_footprint){.split_bytes = 1 << 30, .most_splits = 2}, 8, SIZE_MAX);
     cr_expect(small.slots == 8 && large.slots == 2 && large.threads == 8);
     cr_expect(small.lookahead == 7 && large.lookahead == 0);
 }
