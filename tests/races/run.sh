@@ -71,7 +71,7 @@ END
 interrupt() {
   "$programs/rffbench" run long.yaml -j 4 &
   local run=$!
-  until [[ -n $(find results/long -name main.journal -size +8k) ]]; do
+  until [[ -n $(find . -path '*/long/*/main.journal' -size +8k) ]]; do
     kill -0 "$run" || break
     sleep 0.1
   done
