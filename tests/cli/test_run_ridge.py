@@ -88,7 +88,7 @@ def test_errors_follow_the_scale_of_the_targets(bench, scale, offset):
     for before, after in zip(plain, scaled, strict=True):
         assert before["ridge_lambda"] == after["ridge_lambda"]
         for name in ("ridge_test_error", "ridge_validation_rmse", "exact_test_error", "exact_validation_rmse",
-                       "prediction_gap"):
+                     "prediction_gap"):
             assert float(after[name]) / scale == pytest.approx(float(before[name]), rel=1e-3)
         if 1e-150 < scale < 1e150:
             assert float(after["ridge_validation_mse"]) / float(after["ridge_validation_rmse"]) ** 2 == pytest.approx(1)
