@@ -49,7 +49,7 @@ suites = {
     'datasets/prepare/test_split.c',
   ),
   'harness': files(
-    'harness/csv.c', 'harness/extremes.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',
+    'harness/csv.c', 'harness/metrics/test_lanczos.c', 'harness/journal.c', 'harness/parallel.c', 'harness/scheduling.c',
     'harness/learners/test_solvers.c', 'harness/learners/test_tuner.c',
     'harness/verify/test_contract.c',
     'harness/config/test_properties.c', 'harness/config/test_reading.c', 'harness/config/test_refusals.c',
@@ -67,13 +67,30 @@ foreach name, sources : suites
   test(name, suite, env: test_env, timeout: 600)
 endforeach
 
+# The program again, with one new file and one new row in the table of metrics.
+longer_table = custom_target(
+  input: metric_table_source,
+  output: 'longer_table.c',
+  command: ['sed', 's/ROW(timing)/& ROW(diagonal_score)/', '@INPUT@'],
+  capture: true,
+)
+with_new_metric = executable(
+  'rffbench_with_new_metric',
+  longer_table,
+  '../docs/examples/diagonal_score.c',
+  objects: program.extract_all_objects(recursive: false),
+  dependencies: harness_core_dep,
+  link_whole: variants_static,
+  build_by_default: false,
+)
+
 by_file = ['--numprocesses=auto', '--maxprocesses=4', '--dist=loadfile']
 test(
   'cli',
   python,
   args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider'] + by_file + [meson.current_source_dir() / 'cli'],
   env: test_env,
-  depends: [program, variants_shared, test_plugins],
+  depends: [program, variants_shared, test_plugins, with_new_metric],
   timeout: 900,
   priority: 1,
 )

@@ -2,6 +2,7 @@
 #ifndef MEASURE_METRIC_H
 #define MEASURE_METRIC_H
 
+#include "common/buffer.h"
 #include "measure/pass_work.h"
 
 /* A table beside results.csv, made from the arrays that records hold under its file name. */
@@ -79,4 +80,18 @@ const metric_method *pass_method(const sweep_pass *pass, size_t index);
 /* What that method needs, if it is the first to need that; else NULL. */
 const pass_work *pass_new_work(const sweep_pass *pass, size_t index);
 
+/* Small steps that the metrics' hooks share. */
+owned_matrix rows_copy(rfb_rows rows);
+owned_matrix rows_pick(rfb_view rows, const size_t *indices, size_t count);
+
+/* pass_features, but an error unless they are all finite. */
+bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **error);
+
+/* An error unless count <= limit: "METRIC has a limit of LIMIT THINGS, and this data set has COUNT; CURE". */
+bool check_size_limit(const char *metric, size_t count, size_t limit, const char *things, const char *cure,
+                      GError **error);
+/* A line of a side table: the prefix, then the values. */
+void append_side_line(GString *out, const char *prefix, const double *values, size_t count);
+
 #endif
+

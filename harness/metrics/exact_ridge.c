@@ -1,7 +1,7 @@
 /* Kernel ridge with the exact kernel, solved once a stage for every lambda, and its gap to each cell's predictions. */
 #include "common/error.h"
 #include "learners/ridge/ridge.h"
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -168,7 +168,7 @@ static const metric_method exact_ridge_method = {
     .measure = measure,
 };
 
-static const column_info column_table[] = {
+static const column_info ridge_columns[] = {
     {"exact_test_error", "Exact kernel test error", ROLE_REFERENCE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR, .tolerance = TOLERANCE_SOLVED, .validation = "exact_validation_rmse"},
     {"prediction_gap", "Largest prediction gap", ROLE_SCORE, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED},
     {"exact_validation_rmse", "Exact validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED, .comes_last = true},
@@ -179,6 +179,6 @@ const metric_info exact_ridge_metric = {
     .name = "exact_ridge",
     .summary = "Test error of exact kernel ridge, and the gap to its predictions",
     .method = &exact_ridge_method,
-    .columns = column_table,
+    .columns = ridge_columns,
     .options = ridge_option_table,
 };

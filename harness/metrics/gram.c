@@ -1,5 +1,5 @@
 /* The exact and approximate kernel matrices on a few sorted points of one-dimensional data, for heat maps. */
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <rffbench/linalg.h>

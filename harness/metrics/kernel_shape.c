@@ -1,6 +1,6 @@
 /* How large the exact kernel matrix is, and how far from diagonal and from constant. Kernel errors mean little without
  * these, so they accompany every one. A sample of the evaluation points gives them at a cost that does not grow. */
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <math.h>
 #include <rffbench/random.h>

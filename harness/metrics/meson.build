@@ -1,9 +1,9 @@
 harness_sources += files(
   'exact_ridge.c',
-  'extremes.c',
   'gram.c',
   'kernel_error.c',
   'kernel_shape.c',
+  'lanczos.c',
   'mmd.c',
   'pairs.c',
   'profile.c',
@@ -13,6 +13,5 @@ harness_sources += files(
   'spectral.c',
   'theory.c',
   'timing.c',
-  'workspace.c',
 )
 metric_table_source = files('table.c')

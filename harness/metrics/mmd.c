@@ -2,7 +2,7 @@
  * for each row of one class and -1/n1 for the other, it is v'Kv exactly and |Z'v|^2 approximately. */
 #include "common/error.h"
 #include "common/parallel.h"
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <cblas.h>
 #include <math.h>

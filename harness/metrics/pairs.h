@@ -2,7 +2,7 @@
 #ifndef METRICS_PAIRS_H
 #define METRICS_PAIRS_H
 
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <rffbench/theory.h>
 

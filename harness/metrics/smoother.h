@@ -2,7 +2,7 @@
 #ifndef METRICS_SMOOTHER_H
 #define METRICS_SMOOTHER_H
 
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 typedef struct {
     double trace;            /* of S: the effective dimension */

@@ -1,6 +1,6 @@
 /* Two views of the spectrum of K~ - K on the evaluation points: as it is, and whitened by K + n lambda I. */
 #include "common/error.h"
-#include "metrics/extremes.h"
+#include "metrics/lanczos.h"
 #include "metrics/smoother.h"
 
 #include <cblas.h>
@@ -20,7 +20,7 @@ static bool check_points(const char *metric, const sweep_stage *stage, GError **
 static memory_need memory_for(const sweep_stage *stage, size_t width, double stage_squares)
 {
     double n = (double)stage->split->x_eval.rows;
-    return memory_need_of(8 * stage_squares * n * n, 8 * n * (2 * n + (double)width + EXTREMES_WORK_PER_ROW), 0);
+    return memory_need_of(8 * stage_squares * n * n, 8 * n * (2 * n + (double)width + LANCZOS_WORK_PER_ROW), 0);
 }
 
 /* The lower triangle of factor gram - reference. */

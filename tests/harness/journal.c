@@ -39,6 +39,13 @@ Test(cell_records, come_back_from_their_bytes)
     cell_record_clear(&records[1]);
 }
 
+/* Journals hold these tags. They are the halves of the published FNV-1a values 0xe40c292c and 0xbf9cf968, combined. */
+Test(cell_records, keep_their_tags)
+{
+    cr_expect_eq(record_tag_of("a"), 0xe40c ^ 0x292c);
+    cr_expect_eq(record_tag_of("foobar"), 0xbf9c ^ 0xf968);
+}
+
 Test(cell_records, refuse_too_few_or_too_many_bytes)
 {
     g_autoptr(GByteArray) bytes = sample_records();

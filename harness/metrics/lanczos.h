@@ -1,11 +1,11 @@
 /* The ends of a symmetric matrix's spectrum. */
-#ifndef METRICS_EXTREMES_H
-#define METRICS_EXTREMES_H
+#ifndef METRICS_LANCZOS_H
+#define METRICS_LANCZOS_H
 
 #include <rffbench/matrix.h>
 
 /* The doubles of workspace that a matrix needs, for each of its rows. */
-enum { EXTREMES_WORK_PER_ROW = 256 };
+enum { LANCZOS_WORK_PER_ROW = 256 };
 
 typedef struct {
     double least, greatest;

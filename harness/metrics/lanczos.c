@@ -1,8 +1,8 @@
 /* Lanczos finds a well separated end in a few dozen products. An end inside a cluster, or a small matrix, goes to
  * LAPACK instead. */
-#include "metrics/extremes.h"
+#include "metrics/lanczos.h"
 
-#include "metrics/workspace.h"
+#include "measure/metric.h"
 
 #include <cblas.h>
 #include <lapacke.h>

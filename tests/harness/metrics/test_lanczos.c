@@ -1,5 +1,5 @@
-#include "metrics/extremes.h"
-#include "metrics/workspace.h"
+#include "metrics/lanczos.h"
+#include "measure/metric.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -53,7 +53,7 @@ static double all_zero(G_GNUC_UNUSED size_t index, G_GNUC_UNUSED size_t size)
     return 0;
 }
 
-Test(extremes, finds_the_ends_of_known_spectra)
+Test(lanczos, finds_the_ends_of_known_spectra)
 {
     spectrum *const spectra[] = {decaying_with_both_signs, crowded_at_both_ends, crowded_at_zero, rank_two, all_zero};
     const size_t sizes[] = {1, 5, 97, 400, 1001};
