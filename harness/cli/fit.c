@@ -3,8 +3,8 @@
 #include "common/error.h"
 #include "common/owned_files.h"
 #include "learners/learner.h"
-#include "model/model.h"
 #include "measure/metric.h"
+#include "model/model.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -103,8 +103,7 @@ static int write_model(const sweep_row *row, const variant_registry *registry, c
 static int run_fit(int argc, char **argv)
 {
     const metric_info *const metrics[] = {metric_named("ridge_test_error"), NULL};
-    const row_command how = {&fit_command, "MODEL",    "The model's file", metrics,
-                             check_fit,    write_model};
+    const row_command how = {&fit_command, "MODEL", "The model's file", metrics, check_fit, write_model};
     return row_command_run(&how, argc, argv);
 }
 

@@ -3,8 +3,8 @@
 #define CONFIG_CONFIG_H
 
 #include "measure/stage.h"
-#include "results/column.h"
 #include "plugins/registry.h"
+#include "results/column.h"
 
 /* In each choice, `params` is its cell of results.csv: "key=value;key=value" for the keys that the config gives, in a
  * fixed order. `position` reads "file:line:column", for errors found later. */

@@ -124,8 +124,8 @@ bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **er
 bool check_size_limit(const char *metric, size_t count, size_t limit, const char *things, const char *cure,
                       GError **error)
 {
-    return count <= limit || input_error(error, "%s has a limit of %zu %s, and this data set has %zu; %s",
-                                         metric, limit, things, count, cure);
+    return count <= limit || input_error(error, "%s has a limit of %zu %s, and this data set has %zu; %s", metric,
+                                         limit, things, count, cure);
 }
 
 void append_side_line(GString *out, const char *prefix, const double *values, size_t count)

@@ -7,7 +7,7 @@ import pytest
 from conftest import BUILD, read_rows
 
 EXTENDED = BUILD / "tests" / "rffbench_with_new_metric"
-PLAIN = {"datasets": [{"name": "friedman1", "n": 60}], "variants": ["rff-offset", "nystrom"], "D": [4, 8, 16],
+PLAIN = {"datasets": [{"name": "small", "generator": "friedman1", "n": 60}], "variants": ["rff-offset", "nystrom"], "D": [4, 8, 16],
          "seeds": 3, "metrics": ["kernel_mse"]}
 SCORED = {**PLAIN, "metrics": ["kernel_mse", "diagonal_score"]}
 

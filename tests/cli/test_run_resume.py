@@ -243,7 +243,7 @@ def test_only_different_shards_share_a_folder(bench):
         bench.call("run", small, "-o", "out", "--shard", "1/2")
 
 
-@pytest.mark.parametrize("room, full", [(2000, "main.journal"), (9000, "results.csv")])
+@pytest.mark.parametrize("room, full", [(2000, "main.journal"), (15000, "results.csv")])
 def test_a_full_disk_damages_nothing(bench, room, full):
     bench.run(SMALL)
     before = files_in(bench.folder / "out")
