@@ -131,7 +131,7 @@ static bool read_metrics(config_node *list, sweep_config *config, GError **error
 {
     size_t most = metric_list_length(metrics_all());
     g_autofree const char **names = g_new0(const char *, most + 1);
-    g_autofree size_t *indices = g_new(size_t, most);
+    g_autofree size_t *indices = g_new0(size_t, most);
     for (size_t i = 0, count = 0; i < most; i++)
         if (!metrics_all()[i]->accompanies)
             names[count++] = metrics_all()[i]->name;

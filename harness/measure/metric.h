@@ -8,7 +8,7 @@
 /* A table beside results.csv, made from the arrays that records hold under its file name. */
 typedef struct {
     const char *file_name;
-    const char *header; /* the columns after `dataset` ... `D` */
+    const char *header;   /* the columns after `dataset` ... `D` */
     size_t bytes_per_row; /* the most that each row's array adds to the memory of a sweep */
     /* Appends the lines for one cell, each starting with `prefix`, from its arrays over the seeds. */
     void (*append)(GString *out, const char *prefix, const record_array *seeds, size_t count);
@@ -94,4 +94,3 @@ bool check_size_limit(const char *metric, size_t count, size_t limit, const char
 void append_side_line(GString *out, const char *prefix, const double *values, size_t count);
 
 #endif
-

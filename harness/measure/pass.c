@@ -135,8 +135,8 @@ static void run_method(const measuring *state, const metric_method *method, cons
     const sweep_pass *pass = state->pass;
     g_autoptr(GError) error = needed->error ? g_error_copy(needed->error) : NULL;
     if (!error)
-        method->measure(
-            &(measurement){pass, state->map, stage_shared(pass->stage, method), needed->result}, state->parts, &error);
+        method->measure(&(measurement){pass, state->map, stage_shared(pass->stage, method), needed->result},
+                        state->parts, &error);
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record *part = &state->parts[i];
         if (error || part->status == CELL_FAILED)

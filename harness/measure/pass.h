@@ -16,8 +16,8 @@ typedef struct {
     uint64_t seed;
     const size_t *widths; /* ascending and distinct; several only for a nested variant */
     size_t width_count;
-    metric_list metrics; /* all of one phase */
-    bool is_first;       /* also measure those that are only for the first split and seed */
+    metric_list metrics;   /* all of one phase */
+    bool is_first;         /* also measure those that are only for the first split and seed */
     const void *host_data; /* for the variant: a sampler's output, or a plugin's proxy; else NULL */
     char *drawn_digest;    /* of a sampler's output; else NULL */
 } sweep_pass;
@@ -42,7 +42,8 @@ rfb_problem pass_problem(const sweep_pass *pass, size_t width);
 memory_need pass_memory(const sweep_pass *pass);
 /* Floating-point operations, roughly, by a fixed formula: for ordering, progress and sharding. */
 double pass_cost(const sweep_pass *pass);
-/* Its parts: the map's fit; the features of some rows; and linear models' scores, from `sweeps` passes over the rows. */
+/* Its parts: the map's fit; the features of some rows; and linear models' scores, from `sweeps` passes over the rows.
+ */
 double pass_fit_cost(const sweep_pass *pass);
 double pass_features_cost(const sweep_pass *pass, size_t rows);
 double pass_scores_cost(const sweep_pass *pass, size_t rows, size_t sweeps);

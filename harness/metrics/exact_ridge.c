@@ -169,9 +169,11 @@ static const metric_method exact_ridge_method = {
 };
 
 static const column_info ridge_columns[] = {
-    {"exact_test_error", "Exact kernel test error", ROLE_REFERENCE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR, .tolerance = TOLERANCE_SOLVED, .validation = "exact_validation_rmse"},
+    {"exact_test_error", "Exact kernel test error", ROLE_REFERENCE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR,
+     .tolerance = TOLERANCE_SOLVED, .validation = "exact_validation_rmse"},
     {"prediction_gap", "Largest prediction gap", ROLE_SCORE, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED},
-    {"exact_validation_rmse", "Exact validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED, .comes_last = true},
+    {"exact_validation_rmse", "Exact validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED,
+     .comes_last = true},
     {NULL},
 };
 

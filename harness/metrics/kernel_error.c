@@ -194,18 +194,21 @@ static const metric_method kernel_error_method = {
 };
 
 static const column_info mse_columns[] = {
-    {"kernel_mse", "Kernel MSE", ROLE_SCORE, COMPARES_KERNELS, .is_squared = true, .grows_with_entries = true, .floor = 1, .in_kernel_units = true, .reference = "theory_mse"},
+    {"kernel_mse", "Kernel MSE", ROLE_SCORE, COMPARES_KERNELS, .is_squared = true, .grows_with_entries = true,
+     .floor = 1, .in_kernel_units = true, .reference = "theory_mse"},
     {NULL},
 };
 
 /* The floor is high because this is the largest of many errors. */
 static const column_info uniform_columns[] = {
-    {"uniform_error", "Uniform error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 20, .in_kernel_units = true, .reference = "theory_uniform_bound"},
+    {"uniform_error", "Uniform error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 20,
+     .in_kernel_units = true, .reference = "theory_uniform_bound"},
     {NULL},
 };
 
 static const column_info frobenius_columns[] = {
-    {"frobenius_error", "Relative Frobenius error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 1},
+    {"frobenius_error", "Relative Frobenius error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true,
+     .floor = 1},
     {NULL},
 };
 

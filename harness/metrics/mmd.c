@@ -179,7 +179,8 @@ static const metric_method mmd_method = {
 static const column_info columns[] = {
     {"mmd_exact", "Exact squared MMD", ROLE_REFERENCE},
     {"mmd_approx", "Approximate squared MMD", ROLE_DETAIL},
-    {"mmd_error", "MMD error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 0.01, .in_kernel_units = true},
+    {"mmd_error", "MMD error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 0.01,
+     .in_kernel_units = true},
     {NULL},
 };
 

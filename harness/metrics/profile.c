@@ -151,7 +151,8 @@ static void append(GString *out, const char *prefix, const record_array *seeds, 
     }
 }
 
-static const side_table table = {FILE_NAME, "distance,exact,bias,variance,theory_variance,count", sizeof(double[MAX_PROBES][FIELD_COUNT]), append};
+static const side_table table = {FILE_NAME, "distance,exact,bias,variance,theory_variance,count",
+                                 sizeof(double[MAX_PROBES][FIELD_COUNT]), append};
 
 /* It goes over the pairs twice, and rounds each distance the second time. */
 static double prepare_cost(const sweep_stage *stage)

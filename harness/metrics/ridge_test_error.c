@@ -48,11 +48,14 @@ static const metric_method ridge_method = {
 };
 
 static const column_info columns[] = {
-    {"ridge_test_error", "Ridge test error", ROLE_SCORE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR, .tolerance = TOLERANCE_SOLVED, .reference = "exact_test_error", .validation = "ridge_validation_rmse"},
+    {"ridge_test_error", "Ridge test error", ROLE_SCORE, COMPARES_PREDICTIONS, VALUES_TEST_ERROR,
+     .tolerance = TOLERANCE_SOLVED, .reference = "exact_test_error", .validation = "ridge_validation_rmse"},
     {"ridge_lambda", "Chosen lambda", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED},
     {"ridge_validation_mse", "Validation MSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED},
-    {"ridge_lambda_at_edge", "Lambda at edge", ROLE_FLAG, COMPARES_PREDICTIONS, VALUES_RATE, .tolerance = TOLERANCE_SOLVED},
-    {"ridge_validation_rmse", "Validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED, .comes_last = true},
+    {"ridge_lambda_at_edge", "Lambda at edge", ROLE_FLAG, COMPARES_PREDICTIONS, VALUES_RATE,
+     .tolerance = TOLERANCE_SOLVED},
+    {"ridge_validation_rmse", "Validation RMSE", ROLE_DETAIL, COMPARES_PREDICTIONS, .tolerance = TOLERANCE_SOLVED,
+     .comes_last = true},
     {NULL},
 };
 

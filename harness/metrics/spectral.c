@@ -203,8 +203,10 @@ static const column_info error_columns[] = {
 
 /* The floors are high because a delta is an error divided by a small lambda. */
 static const column_info delta_columns[] = {
-    {"delta1", "Lower spectral delta", ROLE_SCORE, COMPARES_KERNELS, VALUES_RATE, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
-    {"delta2", "Upper spectral delta", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
+    {"delta1", "Lower spectral delta", ROLE_SCORE, COMPARES_KERNELS, VALUES_RATE,
+     .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
+    {"delta2", "Upper spectral delta", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true,
+     .tolerance = TOLERANCE_SOLVED_NEAR_ZERO, .floor = 100},
     {"effective_dimension", "Effective dimension", ROLE_DETAIL, .tolerance = TOLERANCE_SOLVED_NEAR_ZERO},
     {NULL},
 };

@@ -1,5 +1,5 @@
-#include "metrics/lanczos.h"
 #include "measure/metric.h"
+#include "metrics/lanczos.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
