@@ -7,8 +7,8 @@ import pytest
 from conftest import BUILD, read_rows
 
 EXTENDED = BUILD / "tests" / "rffbench_with_new_metric"
-PLAIN = {"datasets": [{"name": "small", "generator": "friedman1", "n": 60}], "variants": ["rff-offset", "nystrom"], "D": [4, 8, 16],
-         "seeds": 3, "metrics": ["kernel_mse"]}
+PLAIN = {"datasets": [{"name": "small", "generator": "friedman1", "n": 60}], "variants": ["rff-offset", "nystrom"],
+         "D": [4, 8, 16], "seeds": 3, "metrics": ["kernel_mse"]}
 SCORED = {**PLAIN, "metrics": ["kernel_mse", "diagonal_score"]}
 
 
@@ -41,7 +41,8 @@ def test_the_report_plots_the_column(extended):
     extended.call("report", "out")
     out = extended.folder / "out"
     assert "Diagonal score" in min((out / "figures").glob("diagonal_score-vs-d-*.svg")).read_text()
-    means = [float(row["mean"]) for row in read_rows(min(out.rglob("summary.csv"))) if row["metric"] == "diagonal_score"]
+    summary = read_rows(min(out.rglob("summary.csv")))
+    means = [float(row["mean"]) for row in summary if row["metric"] == "diagonal_score"]
     assert len(means) == 6 and max(means) < 0
 
 
