@@ -15,5 +15,7 @@ void *arena_take(memory_arena *arena, size_t rows, size_t cols, size_t size);
 /* The same as a matrix with contiguous rows, whose data may be NULL. */
 rfb_matrix arena_matrix(memory_arena *arena, size_t rows, size_t cols, rfb_precision precision);
 void arena_release(memory_arena *arena);
+/* Marks a local arena that is released when it goes out of scope. */
+#define AUTO_RELEASE __attribute__((cleanup(arena_release)))
 
 #endif

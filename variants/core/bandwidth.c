@@ -52,14 +52,11 @@ static double median_of(double *values, size_t count, double *pilot)
 
 double rfb_kernel_median_distance(const rfb_kernel_type *type, rfb_view x)
 {
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     double *distances = arena_take(&memory, x.rows, x.rows / 2 + 1, sizeof *distances);
     double *room = arena_take(&memory, 1, max_size(x.rows * BLOCK_ROWS, PILOT), sizeof *room);
     void *scratch = arena_take(&memory, 1, rfb_kernel_scratch_bytes(x.rows, BLOCK_ROWS, x.cols), 1);
-    double median =
-        distances && room && scratch ? median_of(distances, collect(type, x, room, scratch, distances), room) : NAN;
-    arena_release(&memory);
-    return median;
+    return distances && room && scratch ? median_of(distances, collect(type, x, room, scratch, distances), room) : NAN;
 }
 
 /* The first rows, or those that `order` names first. The data is NULL if memory runs out. */
@@ -75,11 +72,9 @@ static rfb_view take_sample(const rfb_rows *rows, const size_t *order, memory_ar
 
 static double median_of_sample(const rfb_kernel_type *type, const rfb_rows *rows, const size_t *order)
 {
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     rfb_view sample = take_sample(rows, order, &memory);
-    double median = sample.data ? rfb_kernel_median_distance(type, sample) : NAN;
-    arena_release(&memory);
-    return median;
+    return sample.data ? rfb_kernel_median_distance(type, sample) : NAN;
 }
 
 double rfb_bandwidth_median(const rfb_kernel_type *type, const rfb_rows *rows)
@@ -89,7 +84,7 @@ double rfb_bandwidth_median(const rfb_kernel_type *type, const rfb_rows *rows)
 
 double bandwidth_median_of_unshuffled(const rfb_kernel_type *type, rfb_view rows)
 {
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     size_t *order = arena_take(&memory, 1, rows.rows, sizeof *order);
     if (!order)
         return NAN;
@@ -97,9 +92,7 @@ double bandwidth_median_of_unshuffled(const rfb_kernel_type *type, rfb_view rows
         order[i] = i;
     rfb_rng rng = rfb_rng_stream(0, 0, "median", "rows");
     rfb_rng_shuffle(&rng, order, rows.rows, min_size(rows.rows, SAMPLE_ROWS));
-    double median = median_of_sample(type, &(rfb_rows){rows}, order);
-    arena_release(&memory);
-    return median;
+    return median_of_sample(type, &(rfb_rows){rows}, order);
 }
 
 enum { SEARCHED_ROWS = 256, KEPT_DISTANCES = 1 << 19 };
@@ -129,15 +122,16 @@ static void offer(nearest_list *list, size_t keep, const double *distances, size
 }
 
 /* The sum, over the queries, of the `keep`-th smallest distance to a row. */
-static double sum_of_distances(const rfb_kernel_type *type, const rfb_rows *rows, rfb_view queries, size_t keep,
-                               memory_arena *memory)
+static double sum_of_distances(const rfb_kernel_type *type, const rfb_rows *rows, rfb_view queries, size_t keep)
 {
-    rfb_matrix kept = arena_matrix(memory, queries.rows, 2 * keep, RFB_FLOAT64);
-    nearest_list *lists = arena_take(memory, 1, queries.rows, sizeof *lists);
-    rfb_matrix block = arena_matrix(memory, min_size(rows->raw.rows, SEARCHED_ROWS), queries.cols, RFB_FLOAT64);
+    AUTO_RELEASE memory_arena memory = {0};
+    rfb_matrix kept = arena_matrix(&memory, queries.rows, 2 * keep, RFB_FLOAT64);
+    nearest_list *lists = arena_take(&memory, 1, queries.rows, sizeof *lists);
+    rfb_matrix block = arena_matrix(&memory, min_size(rows->raw.rows, SEARCHED_ROWS), queries.cols, RFB_FLOAT64);
     /* The spare cache line keeps these rows out of each other's cache sets. */
-    rfb_matrix distances = arena_matrix(memory, queries.rows, SEARCHED_ROWS + CACHE_LINE / sizeof(double), RFB_FLOAT64);
-    void *scratch = arena_take(memory, 1, rfb_kernel_scratch_bytes(queries.rows, SEARCHED_ROWS, queries.cols), 1);
+    rfb_matrix distances =
+        arena_matrix(&memory, queries.rows, SEARCHED_ROWS + CACHE_LINE / sizeof(double), RFB_FLOAT64);
+    void *scratch = arena_take(&memory, 1, rfb_kernel_scratch_bytes(queries.rows, SEARCHED_ROWS, queries.cols), 1);
     if (!kept.data || !lists || !block.data || !distances.data || !scratch)
         return NAN;
 
@@ -162,16 +156,14 @@ double rfb_bandwidth_neighbour(const rfb_kernel_type *type, const rfb_rows *rows
 {
     if (neighbour >= rows->raw.rows)
         return NAN;
-    memory_arena memory = {0}, search_memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     rfb_view sample = take_sample(rows, NULL, &memory);
     /* Each sampled row also finds itself. A far neighbour needs long lists, so fewer rows search at a time. */
     size_t keep = neighbour + 1, group = max_size(KEPT_DISTANCES / (2 * keep), 1);
     double sum = sample.data ? 0 : NAN;
     for (size_t first = 0; sample.data && first < sample.rows; first += group) {
         rfb_view queries = rfb_view_block(sample, first, 0, min_size(group, sample.rows - first), sample.cols);
-        sum += sum_of_distances(type, rows, queries, keep, &search_memory);
-        arena_release(&search_memory);
+        sum += sum_of_distances(type, rows, queries, keep);
     }
-    arena_release(&memory);
     return sum / (double)sample.rows;
 }

@@ -247,7 +247,7 @@ rfb_map *rfb_map_load(const void *bytes, size_t length, const rfb_variant *varia
         return refuse_damaged(error);
 
     /* The caller's bytes need not be aligned. */
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     char *aligned = arena_take(&memory, 1, length, 1);
     if (!aligned) {
         rfb_out_of_memory(error);
@@ -257,6 +257,5 @@ rfb_map *rfb_map_load(const void *bytes, size_t length, const rfb_variant *varia
     callers_enter();
     rfb_map *map = take_map(&(reader){aligned, aligned + length}, variant, &memory, error);
     callers_leave();
-    arena_release(&memory);
     return map;
 }

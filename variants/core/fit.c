@@ -205,19 +205,6 @@ static rfb_kernel *kernel_for(const char *text, rfb_view train, rfb_error *error
     return rfb_kernel_new(type, bandwidth[SIGMA] * bandwidth[SIGMA_FACTOR], &settings, error);
 }
 
-static rfb_map *fit_centred(const rfb_variant *variant, rfb_problem problem, memory_arena *memory, rfb_error *error)
-{
-    rfb_view train = problem.train.raw;
-    double *centre = arena_take(memory, 1, train.cols, sizeof *centre);
-    if (!centre) {
-        rfb_out_of_memory(error);
-        return NULL;
-    }
-    rfb_find_centre(train, NULL, centre);
-    problem.train.centre = train.rows ? centre : NULL;
-    return rfb_map_fit(variant, &problem, error);
-}
-
 rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train, rfb_error *error)
 {
     char name[NAME_BYTES];
@@ -233,12 +220,19 @@ rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t
         check_rows(train, error) != RFB_OK)
         return NULL;
 
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
+    double *centre = arena_take(&memory, 1, train.cols, sizeof *centre);
+    if (!centre) {
+        rfb_out_of_memory(error);
+        return NULL;
+    }
+    rfb_find_centre(train, NULL, centre);
+    problem.train.centre = train.rows ? centre : NULL;
+
     callers_enter();
     rfb_kernel *own_kernel = kernel_for(kernel, train, error);
     problem.kernel = own_kernel;
-    rfb_map *map = own_kernel ? fit_centred(method, problem, &memory, error) : NULL;
+    rfb_map *map = own_kernel ? rfb_map_fit(method, &problem, error) : NULL;
     callers_leave();
-    arena_release(&memory);
     return map_own_kernel(map, own_kernel);
 }

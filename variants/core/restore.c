@@ -19,9 +19,10 @@ static void place_points(const rfb_problem *problem, const double *centre, rfb_m
     double reach = problem->kernel->sigma / (rfb_kernel_has(problem->kernel, RFB_KERNEL_L1_NORM) ? dim : sqrt(dim));
     const double *column_sigmas = problem->train.column_sigmas;
     for (size_t i = 0; i < points.rows; i++)
-        for (size_t j = 0; j < points.cols; j++)
-            rfb_matrix_row(points, i)[j] = (centre ? centre[j] : 0) + reach * (column_sigmas ? column_sigmas[j] : 1) *
-                                                                          (2 * rfb_rng_uniform(&rng) - 1);
+        for (size_t j = 0; j < points.cols; j++) {
+            double offset = reach * (column_sigmas ? column_sigmas[j] : 1) * (2 * rfb_rng_uniform(&rng) - 1);
+            rfb_matrix_row(points, i)[j] = (centre ? centre[j] : 0) + offset;
+        }
 }
 
 static rfb_probe sum_with_signs(rfb_view features, size_t width, double factor)
@@ -44,18 +45,16 @@ rfb_status rfb_map_probe(const rfb_map *map, size_t width, const double *centre,
     const rfb_problem *problem = &map->problem;
     if (!width || width > problem->width)
         return rfb_fail(error, RFB_INVALID, "a probe covers from 1 to %zu features, not %zu", problem->width, width);
-    memory_arena memory = {0};
+    AUTO_RELEASE memory_arena memory = {0};
     rfb_matrix points = arena_matrix(&memory, RFB_PROBE_POINTS, problem->dim, RFB_FLOAT64);
     rfb_matrix features = arena_matrix(&memory, RFB_PROBE_POINTS, problem->width, problem->precision);
     void *scratch = arena_take(&memory, 1, rfb_map_scratch_bytes(map, RFB_PROBE_POINTS), 1);
-    bool has_room = points.data && features.data && scratch;
-    if (has_room) {
-        place_points(problem, centre, points);
-        rfb_map_transform_unmixed(map, rfb_as_view(points), features, scratch);
-        *probe = sum_with_signs(rfb_as_view(features), width, rfb_map_prefix_factor(map, width));
-    }
-    arena_release(&memory);
-    return has_room ? RFB_OK : rfb_out_of_memory(error);
+    if (!points.data || !features.data || !scratch)
+        return rfb_out_of_memory(error);
+    place_points(problem, centre, points);
+    rfb_map_transform_unmixed(map, rfb_as_view(points), features, scratch);
+    *probe = sum_with_signs(rfb_as_view(features), width, rfb_map_prefix_factor(map, width));
+    return RFB_OK;
 }
 
 bool rfb_probe_matches(const rfb_probe *probe, const double *sums, rfb_precision precision)
@@ -83,8 +82,7 @@ static bool has_fourier_form(const rfb_map *map, rfb_fourier_form form)
 {
     size_t count = rfb_frequency_count(form, map->problem.width);
     return rfb_map_has_array(map, "frequencies", map->problem.dim, count) &&
-           rfb_map_has_array(map, "amplitudes", 1, count) && lacks_or_has(map, "phases", 1, count) &&
-           lacks_or_has(map, "scales", 1, count);
+           rfb_map_has_array(map, "amplitudes", 1, count) && lacks_or_has(map, "phases", 1, count);
 }
 
 static bool check_fourier_arrays(const rfb_map *map)

@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static double value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
-{
-    return combine_points(PAIR_CAUCHY, 1 / kernel->sigma, x, y, dim);
-}
-
 static double quantile(double u)
 {
     return copysign(log(2 * (u < 1 - u ? u : 1 - u)), u - 0.5);
@@ -16,12 +11,6 @@ static double quantile(double u)
 static double draw(rfb_rng *rng)
 {
     return quantile(rfb_rng_uniform(rng));
-}
-
-static double variance(const rfb_kernel *kernel)
-{
-    (void)kernel;
-    return 2;
 }
 
 static double log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
@@ -33,11 +22,10 @@ static double log_density(const rfb_kernel *kernel, const double *frequency, siz
 }
 
 static const struct rfb_kernel_hooks hooks = {
-    .value = value,
     .rule = PAIR_CAUCHY,
     .draw_coordinate = draw,
     .coordinate_quantile = quantile,
-    .coordinate_variance = variance,
+    .coordinate_variance = 2,
     .log_density = log_density,
 };
 

@@ -9,15 +9,17 @@
 struct rfb_kernel_hooks {
     /* Optional: sets `tables` to one allocation. Returns false when memory runs out. */
     bool (*prepare)(rfb_kernel *kernel);
-    double (*value)(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
-    /* A kernel matrix combines the points by `rule`; then `profile`, if there is one, turns that into values. */
+    /* Two points, in units of sigma, combine by `rule` into a number c. The kernel is exp(exponent_rate c) if that rate
+     * is not 0, and otherwise value(c), or c itself if there is no such hook. */
     pair_rule rule;
-    void (*profile)(const rfb_kernel *kernel, rfb_matrix values);
+    double exponent_rate;
+    double (*value)(const rfb_kernel *kernel, double combined);
+    void (*profile)(const rfb_kernel *kernel, rfb_matrix values); /* `value` in place, before the division by sigma */
 
     double envelope_rate; /* log e(x) = envelope_rate |x|^2 */
     double (*draw_coordinate)(rfb_rng *rng);
     double (*coordinate_quantile)(double u);
-    double (*coordinate_variance)(const rfb_kernel *kernel);
+    double coordinate_variance;                                                           /* before any mixing factor */
     double (*log_density)(const rfb_kernel *kernel, const double *frequency, size_t dim); /* of sigma frequency */
     /* Only for a scale mixture of normals, w = g sqrt(n / u) with u chi-squared: its degrees of freedom n. */
     double (*mixing_degrees)(const rfb_kernel *kernel);

@@ -67,7 +67,11 @@ void rfb_kernel_free(rfb_kernel *kernel)
 
 double rfb_kernel_value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
 {
-    return kernel->type->hooks->value(kernel, x, y, dim);
+    const struct rfb_kernel_hooks *hooks = kernel->type->hooks;
+    double combined = combine_points(hooks->rule, 1 / kernel->sigma, x, y, dim);
+    if (hooks->exponent_rate != 0)
+        return exp(hooks->exponent_rate * combined);
+    return hooks->value ? hooks->value(kernel, combined) : combined;
 }
 
 /* A mixture with few degrees of freedom gives factors that overflow. Capping them changes the kernel only between
@@ -107,7 +111,10 @@ void rfb_kernel_draw(const rfb_kernel *kernel, rfb_rng *rng, rfb_matrix frequenc
 
 double rfb_kernel_second_moment(const rfb_kernel *kernel, size_t dim)
 {
-    return (double)dim * kernel->type->hooks->coordinate_variance(kernel) / (kernel->sigma * kernel->sigma);
+    double variance = kernel->type->hooks->coordinate_variance;
+    if (rfb_kernel_is_mixture(kernel))
+        variance *= mixing_degrees(kernel) > 2 ? mixing_degrees(kernel) / (mixing_degrees(kernel) - 2) : INFINITY;
+    return (double)dim * variance / (kernel->sigma * kernel->sigma);
 }
 
 double rfb_kernel_log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)

@@ -3,16 +3,6 @@
 
 #include <math.h>
 
-static double value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
-{
-    return exp(-combine_points(PAIR_L1_DISTANCE, 1 / kernel->sigma, x, y, dim));
-}
-
-static void profile(const rfb_kernel *kernel, rfb_matrix values)
-{
-    loops_for(values.precision)->exp(values, -1 / kernel->sigma, 0);
-}
-
 static double quantile(double u)
 {
     return tan(M_PI * (u - 0.5));
@@ -28,12 +18,6 @@ static double draw(rfb_rng *rng)
     }
 }
 
-static double variance(const rfb_kernel *kernel)
-{
-    (void)kernel;
-    return INFINITY;
-}
-
 static double log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
 {
     double sum = 0;
@@ -43,12 +27,11 @@ static double log_density(const rfb_kernel *kernel, const double *frequency, siz
 }
 
 static const struct rfb_kernel_hooks hooks = {
-    .value = value,
     .rule = PAIR_L1_DISTANCE,
-    .profile = profile,
+    .exponent_rate = -1,
     .draw_coordinate = draw,
     .coordinate_quantile = quantile,
-    .coordinate_variance = variance,
+    .coordinate_variance = INFINITY,
     .log_density = log_density,
 };
 

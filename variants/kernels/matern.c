@@ -3,6 +3,7 @@
 #include "kernels/hooks.h"
 #include "numerics/quantiles.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_bessel.h>
 #include <math.h>
 
@@ -58,9 +59,9 @@ static bool prepare(rfb_kernel *kernel)
     return kernel->tables != NULL;
 }
 
-static double value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
+static double value(const rfb_kernel *kernel, double s)
 {
-    return matern(combine_points(PAIR_SQUARED_DISTANCE, 1 / kernel->sigma, x, y, dim), order(kernel));
+    return matern(s, order(kernel));
 }
 
 static void profile(const rfb_kernel *kernel, rfb_matrix values)
@@ -71,11 +72,6 @@ static void profile(const rfb_kernel *kernel, rfb_matrix values)
         loops->look_up(values, scale, kernel->tables);
     else
         loops->damped_quadratic(values, 2 * nu * scale, nu > 1 ? 1 : 0, nu > 2 ? 1.0 / 3 : 0);
-}
-
-static double variance(const rfb_kernel *kernel)
-{
-    return order(kernel) > 1 ? order(kernel) / (order(kernel) - 1) : INFINITY;
 }
 
 static double log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
@@ -96,8 +92,8 @@ static const struct rfb_kernel_hooks hooks = {
     .rule = PAIR_SQUARED_DISTANCE,
     .profile = profile,
     .draw_coordinate = rfb_rng_normal,
-    .coordinate_quantile = normal_quantile,
-    .coordinate_variance = variance,
+    .coordinate_quantile = gsl_cdf_ugaussian_Pinv,
+    .coordinate_variance = 1,
     .log_density = log_density,
     .mixing_degrees = mixing_degrees,
 };

@@ -46,8 +46,14 @@ static rfb_view some_rows(rfb_view points, size_t first, size_t most)
 
 static void apply_profile(const pairing *job, rfb_matrix values)
 {
-    if (job->kernel && job->kernel->type->hooks->profile)
-        job->kernel->type->hooks->profile(job->kernel, values);
+    if (!job->kernel)
+        return;
+    const struct rfb_kernel_hooks *hooks = job->kernel->type->hooks;
+    double sigma = job->kernel->sigma, unit = job->rule == PAIR_L1_DISTANCE ? sigma : sigma * sigma;
+    if (hooks->exponent_rate != 0)
+        loops_for(values.precision)->exp(values, hooks->exponent_rate / unit, 0);
+    else if (hooks->profile)
+        hooks->profile(job->kernel, values);
 }
 
 /* An odd number of cache lines, so that a column does not fall into one set of the cache. */
@@ -137,11 +143,11 @@ static void pair_up(const pairing *job, void *scratch)
     if (!job->x.rows || !job->y.rows)
         return;
     scratch = (char *)scratch + -(uintptr_t)scratch % CACHE_LINE;
-    bool wide = job->x.cols > LARGEST_DIRECT_DIM;
-    if (job->rule == PAIR_DOT && wide) {
+    bool uses_blas = job->x.cols > LARGEST_DIRECT_DIM;
+    if (job->rule == PAIR_DOT && uses_blas) {
         rfb_gemm(1, job->x, RFB_PLAIN, job->y, RFB_TRANSPOSED, 0, job->out);
         apply_profile(job, job->out);
-    } else if (job->rule == PAIR_SQUARED_DISTANCE && wide) {
+    } else if (job->rule == PAIR_SQUARED_DISTANCE && uses_blas) {
         pair_by_expansion(job, scratch);
     } else {
         pair_directly(job, scratch);

@@ -11,10 +11,9 @@ static const rfb_param params[] = {
     {0},
 };
 
-static double value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
+static double value(const rfb_kernel *kernel, double product)
 {
-    const double *settings = kernel->settings.values;
-    return pow(combine_points(PAIR_DOT, 1 / kernel->sigma, x, y, dim) + settings[OFFSET], settings[DEGREE]);
+    return pow(product + kernel->settings.values[OFFSET], kernel->settings.values[DEGREE]);
 }
 
 static void profile(const rfb_kernel *kernel, rfb_matrix values)

@@ -17,7 +17,7 @@ typedef struct {
 } orthogonal_series;
 
 /* Past this s, all that exceeds rounding is the algebraic tail of small odd dimensions. */
-static const double series_limit = 72;
+static const double SERIES_LIMIT = 72;
 enum { LAST_DIM_WITH_TAIL = 11, TAIL_TERMS = 30, LANES = 64 };
 
 static void orthogonal_series_init(orthogonal_series *series, size_t dim)
@@ -61,7 +61,7 @@ static void sum_lanes(const orthogonal_series *series, double *values, size_t co
 {
     double s[LANES] = {0}, sums[LANES] = {0}, largest = 0;
     for (size_t i = 0; i < count; i++) {
-        s[i] = values[i] > series_limit ? 0 : values[i];
+        s[i] = values[i] > SERIES_LIMIT ? 0 : values[i];
         largest = s[i] > largest ? s[i] : largest;
     }
     for (size_t k = terms_needed(series, largest); k-- > 2;)
@@ -69,7 +69,7 @@ static void sum_lanes(const orthogonal_series *series, double *values, size_t co
             sums[i] = series->coefficients[k] + sums[i] * (s[i] * series->reciprocals[k]);
     for (size_t i = 0; i < count; i++)
         values[i] =
-            values[i] > series_limit ? algebraic_tail(series->dim, values[i]) : exp(-s[i]) * s[i] * s[i] / 2 * sums[i];
+            values[i] > SERIES_LIMIT ? algebraic_tail(series->dim, values[i]) : exp(-s[i]) * s[i] * s[i] / 2 * sums[i];
 }
 
 /* Replaces each s with its covariance: to about 1e-15 everywhere, and to full relative accuracy near 0. */
@@ -89,13 +89,8 @@ typedef struct {
 
 static void log_squared_envelopes(const rfb_kernel *kernel, rfb_view rows, double *out)
 {
-    for (size_t i = 0; i < rows.rows; i++) {
-        const double *row = rfb_view_row(rows, i);
-        double squared_norm = 0;
-        for (size_t j = 0; j < rows.cols; j++)
-            squared_norm += row[j] * row[j];
-        out[i] = 2 * rfb_kernel_log_envelope(kernel, squared_norm);
-    }
+    for (size_t i = 0; i < rows.rows; i++)
+        out[i] = 2 * rfb_kernel_log_envelope(kernel, rfb_squared_norm(rows, i));
 }
 
 /* Var cos(w.t) = (1 + k(2t)) / 2 - k(t)^2, for a shift-invariant kernel. */
@@ -184,22 +179,18 @@ static void fill_term(const pair_block *block, rfb_theory_term term, rfb_matrix 
             rfb_matrix_row(out, i)[j] *= exp(block->log_x[i] + block->log_y[j]);
 }
 
-static size_t kernel_scratch_doubles(size_t x_rows, size_t y_rows, size_t dim)
-{
-    return rfb_kernel_scratch_bytes(x_rows, y_rows, dim) / sizeof(double) + 1;
-}
-
 size_t rfb_theory_scratch_bytes(size_t x_rows, size_t y_rows, size_t dim)
 {
-    return (kernel_scratch_doubles(x_rows, y_rows, dim) + (x_rows + y_rows) * (dim + 1) + x_rows * y_rows) *
-           sizeof(double);
+    size_t values = (x_rows + y_rows) * (dim + 1) + x_rows * y_rows;
+    return rfb_kernel_scratch_bytes(x_rows, y_rows, dim) + values * sizeof(double);
 }
 
 void rfb_theory_term_matrix(rfb_theory_term term, const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_matrix out,
                             void *scratch)
 {
     size_t rows = x.rows + y.rows, dim = x.cols;
-    double *logs = (double *)scratch + kernel_scratch_doubles(x.rows, y.rows, dim), *copies = logs + rows;
+    double *logs = (double *)scratch + rfb_kernel_scratch_bytes(x.rows, y.rows, dim) / sizeof(double),
+           *copies = logs + rows;
     pair_block block = {
         .kernel = kernel,
         .x = x,

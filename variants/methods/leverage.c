@@ -35,11 +35,6 @@ typedef struct {
     rfb_matrix rows, angles, features;
 } pool_sample;
 
-static size_t pool_sample_bytes(const rfb_problem *problem, size_t rows)
-{
-    return problem->train.raw.rows * sizeof(size_t) + rows * (problem->dim + 3 * POOL_RUN) * sizeof(double);
-}
-
 /* Samples among the first `among` training rows. Returns false if scratch memory runs out. */
 static bool pool_sample_new(const rfb_problem *problem, rfb_context *context, size_t among, size_t rows,
                             pool_sample *sample)
@@ -82,11 +77,6 @@ enum { BISECTIONS = 40 };
 
 /* As a share of the trace. Below this, rounding would decide the scores. */
 static const double LEAST_PENALTY = 1e-12;
-
-static size_t ridge_scores_bytes(const rfb_problem *problem, size_t rows)
-{
-    return pool_sample_bytes(problem, rows) + rows * (2 * rows + 1) * sizeof(double) + rfb_eigen_bytes(rows, false);
-}
 
 static double penalty_for(const double *eigenvalues, size_t count, double effective_dimension)
 {
@@ -158,12 +148,7 @@ static rfb_status ridge_scores(const rfb_problem *problem, rfb_context *context,
  * mean, which bounds the weights. */
 static const double FLOOR = 0.1;
 
-static size_t surrogate_scores_bytes(const rfb_problem *problem, size_t rows)
-{
-    return pool_sample_bytes(problem, rows) + problem->targets.cols * (rows + 2 * POOL_RUN) * sizeof(double);
-}
-
-/* One target a row. */
+/* Each row of `out` gets one column of the targets, less its mean. */
 static void gather_centred(rfb_view targets, const size_t *indices, rfb_matrix out)
 {
     for (size_t target = 0; target < out.rows; target++) {
@@ -243,9 +228,11 @@ static rfb_description describe(const rfb_problem *problem)
     unsigned traits = RFB_USES_DATA | RFB_UNBIASED | (kind == SURROGATE ? RFB_USES_TARGETS : 0);
     rfb_description description = rfb_fourier_describe(problem, form, traits);
     size_t pool_size = rfb_count_setting(problem, POOL) * count;
-    description.fit_bytes +=
-        (count + pool_size * (problem->dim + 3)) * sizeof(double) +
-        (kind == RIDGE ? ridge_scores_bytes(problem, rows) : surrogate_scores_bytes(problem, rows));
+    size_t sample_values = rows * (problem->dim + 3 * POOL_RUN);
+    size_t score_values = kind == RIDGE ? rows * (2 * rows + 1) : problem->targets.cols * (rows + 2 * POOL_RUN);
+    description.fit_bytes += (count + pool_size * (problem->dim + 3) + sample_values + score_values) * sizeof(double) +
+                             problem->train.raw.rows * sizeof(size_t) +
+                             (kind == RIDGE ? rfb_eigen_bytes(rows, false) : 0);
     return description;
 }
 
@@ -273,8 +260,8 @@ static rfb_status draw_from_pool(const rfb_problem *problem, rfb_context *contex
     size_t count = frequencies.rows, size = rfb_count_setting(problem, POOL) * count;
     rfb_matrix pool = rfb_scratch_matrix(context, size, problem->dim);
     double *scores = rfb_scratch(context, size, sizeof *scores);
-    rfb_urn balls = rfb_urn_new(context, size);
-    if (!pool.data || !scores || !balls.sums)
+    rfb_urn urn = rfb_urn_new(context, size);
+    if (!pool.data || !scores || !urn.sums)
         return rfb_out_of_memory(error);
     rfb_kernel_draw(problem->kernel, rng, pool);
 
@@ -288,11 +275,11 @@ static rfb_status draw_from_pool(const rfb_problem *problem, rfb_context *contex
         return status;
 
     for (size_t j = 0; j < size; j++)
-        rfb_urn_set(&balls, j, scores[j]);
+        rfb_urn_set(&urn, j, scores[j]);
     for (size_t i = 0; i < count; i++) {
-        size_t j = rfb_urn_draw(&balls, rng);
+        size_t j = rfb_urn_draw(&urn, rng);
         cblas_dcopy((int)problem->dim, rfb_matrix_row(pool, j), 1, rfb_matrix_row(frequencies, i), 1);
-        weights[i] = rfb_urn_total(&balls) / ((double)size * scores[j]);
+        weights[i] = rfb_urn_total(&urn) / ((double)size * scores[j]);
     }
     return RFB_OK;
 }

@@ -30,16 +30,10 @@ rfb_cost rfb_variant_cost(const rfb_variant *variant, const rfb_problem *problem
     return variant->cost ? variant->cost(problem) : rfb_fourier_cost(problem, RFB_FORM_OFFSET);
 }
 
-static bool theory_of(const rfb_variant *variant, const rfb_problem *problem, rfb_theory *theory)
-{
-    *theory = (rfb_theory){0};
-    return variant->theory && variant->theory(problem, theory);
-}
-
 bool rfb_theory_weights(const rfb_variant *variant, const rfb_problem *problem, double weights[RFB_TERM_COUNT])
 {
-    rfb_theory theory;
-    bool applies = theory_of(variant, problem, &theory);
+    rfb_theory theory = {0};
+    bool applies = variant->theory && variant->theory(problem, &theory);
     memcpy(weights, theory.weights, sizeof theory.weights);
     return applies;
 }
@@ -47,8 +41,8 @@ bool rfb_theory_weights(const rfb_variant *variant, const rfb_problem *problem, 
 double rfb_theory_uniform_bound(const rfb_variant *variant, const rfb_problem *problem, double diameter,
                                 double cosine_variance)
 {
-    rfb_theory theory;
-    if (!theory_of(variant, problem, &theory) || !theory.uniform_bound)
+    rfb_theory theory = {0};
+    if (!variant->theory || !variant->theory(problem, &theory) || !theory.uniform_bound)
         return NAN;
     return theory.uniform_bound(problem, diameter, cosine_variance);
 }

@@ -1,5 +1,5 @@
-/* Blocked Cholesky factorisation and triangular inversion, in strips that lent threads can share, and eigenvalues. LAPACK sees a
- * row-major lower triangle as a column-major upper one. */
+/* Blocked Cholesky factorisation and triangular inversion, in strips that lent threads can share, and eigenvalues.
+ * LAPACK sees a row-major lower triangle as a column-major upper one. */
 #include <rffbench/linalg.h>
 #include <rffbench/pieces.h>
 

@@ -3,7 +3,6 @@
 #include "numerics/quantiles.h"
 
 #include <float.h>
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -15,15 +14,10 @@ typedef struct {
     bool is_upper;
 } law_point;
 
-/* b0 + a1 / (b1 + a2 / (b2 + ...)), by Lentz's method. */
+/* b0 + a1 / (b1 + a2 / (b2 + ...)), by Lentz's method. It starts as {b0, b0, 0}. */
 typedef struct {
     double value, forward, backward;
 } fraction;
-
-static fraction fraction_start(double b0)
-{
-    return (fraction){b0, b0, 0};
-}
 
 /* Returns whether the value still moves. */
 static bool fraction_extend(fraction *f, double a, double b)
@@ -52,7 +46,7 @@ static law_point gamma_point(double y, const double *shape)
         }
         return (law_point){log_density, log_density + log(sum), false};
     }
-    fraction f = fraction_start(x + 1 - a);
+    fraction f = {x + 1 - a, x + 1 - a, 0};
     for (int n = 1; n < MAX_TERMS; n++)
         if (!fraction_extend(&f, n * (a - n), x + 2 * n + 1 - a))
             break;
@@ -72,7 +66,7 @@ static law_point beta_prime_point(double y, const double *shapes)
 
     double x = exp(log_logistic(y));
     double log_density = a * log_logistic(y) + b * log_logistic(-y) + log_gamma(a + b) - log_gamma(a) - log_gamma(b);
-    fraction f = fraction_start(1);
+    fraction f = {1, 1, 0};
     for (int n = 1; n < MAX_TERMS; n++) {
         bool moved = fraction_extend(&f, -(a + n - 1) * (a + b + n - 1) * x / ((a + 2 * n - 2) * (a + 2 * n - 1)), 1);
         if (!fraction_extend(&f, n * (b - n) * x / ((a + 2 * n - 1) * (a + 2 * n)), 1) && !moved)
@@ -96,11 +90,6 @@ static double invert(law_point (*law)(double, const double *), const double *sha
             break;
     }
     return exp(y);
-}
-
-double normal_quantile(double u)
-{
-    return gsl_cdf_ugaussian_Pinv(u);
 }
 
 double chi_squared_quantile(double u, double degrees)

@@ -2,7 +2,6 @@
 #ifndef NUMERICS_QUANTILES_H
 #define NUMERICS_QUANTILES_H
 
-double normal_quantile(double u);
 /* Both underflow to 0, or overflow, far in the tails of very few degrees of freedom. */
 double chi_squared_quantile(double u, double degrees);
 /* Of X / Y, for independent chi-squared X and Y with these degrees of freedom. */

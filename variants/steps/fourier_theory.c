@@ -10,18 +10,6 @@ typedef struct {
     double reach, width; /* s l, and D */
 } tail_bound;
 
-static tail_bound paired_tail(double d, double variance)
-{
-    double beta = (pow(d / 2, -d / (d + 2)) + pow(d / 2, 2 / (d + 2))) * pow(2, (6 * d + 2) / (d + 2));
-    return (tail_bound){beta, 2 * d / (d + 2), 8 * (d + 2), variance, 1.0 / 3};
-}
-
-static tail_bound offset_tail(double d, double variance)
-{
-    double beta = (pow(d, -d / (d + 1)) + pow(d, 1 / (d + 1))) * pow(2, (5 * d + 1) / (d + 1)) * pow(3, d / (d + 1));
-    return (tail_bound){beta, 2 * d / (d + 1), 32 * (d + 1), 1.0 / 8 + variance / 4, 1.0 / 6};
-}
-
 /* The proof covers the set with balls, and even the smallest set takes one. So past eps = s l, the bound is that of a
  * set with diameter eps / s, and does not vanish with l. */
 static double log_tail(const tail_bound *bound, double eps)
@@ -69,12 +57,18 @@ static double paired_bound(const rfb_problem *problem, double diameter, double c
     /* At an odd D the pairs are joined by a lone cosine, which neither bound covers. */
     if (problem->width % 2 != 0)
         return NAN;
-    return mean_bound(problem, paired_tail((double)problem->dim, cosine_variance), diameter);
+    double d = (double)problem->dim;
+    double beta = (pow(d / 2, -d / (d + 2)) + pow(d / 2, 2 / (d + 2))) * pow(2, (6 * d + 2) / (d + 2));
+    tail_bound bound = {beta, 2 * d / (d + 2), 8 * (d + 2), cosine_variance, 1.0 / 3};
+    return mean_bound(problem, bound, diameter);
 }
 
 static double offset_bound(const rfb_problem *problem, double diameter, double cosine_variance)
 {
-    return mean_bound(problem, offset_tail((double)problem->dim, cosine_variance), diameter);
+    double d = (double)problem->dim;
+    double beta = (pow(d, -d / (d + 1)) + pow(d, 1 / (d + 1))) * pow(2, (5 * d + 1) / (d + 1)) * pow(3, d / (d + 1));
+    tail_bound bound = {beta, 2 * d / (d + 1), 32 * (d + 1), 1.0 / 8 + cosine_variance / 4, 1.0 / 6};
+    return mean_bound(problem, bound, diameter);
 }
 
 /* The estimate is the sum of a_j cos(w_j.t), with a_j = 2/D for a pair and 1/D for a lone cosine, and each lone cosine

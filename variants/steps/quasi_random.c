@@ -64,6 +64,7 @@ static double inside_unit_interval(double value)
     return value < DBL_EPSILON ? DBL_EPSILON : value > 1 - DBL_EPSILON ? 1 - DBL_EPSILON : value;
 }
 
+/* Works in place. For every k, the first b^k values must be the multiples of b^-k. */
 static void scramble_column(rfb_rng *rng, size_t base, const workspace *work, rfb_matrix column)
 {
     point_state *states = work->states;
@@ -88,10 +89,11 @@ static void scramble_column(rfb_rng *rng, size_t base, const workspace *work, rf
     }
 }
 
-/* Owen's scramble of each column, in place. The first b^k values of a column of base b must be the multiples of b^-k,
- * for every k. `bases` does not decrease. */
-static rfb_status owen_scramble(rfb_context *context, const size_t *bases, rfb_matrix points, rfb_error *error)
+rfb_status rfb_sequence_fill(rfb_sequence_kind kind, rfb_context *context, rfb_matrix points, rfb_error *error)
 {
+    size_t *bases = rfb_scratch(context, points.cols, sizeof *bases); /* the last is the largest */
+    if (!bases || !unscrambled_points(kind, bases, points))
+        return rfb_out_of_memory(error);
     workspace work = {rfb_scratch(context, points.rows, sizeof *work.states),
                       rfb_scratch(context, points.rows, sizeof *work.image),
                       rfb_scratch(context, points.rows * bases[points.cols - 1] / 64 + 1, sizeof *work.taken)};
@@ -119,22 +121,12 @@ size_t rfb_sequence_bytes(size_t count, size_t coordinates)
     return count * (32 + SEQUENCE_STRIP * sizeof(double) + 2 * coordinates) + coordinates * sizeof(size_t) + 512;
 }
 
-rfb_status rfb_sequence_fill(rfb_sequence_kind kind, rfb_context *context, rfb_matrix points, rfb_error *error)
-{
-    size_t *bases = rfb_scratch(context, points.cols, sizeof *bases);
-    if (!bases || !unscrambled_points(kind, bases, points))
-        return rfb_out_of_memory(error);
-    return owen_scramble(context, bases, points, error);
-}
-
 rfb_description rfb_quasi_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits)
 {
     size_t count = rfb_frequency_count(form, problem->width), coordinates = problem->dim + 1;
     if (coordinates > RFB_SEQUENCE_MAX_COORDINATES)
         return rfb_decline("d = %zu is past the sequences' limit of %d dimensions", problem->dim,
                            RFB_SEQUENCE_MAX_COORDINATES - 1);
-    if (count >> SEQUENCE_INDEX_BITS)
-        return rfb_decline("D = %zu is past the sequences' limit of 2^%d points", problem->width, SEQUENCE_INDEX_BITS);
 
     rfb_description description = rfb_fourier_describe(problem, form, traits);
     description.fit_bytes += rfb_sequence_bytes(count, coordinates) + 2 * count * sizeof(double);

@@ -147,14 +147,14 @@ static void make_plans(rfb_fft *plan, int length, int runs, bool real, void *in,
     pthread_mutex_unlock(&planner);
 }
 
-static void free_plans(void *plan)
+static void free_plans(void *handle)
 {
-    const rfb_fft *plans = plan;
+    rfb_fft *plans = handle;
     pthread_mutex_lock(&planner);
     FFTW(plans, destroy_plan, plans->forward);
     FFTW(plans, destroy_plan, plans->backward);
     pthread_mutex_unlock(&planner);
-    free(plan);
+    free(plans);
 }
 
 const rfb_fft *rfb_map_add_fft(rfb_map *map, rfb_block_stack stack, bool real)

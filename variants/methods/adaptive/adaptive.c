@@ -61,7 +61,8 @@ static size_t step_count(const rfb_problem *problem)
 static rfb_status weigh(const rfb_problem *problem, rfb_context *context, const row_sample *rows,
                         rfb_matrix frequencies, double *weights, rfb_error *error)
 {
-    size_t pairs = frequencies.rows = problem->width / 2;
+    size_t pairs = problem->width / 2;
+    frequencies.rows = pairs;
     /* Plain Sobol points are best along the columns, where sparse data has its outliers. Turning and whitening both
      * spoil that, so the descent may start without them. */
     start_parts parts = parts_for(problem);
@@ -69,9 +70,9 @@ static rfb_status weigh(const rfb_problem *problem, rfb_context *context, const 
     rfb_status status = RFB_OK;
     if (parts.turn || parts.whiten)
         status = start_draw(problem, context, rows, (start_parts){0}, pairs, &plain, error);
-    descent_plan plan = {rows, step_count(problem), rfb_flag_setting(problem, MOVE), rfb_as_view(plain)};
+    descent_options options = {rows, step_count(problem), rfb_flag_setting(problem, MOVE), rfb_as_view(plain)};
     if (status == RFB_OK)
-        status = descent_run(problem, context, &plan, frequencies, weights, error);
+        status = descent_run(problem, context, &options, frequencies, weights, error);
     if (problem->width % 2 == 1) {
         for (size_t j = 0; j < pairs; j++)
             weights[j] *= ((double)problem->width - LONE_WEIGHT) / (double)(2 * pairs);

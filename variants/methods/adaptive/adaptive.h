@@ -54,11 +54,11 @@ typedef struct {
     size_t steps;
     bool move;      /* the frequencies as well as their weights */
     rfb_view rival; /* other frequencies to start from if their error is lower, or NULL data */
-} descent_plan;
+} descent_options;
 
 /* Improves float64 `frequencies` and `weights`, the latter 1 each at first. It keeps the start unless the
  * error falls on the held rows, and so also when those are too few to tell. */
-rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const descent_plan *plan,
+rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const descent_options *options,
                        rfb_matrix frequencies, double *weights, rfb_error *error);
 size_t descent_bytes(size_t count, size_t dim);
 double descent_cost(const rfb_problem *problem, size_t steps, bool move);

@@ -79,11 +79,6 @@ static void batch_load(const batch *work)
     rfb_cos_sin(rfb_as_view(work->angles), work->amplitudes.data, work->features);
 }
 
-static double squared_norm(rfb_matrix matrix, size_t row)
-{
-    return cblas_sdot((int)matrix.cols, float_row(matrix, row), 1, float_row(matrix, row), 1);
-}
-
 /* Then fills `errors`, the approximate kernel matrix less the exact one, and returns their sum of squares. */
 static double batch_errors(const batch *work)
 {
@@ -107,8 +102,10 @@ static double batch_errors(const batch *work)
 /* Sets each row's size to 1, or to less by as much as its squared norm is over `cap` times the median. */
 static void cap_rows(const batch *work, rfb_matrix rows, double cap)
 {
-    for (size_t i = 0; i < rows.rows; i++)
-        work->sorted[i] = work->sizes[i] = fmin(squared_norm(rows, i), HUGE_VAL); /* no NaN to sort */
+    for (size_t i = 0; i < rows.rows; i++) {
+        double square = cblas_sdot((int)rows.cols, float_row(rows, i), 1, float_row(rows, i), 1);
+        work->sorted[i] = work->sizes[i] = fmin(square, HUGE_VAL); /* no NaN to sort */
+    }
     double limit = cap * gsl_stats_median(work->sorted, 1, rows.rows);
     for (size_t i = 0; i < rows.rows; i++)
         work->sizes[i] = work->sizes[i] > limit ? limit / work->sizes[i] : 1;
@@ -254,7 +251,7 @@ static const double WEIGHT_RATE = 0.1;
 static const double LARGEST_MOVE = 0.07;
 
 typedef struct {
-    const descent_plan *plan;
+    const descent_options *options;
     row_picker picker;
     batch work;
     curvature inverses;
@@ -305,7 +302,7 @@ static bool descent_new(const rfb_problem *problem, rfb_context *context, size_t
            state->effect.data && momentum_new(context, dim, count, &state->frequencies) &&
            momentum_new(context, 1, count, &state->log_weights) &&
            batch_new(problem->kernel, context, state->frequencies.values, state->amplitudes, rows, &state->work) &&
-           row_picker_new(state->plan->rows, context, rows * MAX(state->plan->steps / 2, 1), &state->picker);
+           row_picker_new(state->options->rows, context, rows * MAX(state->options->steps / 2, 1), &state->picker);
 }
 
 static void set_amplitudes(const descent *state)
@@ -317,7 +314,7 @@ static void set_amplitudes(const descent *state)
 static void set_probe(const descent *state)
 {
     rfb_matrix probe = state->probe, rows = state->work.rows;
-    row_sample_gather(state->plan->rows, state->plan->rows->held, rows);
+    row_sample_gather(state->options->rows, state->options->rows->held, rows);
     for (size_t i = 0; i < probe.rows; i++) {
         double norm = cblas_dnrm2((int)rows.cols, rfb_matrix_row(rows, i), 1);
         rfb_copy_scaled(rfb_as_view(rfb_matrix_block(rows, i, 0, 1, rows.cols)),
@@ -335,7 +332,7 @@ static void load_random_batch(descent *state)
 /* The mean squared error on the held rows. */
 static double held_error(const descent *state)
 {
-    const row_sample *rows = state->plan->rows;
+    const row_sample *rows = state->options->rows;
     size_t height = state->work.x.rows, first = 0;
     double sum = 0;
     for (; first + height <= rows->held_count; first += height) {
@@ -362,7 +359,7 @@ static double start_from(const descent *state, rfb_view frequencies)
 /* Leaves the better start in `frequencies`, and returns its error. */
 static double choose_start(const descent *state, rfb_matrix frequencies)
 {
-    rfb_view rival = state->plan->rival;
+    rfb_view rival = state->options->rival;
     double other = rival.data ? start_from(state, rival) : INFINITY, own = start_from(state, rfb_as_view(frequencies));
     if (!(other < own))
         return own;
@@ -374,7 +371,7 @@ static double choose_start(const descent *state, rfb_matrix frequencies)
 static bool measure_curvature(descent *state)
 {
     size_t count = state->amplitudes.cols, rows = state->work.x.rows;
-    size_t sampled = roundup(MIN(state->plan->rows->fitted_count, MAX(count, LEAST_CURVATURE_ROWS)), rows);
+    size_t sampled = roundup(MIN(state->options->rows->fitted_count, MAX(count, LEAST_CURVATURE_ROWS)), rows);
     for (size_t done = 0; done < sampled; done += rows) {
         load_random_batch(state);
         rfb_syrk((double)count / (double)sampled, rfb_as_view(state->work.features), RFB_TRANSPOSED, 1, state->gram);
@@ -410,27 +407,27 @@ static void move_weights(descent *state, double rate)
 
 static void descend(descent *state, double starting_error)
 {
-    double steps = (double)state->plan->steps, sine = state->inverses.typical_sine;
+    double steps = (double)state->options->steps, sine = state->inverses.typical_sine;
     double noise = sqrt(starting_error * (double)state->amplitudes.cols);
     double move = fmin(MOVE_RATE * noise / sine, LARGEST_MOVE * sine);
-    for (size_t step = 0; step < state->plan->steps; step++) {
+    for (size_t step = 0; step < state->options->steps; step++) {
         load_random_batch(state);
         batch_errors(&state->work);
         batch_gradient(&state->work, state->by_weights.data);
 
         /* The rate warms up, and then falls to 0. */
         double rate = fmin(1, (double)(step + 1) / WARM_UP_STEPS) * (1 - (double)step / steps);
-        if (state->plan->move)
+        if (state->options->move)
             move_frequencies(state, rate * move);
         move_weights(state, rate * WEIGHT_RATE * noise);
     }
 }
 
-rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const descent_plan *plan,
+rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const descent_options *options,
                        rfb_matrix frequencies, double *weights, rfb_error *error)
 {
-    descent state = {.plan = plan};
-    size_t rows = MIN(batch_rows(frequencies.rows, problem->dim), plan->rows->held_count);
+    descent state = {.options = options};
+    size_t rows = MIN(batch_rows(frequencies.rows, problem->dim), options->rows->held_count);
     if (rows < LEAST_BATCH)
         return RFB_OK;
     if (!descent_new(problem, context, frequencies.rows, rows, &state))
@@ -444,7 +441,7 @@ rfb_status descent_run(const rfb_problem *problem, rfb_context *context, const d
     descend(&state, before);
     if (!(held_error(&state) < before))
         return RFB_OK;
-    if (plan->move) {
+    if (options->move) {
         rfb_transpose(rfb_as_view(state.frequencies.values), frequencies);
         cblas_dscal((int)(frequencies.rows * frequencies.stride), 1 / state.work.unit, frequencies.data, 1);
     }

@@ -23,9 +23,9 @@ size_t row_sample_bytes(const rfb_problem *problem)
     return (total + 4 * MIN(total, MOST_FITTED) + 3 * problem->dim) * sizeof(double);
 }
 
-static double row_length(rfb_matrix rows, size_t index)
+static double squared_length(rfb_matrix rows, size_t index)
 {
-    return sqrt(cblas_ddot((int)rows.cols, rfb_matrix_row(rows, index), 1, rfb_matrix_row(rows, index), 1));
+    return cblas_ddot((int)rows.cols, rfb_matrix_row(rows, index), 1, rfb_matrix_row(rows, index), 1);
 }
 
 /* `row` is room for one row. */
@@ -35,7 +35,7 @@ static double median_length(const row_sample *rows, rfb_matrix row)
     size_t count = MIN(rows->fitted_count, REACH_ROWS);
     for (size_t i = 0; i < count; i++) {
         rfb_rows_read(rows->train, rows->fitted[i], row);
-        lengths[i] = row_length(row, 0);
+        lengths[i] = sqrt(squared_length(row, 0));
     }
     return gsl_stats_median(lengths, 1, count);
 }
@@ -44,7 +44,7 @@ static void gather_tame(const row_sample *rows, const size_t *indices, rfb_matri
 {
     rfb_rows_gather(rows->train, indices, out);
     for (size_t i = 0; i < out.rows; i++)
-        if (row_length(out, i) > rows->reach)
+        if (sqrt(squared_length(out, i)) > rows->reach)
             memset(rfb_matrix_row(out, i), 0, out.cols * sizeof(double));
 }
 
@@ -85,7 +85,7 @@ bool row_picker_new(const row_sample *rows, rfb_context *context, size_t most, r
     double *sorted = squares + count;
     for (size_t i = 0; i < count; i++) {
         row_sample_gather(rows, rows->fitted + i, row);
-        sorted[i] = squares[i] = fmin(cblas_ddot((int)row.cols, row.data, 1, row.data, 1), HUGE_VAL); /* no NaN */
+        sorted[i] = squares[i] = fmin(squared_length(row, 0), HUGE_VAL); /* no NaN */
     }
     double median = gsl_stats_median(sorted, 1, count);
     for (size_t i = 0; i < count; i++)

@@ -8,20 +8,12 @@
 
 enum { LEAST_ROWS = 512, ROWS_PER_AXIS = 4, CHECK_ROWS = 128, LAPACK_BLOCK = 64 };
 
-/* Data of low rank leaves some axes to rounding, and so to the CPU. Nudges of this relative size decide them instead.
- */
+/* In data of low rank, rounding would decide some axes. Nudges of this relative size decide them instead. */
 static const double NUDGE = 1e-7;
 
 static size_t sample_size(size_t count)
 {
     return MAX(LEAST_ROWS, ROWS_PER_AXIS * count);
-}
-
-/* The scratch memory that axes_find or axes_sketch takes. */
-static size_t axes_bytes(size_t count, size_t dim)
-{
-    size_t values = (sample_size(count) + CHECK_ROWS) * (dim + count) + count * (dim + count + 2 * LAPACK_BLOCK + 3);
-    return values * sizeof(double) + rfb_eigen_bytes(count, true);
 }
 
 /* Gram-Schmidt on contiguous rows, up to signs. Returns false if scratch memory runs out. */
@@ -160,7 +152,9 @@ size_t start_bytes(start_parts parts, size_t count, size_t dim)
 {
     size_t leading = MIN(count, dim);
     size_t values = count * (dim + 2) + (parts.whiten ? leading * leading : 0);
-    size_t turning = (count + leading) * dim * sizeof(double) + axes_bytes(leading, dim);
+    size_t axes =
+        (sample_size(leading) + CHECK_ROWS) * (dim + leading) + leading * (dim + leading + 2 * LAPACK_BLOCK + 3);
+    size_t turning = ((count + leading) * dim + axes) * sizeof(double) + rfb_eigen_bytes(leading, true);
     return values * sizeof(double) + rfb_sequence_bytes(count, dim + 1) + (parts.turn ? turning : 0);
 }
 

@@ -45,8 +45,7 @@ static rfb_matrix kept_gram(const recursion *state)
     return gram;
 }
 
-/* Lambda is the weighted sample's spectrum beyond `rank`, divided by `rank`, so the scores sum to about 2 rank at most.
- */
+/* Lambda is the weighted sample's spectrum beyond `rank`, over `rank`, so the scores sum to about 2 rank at most. */
 static bool choose_lambda(recursion *state, size_t rank)
 {
     rfb_matrix gram = kept_gram(state);

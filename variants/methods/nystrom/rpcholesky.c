@@ -58,8 +58,7 @@ static void propose(pivoting *state)
                 state->factor.data, (int)state->factor.stride, columns.data, (int)columns.stride);
 }
 
-/* Brings proposal i's row of the factor up to date with the landmarks accepted since `fresh`, and gives its residual.
- */
+/* Updates proposal i's row of the factor for the landmarks accepted since `fresh`, and gives its residual. */
 static double residual_of(const pivoting *state, size_t i, size_t fresh)
 {
     double *explained = rfb_matrix_row(state->explained, i);

@@ -9,7 +9,7 @@
 /* pack_joe_kuo.py describes this table. */
 extern const unsigned char embedded_joe_kuo_bin[];
 
-enum { POLYNOMIAL_BITS = 19, BITS = SEQUENCE_INDEX_BITS };
+enum { POLYNOMIAL_BITS = 19, BITS = 30 /* of an index, which is below RFB_MAX_COLUMNS */ };
 
 static uint32_t read_bits(size_t *position, int count)
 {

@@ -4,7 +4,6 @@
 
 #include <rffbench/sampling.h>
 
-enum { SEQUENCE_INDEX_BITS = 30 };
 /* Columns are made a cache line at a time, since walking down one column of a wide matrix misses at every row. */
 enum { SEQUENCE_STRIP = 8 };
 
