@@ -66,10 +66,9 @@ bool command_parse(const command *self, const GOptionEntry *entries, variant_opt
         return input_error(error, "--timeout takes a number of seconds, or 0 for no limit");
     if (!address_space_reserve_first(error))
         return false;
-    variants->registry = variant_registry_new(variants->plugins, variants->samplers, error);
+    variants->registry = variant_registry_new(variants->plugins, variants->samplers, variants->timeout_seconds, error);
     if (!variants->registry)
         return false;
-    variant_registry_set_timeout(variants->registry, variants->timeout_seconds);
     const variant_entry *entry;
     for (size_t i = 0; (entry = variant_registry_at(variants->registry, i)); i++)
         if (entry->replaces_built_in)

@@ -69,7 +69,7 @@ static bool open_row(row_job *job, int argc, char **argv, GError **error)
 static void fit_and_write(void *context)
 {
     row_job *job = context;
-    job->status = sweep_row_fit(job->row, job->variants.registry, job->variants.timeout_seconds, &job->error)
+    job->status = sweep_row_fit(job->row, job->variants.registry, &job->error)
                       ? job->how->write(job->row, job->variants.registry, job->output, &job->error)
                       : STATUS_FAILED;
 }

@@ -383,7 +383,7 @@ static int compute(run_state *run, const variant_options *variants)
     g_autoptr(sweep_output) output = sweep_output_open(run->sweep, run->budget, RFFBENCH_COMMIT, &error);
     if (!output || !run_notes_save(run->sweep->notes, &error))
         return command_refuse(error);
-    g_autoptr(variant_host) host = variant_host_new(variants->registry, variants->timeout_seconds);
+    g_autoptr(variant_host) host = variant_host_new(variants->registry);
     run->output = output;
     run->host = host;
 

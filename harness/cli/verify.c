@@ -5,7 +5,6 @@
 #include "common/owned_files.h"
 #include "common/params.h"
 #include "plugins/sampler.h"
-#include "verify/contract.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,11 +20,8 @@ static bool find_variant(verify_request *request, const char *name, GError **err
     request->entry = variant_registry_find(request->registry, name);
     if (request->entry)
         return true;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; variant_registry_at(request->registry, i); i++)
-        g_ptr_array_add(names, (char *)variant_registry_at(request->registry, i)->variant->name);
-    g_ptr_array_add(names, NULL);
-    g_autofree char *suggestion = suggest_name(name, (const char *const *)names->pdata);
+    g_autofree const char **names = variant_registry_names(request->registry);
+    g_autofree char *suggestion = suggest_name(name, names);
     return input_error(error, "unknown variant \"%s\"%s", name, suggestion);
 }
 
@@ -73,7 +69,7 @@ static void print_findings(const GArray *findings, size_t first)
     g_autoptr(GString) plain = g_string_new("");
     for (size_t i = first; i < findings->len; i++) {
         const finding *found = &g_array_index(findings, finding, i);
-        if (found->outcome == OUTCOME_PASS && contract_has_check(found->check)) {
+        if (found->outcome == OUTCOME_PASS && found->is_contract) {
             g_string_append_printf(plain, "%s%s", plain->len ? ", " : "", found->check);
             continue;
         }
@@ -88,7 +84,7 @@ static void print_findings(const GArray *findings, size_t first)
 static void on_interrupt(void *context)
 {
     const verify_request *request = context;
-    worker_pool_abandon(variant_registry_workers(request->registry));
+    worker_pool_abandon(request->registry->workers);
     sampler_caller_abandon(request->samplers);
 }
 
@@ -182,14 +178,12 @@ static int verify(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!command_parse(&verify_command, entries, &variants, 1, G_MAXINT, &argc, &argv, &error))
         return command_refuse(error);
-    g_autoptr(sampler_caller) samplers =
-        sampler_caller_new(variant_registry_workers(variants.registry), variants.timeout_seconds);
+    g_autoptr(sampler_caller) samplers = sampler_caller_new(variants.registry->workers);
     verify_request request = {.registry = variants.registry,
                               .assignments = argv + 2,
                               .samplers = samplers,
                               .seed = (uint64_t)seed,
-                              .biased = biased,
-                              .timeout_seconds = variants.timeout_seconds};
+                              .biased = biased};
     if (!find_variant(&request, argv[1], &error) || !read_settings(&request, &error) || !check_kernels(kernels, &error))
         return command_refuse(error);
     /* A bad path is refused before the work, and an interrupted check leaves no earlier report standing. */

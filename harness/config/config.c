@@ -9,9 +9,9 @@
 extern const unsigned char embedded_quickstart_yaml[];
 extern const unsigned int embedded_quickstart_yaml_len;
 
-static const double MOST_CELLS = 1e7;
+static const double MOST_ROWS = 1e7;
 
-static bool check_cell_count(const config_node *root, GError **error)
+static bool check_row_count(const config_node *root, GError **error)
 {
     static const config_section *const sections[] = {&dataset_section, &kernel_section, &variant_section};
     config_node *widths = node_get(root, "D"), *precisions = node_get(root, "precision");
@@ -21,34 +21,29 @@ static bool check_cell_count(const config_node *root, GError **error)
         !value_count_ids(largest, "seeds", &seeds, error))
         return false;
 
-    double most = (double)seeds, cells = most * (double)node_length(widths) * (double)node_length(precisions);
+    double most = (double)seeds, rows = most * (double)node_length(widths) * (double)node_length(precisions);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         config_node *entries = node_get(root, sections[i]->key);
         double count;
         if (!section_count(sections[i], entries, &count, error))
             return false;
-        cells *= count;
+        rows *= count;
         largest = count > most ? entries : largest;
         most = MAX(most, count);
     }
-    return cells <= MOST_CELLS ||
+    return rows <= MOST_ROWS ||
            error_at_position(error, largest->at,
                              "the sweep has %.15g rows, past the limit of 10 million; split it into several configs",
-                             cells);
+                             rows);
 }
 
 static bool expand_sections(const config_node *root, const variant_registry *registry, sweep_config *config,
                             GError **error)
 {
     GError *cause = NULL;
-    config->variants =
-        section_expand(&variant_section, node_get(root, "variants"), registry, &config->variant_count, &cause);
-    if (!cause)
-        config->kernels =
-            section_expand(&kernel_section, node_get(root, "kernels"), registry, &config->kernel_count, &cause);
-    if (!cause)
-        config->datasets =
-            section_expand(&dataset_section, node_get(root, "datasets"), registry, &config->dataset_count, &cause);
+    config->variants = section_expand(&variant_section, root, registry, &config->variant_count, &cause);
+    config->kernels = section_expand(&kernel_section, root, registry, &config->kernel_count, &cause);
+    config->datasets = section_expand(&dataset_section, root, registry, &config->dataset_count, &cause);
     if (cause)
         g_propagate_error(error, cause);
     return cause == NULL;
@@ -68,7 +63,7 @@ sweep_config *config_parse(const char *text, size_t length, const char *path, co
     const char *file = path ? path : "quickstart.yaml";
     g_autoptr(GPtrArray) pool = node_pool_new();
     config_node *root = node_parse(pool, text, length, file, error);
-    if (!root || !options_complete(pool, root, error) || !check_cell_count(root, error))
+    if (!root || !options_complete(pool, root, error) || !check_row_count(root, error))
         return NULL;
     dataset_paths_anchor(pool, node_get(root, "datasets"), file);
 

@@ -6,7 +6,7 @@
 #include "plugins/registry.h"
 #include "results/column.h"
 
-/* In each choice, `params` is its cell of results.csv: "key=value;key=value" for the keys that the config gives, in a
+/* In each choice, `params` is its field of results.csv: "key=value;key=value" for the keys that the config gives, in a
  * fixed order. `position` reads "file:line:column", for errors found later. */
 
 typedef struct {
@@ -20,6 +20,8 @@ typedef struct {
 extern const struct bandwidth_key {
     const char *name, *summary;
 } bandwidth_keys[];
+/* A list that ends with NULL. Free the array, but not the names. */
+const char **kernel_names(void);
 
 typedef struct {
     size_t count;

@@ -20,12 +20,18 @@ static bool is_list(const char *key)
     return g_str_equal(key, "column_sigmas");
 }
 
-static bool refuse_name(const config_node *name, GError **error)
+const char **kernel_names(void)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, true);
     for (size_t i = 0; rfb_kernel_type_at(i); i++)
         g_ptr_array_add(names, (void *)rfb_kernel_type_at(i)->name);
-    return value_refuse_name(name, "kernel", (const char *const *)names->pdata, error);
+    return (const char **)g_ptr_array_free(names, false);
+}
+
+static void add_number(combination *given, const char *key, const char *written)
+{
+    g_autofree char *text = text_canonical(written);
+    params_append(given->params, key, text);
 }
 
 static bool read_gamma(combination *given, const config_node *node, kernel_choice *choice, GError **error)
@@ -42,7 +48,7 @@ static bool read_gamma(combination *given, const config_node *node, kernel_choic
     if (!value_positive(node, "gamma", &gamma, error))
         return false;
     choice->sigma = sqrt(0.5 / gamma);
-    combination_add_number(given, "gamma", node);
+    add_number(given, "gamma", node->text);
     return true;
 }
 
@@ -61,8 +67,7 @@ static bool read_sigma(combination *given, kernel_choice *choice, GError **error
         choice->rule = SIGMA_NEIGHBOUR;
     else if (!text_to_real(text, &choice->sigma) || choice->sigma <= 0)
         return value_refuse(sigma, "sigma", "a positive number, median or knn", error);
-    g_autofree char *canonical = text_canonical(text);
-    params_append(given->params, "sigma", canonical);
+    add_number(given, "sigma", text);
     return true;
 }
 
@@ -75,7 +80,7 @@ static bool read_neighbour(combination *given, kernel_choice *choice, GError **e
             return error_at_position(error, node->at, "neighbour applies only to an entry with sigma: knn");
         if (!value_whole(node, "neighbour", 1, G_MAXINT, &neighbour, error))
             return false;
-        combination_add_number(given, "neighbour", node);
+        add_number(given, "neighbour", node->text);
     }
     choice->neighbour = neighbour;
     return true;
@@ -89,7 +94,7 @@ static bool read_factor(combination *given, kernel_choice *choice, GError **erro
         return true;
     if (!value_positive(node, "sigma_factor", &choice->sigma_factor, error))
         return false;
-    combination_add_number(given, "sigma_factor", node);
+    add_number(given, "sigma_factor", node->text);
     return true;
 }
 
@@ -121,8 +126,10 @@ static bool read_kernel(combination *given, void *out, GError **error)
     if (!name)
         return false;
     choice->type = rfb_kernel_type_find(name->text);
-    if (!choice->type)
-        return refuse_name(name, error);
+    if (!choice->type) {
+        g_autofree const char **names = kernel_names();
+        return value_refuse_name(name, "kernel", names, error);
+    }
     given->name = choice->type->name;
     if (!combination_read_settings(given, choice->type->params, keys, &choice->settings, error) ||
         !read_sigma(given, choice, error) || !read_neighbour(given, choice, error) ||

@@ -1,7 +1,9 @@
 #include "config/options.h"
-#include "config/metric_options.h"
+#include "common/params.h"
 #include "measure/metric.h"
 
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
 #include <string.h>
 
 static const char DEFAULTS[] = "kernels: [{name: gaussian, sigma: median}]\n"
@@ -13,6 +15,126 @@ static const char DEFAULTS[] = "kernels: [{name: gaussian, sigma: median}]\n"
 static const struct {
     const char *key, *example;
 } REQUIRED[] = {{"datasets", "[digits]"}, {"variants", "[rff-paired]"}, {"D", "[64, 256]"}};
+
+static bool is_needed(const metric_info *metric, config_node *asked)
+{
+    for (size_t i = 0; i < node_length(asked); i++)
+        if (g_strcmp0(node_item(asked, i)->text, metric->name) == 0)
+            return true;
+    return metric->is_standard || metric->accompanies;
+}
+
+/* Each once, though several metrics may declare one table. Without `asked`, those of every metric. */
+static GPtrArray *list_options(config_node *asked)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (metric_list metric = metrics_all(); *metric; metric++)
+        for (const option_info *option = (*metric)->options; option && option->param.name; option++)
+            if ((!asked || is_needed(*metric, asked)) && !g_ptr_array_find(all, option, NULL))
+                g_ptr_array_add(all, (void *)option);
+    return all;
+}
+
+/* Refuses any key but `own_keys` and those of the metrics' options, inside the block `name` or (for NULL) at the top.
+ */
+static bool check_keys(const config_node *node, const char *name, const char **own_keys, GError **error)
+{
+    g_autoptr(GPtrArray) all = list_options(NULL), keys = g_ptr_array_new_null_terminated(1, g_free, true);
+    for (; own_keys && *own_keys; own_keys++)
+        g_ptr_array_add(keys, g_strdup(*own_keys));
+    for (size_t i = 0; i < all->len; i++) {
+        const option_info *option = all->pdata[i];
+        g_auto(GStrv) path = g_strsplit(option->param.name, ".", 2);
+        const char *key = path[name ? 1 : 0];
+        if ((!name || g_str_equal(name, path[0])) && !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+            g_ptr_array_add(keys, g_strdup(key));
+    }
+    return value_check_keys(node, name ? name : "a config", (const char *const *)keys->pdata, error);
+}
+
+static char *describe_range(const option_info *option)
+{
+    const rfb_param *param = &option->param;
+    const char *noun = param->type == RFB_PARAM_INTEGER ? "whole number" : "number";
+    if (param->low == 0 && param->above_low && isinf(param->high))
+        return g_strdup_printf("a positive %s", noun);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "a %s", noun);
+    if (isfinite(param->low))
+        g_string_append_printf(text, " from %s%.15g", param->above_low ? "above " : "", param->low);
+    if (isfinite(param->high))
+        g_string_append_printf(text, " %s %s%.15g", isfinite(param->low) ? "to" : "up to",
+                               option->below_high ? "below " : "", param->high);
+    return g_string_free(text, false);
+}
+
+static bool read_value(const config_node *node, const char *key, const option_info *option, double *value,
+                       GError **error)
+{
+    const rfb_param *param = &option->param;
+    if (param->type == RFB_PARAM_BOOLEAN) {
+        bool truth = false;
+        bool valid = value_boolean(node, key, &truth, error);
+        *value = truth;
+        return valid;
+    }
+    if (param->type == RFB_PARAM_CHOICE) {
+        size_t index = 0;
+        bool valid = value_choice(node, key, key, param->choices, &index, error);
+        *value = (double)index;
+        return valid;
+    }
+    if (node->kind == NODE_SCALAR && text_to_real(node->text, value) &&
+        (param->type == RFB_PARAM_REAL || *value == floor(*value)) &&
+        (param->above_low ? *value > param->low : *value >= param->low) &&
+        (option->below_high ? *value < param->high : *value <= param->high))
+        return true;
+    g_autofree char *expected = describe_range(option);
+    return value_refuse(node, key, expected, error);
+}
+
+static bool read_values(config_node *node, const char *key, const option_info *option, option_set *options,
+                        GError **error)
+{
+    size_t count = option->is_list ? node_length(node) : 1;
+    g_autofree double *values = g_new(double, count);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_double_hash, g_double_equal);
+    for (size_t i = 0; i < count; i++) {
+        const config_node *item = option->is_list ? node_item(node, i) : node;
+        if (!read_value(item, key, option, &values[i], error))
+            return false;
+        if (!g_hash_table_add(seen, &values[i]))
+            return value_refuse_twice(item, key, error);
+    }
+    gsl_sort(values, 1, count);
+    option_set_add(options, option->param.name, values, count);
+    return value_check_list(node, key, error);
+}
+
+static bool read_metric_options(const config_node *root, option_set *options, GError **error)
+{
+    g_autoptr(GPtrArray) all = list_options(NULL);
+    g_autofree config_node **nodes = g_new(config_node *, all->len);
+    for (size_t i = 0; i < all->len; i++) {
+        const option_info *option = all->pdata[i];
+        g_auto(GStrv) path = g_strsplit(option->param.name, ".", 2);
+        nodes[i] = node_get(root, path[0]);
+        if (nodes[i] && path[1]) {
+            if (!check_keys(nodes[i], path[0], NULL, error))
+                return false;
+            nodes[i] = node_get(nodes[i], path[1]);
+        }
+        if (nodes[i] && !read_values(nodes[i], path[1] ? path[1] : path[0], option, options, error))
+            return false;
+    }
+    for (size_t i = 0; i < all->len; i++) {
+        const option_info *option = all->pdata[i];
+        g_autofree char *conflict = nodes[i] && option->conflict ? option->conflict(options) : NULL;
+        if (conflict)
+            return error_at_position(error, nodes[i]->at, "%s", conflict);
+    }
+    return true;
+}
 
 /* Errors about a default point at the mapping that left it out. */
 static void move_to(config_node *node, node_position at)
@@ -45,24 +167,29 @@ static bool add_defaults(GPtrArray *pool, config_node *root, const char *yaml, G
 
 bool options_complete(GPtrArray *pool, config_node *root, GError **error)
 {
-    static const char *const own_keys[] = {"datasets", "kernels",     "variants",  "D",     "seeds",
-                                           "metrics",  "eval_points", "precision", "report"};
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
-        g_ptr_array_add(keys, g_strdup(own_keys[i]));
-    metric_options_list_keys(NULL, keys);
-    g_ptr_array_add(keys, NULL);
-    if (!value_check_keys(root, "a config", (const char *const *)keys->pdata, error))
+    const char *own_keys[] = {"datasets", "kernels",     "variants",  "D",      "seeds",
+                              "metrics",  "eval_points", "precision", "report", NULL};
+    if (!check_keys(root, NULL, own_keys, error))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(REQUIRED); i++)
         if (!node_get(root, REQUIRED[i].key))
             return error_at_position(error, root->at, "the required key %s is missing; add a line such as %s: %s",
                                      REQUIRED[i].key, REQUIRED[i].key, REQUIRED[i].example);
-    bool added = add_defaults(pool, root, DEFAULTS, error);
-    g_auto(GStrv) more = added ? metric_options_defaults(node_get(root, "metrics")) : NULL;
-    for (char **yaml = more; added && *yaml; yaml++)
-        added = add_defaults(pool, root, *yaml, error);
-    return added;
+    if (!add_defaults(pool, root, DEFAULTS, error))
+        return false;
+    /* Metrics that do not run add nothing, so a new one changes no earlier config. */
+    g_autoptr(GPtrArray) needed = list_options(node_get(root, "metrics"));
+    for (size_t i = 0; i < needed->len; i++) {
+        const rfb_param *param = &((const option_info *)needed->pdata[i])->param;
+        if (!param->default_value)
+            continue;
+        g_auto(GStrv) path = g_strsplit(param->name, ".", 2);
+        g_autofree char *yaml = path[1] ? g_strdup_printf("%s: {%s: %s}", path[0], path[1], param->default_value)
+                                        : g_strdup_printf("%s: %s", path[0], param->default_value);
+        if (!add_defaults(pool, root, yaml, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_width(const config_node *node, width_choice *width, GError **error)
@@ -93,7 +220,7 @@ static bool read_widths(config_node *list, sweep_config *config, GError **error)
         if (!g_hash_table_add(seen, GSIZE_TO_POINTER(2 * width->count + width->times_dim)))
             return value_refuse_twice(node_item(list, i), "D", error);
     }
-    return value_check_list(list, "D", error);
+    return true;
 }
 
 /* The index in `names` of each item of a list without repeats. `indices` has room for one of each. */
@@ -148,11 +275,10 @@ static bool read_metrics(config_node *list, sweep_config *config, GError **error
 
 bool options_read(const config_node *root, sweep_config *config, GError **error)
 {
-    config->options = metric_options_read(root, error);
-    if (!config->options)
-        return false;
+    config->options = option_set_new();
     uint64_t eval_points;
-    if (!value_whole(node_get(root, "eval_points"), "eval_points", 1, G_MAXINT, &eval_points, error))
+    if (!read_metric_options(root, config->options, error) ||
+        !value_whole(node_get(root, "eval_points"), "eval_points", 1, G_MAXINT, &eval_points, error))
         return false;
     config->eval_points = eval_points;
     config->seeds = value_ids(node_get(root, "seeds"), "seeds", &config->seed_count, error);
@@ -160,4 +286,72 @@ bool options_read(const config_node *root, sweep_config *config, GError **error)
            read_precisions(node_get(root, "precision"), config, error) &&
            read_metrics(node_get(root, "metrics"), config, error) &&
            report_block_read(root, &config->report_baseline, &config->report_select, error);
+}
+
+static bool read_select(config_node *list, char **select, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < node_length(list); i++) {
+        if (!value_check_scalar(node_item(list, i), "select", error))
+            return false;
+        g_string_append_printf(names, "%s%s", i ? "," : "", node_item(list, i)->text);
+    }
+    if (names->len)
+        *select = g_strdup(names->str);
+    return true;
+}
+
+bool report_block_read(const config_node *root, char **baseline, char **select, GError **error)
+{
+    const config_node *block = root->kind == NODE_MAPPING ? node_get(root, "report") : NULL;
+    if (!block)
+        return true;
+    if (!value_check_keys(block, "report", (const char *[]){"baseline", "select", NULL}, error))
+        return false;
+    config_node *variant = node_get(block, "baseline"), *names = node_get(block, "select");
+    if (variant && !value_check_scalar(variant, "baseline", error))
+        return false;
+    if (variant)
+        *baseline = g_strdup(variant->text);
+    return !names || read_select(names, select, error);
+}
+
+static bool check_baseline(const config_node *baseline, const sweep_config *config, GError **error)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(1, g_free, true);
+    for (size_t i = 0; i < config->variant_count; i++) {
+        const char *name = config->variants[i].entry->variant->name;
+        g_ptr_array_add(labels, params_label(name, config->variants[i].params));
+        if (g_str_equal(baseline->text, name) || g_str_equal(baseline->text, labels->pdata[i]))
+            return true;
+    }
+    return value_refuse_name(baseline, "baseline", (const char *const *)labels->pdata, error);
+}
+
+static void add_keys(GPtrArray *keys, const char *params)
+{
+    for (const char *key, *value; params_next(&params, &key, &value);)
+        if (!g_ptr_array_find(keys, key, NULL))
+            g_ptr_array_add(keys, (void *)key);
+}
+
+static bool check_select(config_node *names, const sweep_config *config, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (size_t i = 0; i < config->kernel_count; i++)
+        add_keys(keys, config->kernels[i].params);
+    for (size_t i = 0; i < config->variant_count; i++)
+        add_keys(keys, config->variants[i].params);
+    for (size_t i = 0; i < node_length(names); i++)
+        if (!g_strv_contains((const char *const *)keys->pdata, node_item(names, i)->text))
+            return value_refuse_name(node_item(names, i), "parameter to select", (const char *const *)keys->pdata,
+                                     error);
+    return true;
+}
+
+bool report_block_check(const config_node *root, const sweep_config *config, GError **error)
+{
+    const config_node *block = node_get(root, "report");
+    return (!config->report_baseline || check_baseline(node_get(block, "baseline"), config, error)) &&
+           (!config->report_select || check_select(node_get(block, "select"), config, error));
 }

@@ -7,7 +7,7 @@
 
 /* Checks the root's keys, and adds the default of each that is absent. */
 bool options_complete(GPtrArray *pool, config_node *root, GError **error);
-/* From a completed root whose cells have been counted. */
+/* From a completed root whose rows have been counted. */
 bool options_read(const config_node *root, sweep_config *config, GError **error);
 
 /* Leaves alone what the `report:` block does not give. Several names to select are joined by commas. */

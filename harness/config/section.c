@@ -1,8 +1,6 @@
 #include "config/section.h"
 #include "common/params.h"
 
-#include <string.h>
-
 /* Long values times many combinations could fill memory within every other limit. */
 enum { MOST_PARAM_BYTES = 512 << 20 };
 
@@ -30,16 +28,16 @@ static bool check_entry(const config_section *section, const config_node *entry,
     return true;
 }
 
-bool section_count(const config_section *section, config_node *entries, double *cells, GError **error)
+bool section_count(const config_section *section, config_node *entries, double *rows, GError **error)
 {
-    *cells = 0;
+    *rows = 0;
     for (size_t i = 0; i < node_length(entries); i++) {
         const config_node *entry = node_item(entries, i);
         uint64_t weight = 1;
         if (!check_entry(section, entry, error) ||
             (section->weigh && entry->kind == NODE_MAPPING && !section->weigh(entry, &weight, error)))
             return false;
-        *cells += count_combinations(section, entry) * (double)weight;
+        *rows += count_combinations(section, entry) * (double)weight;
     }
     return value_check_list(entries, section->key, error);
 }
@@ -86,7 +84,7 @@ static bool check_distinct(expansion *self, const combination *given, GError **e
                              given->name, *params ? " with " : "", params, self->section->duplicate_cure);
 }
 
-static bool expand_entry(expansion *self, config_node *written, GError **error)
+static void expand_entry(expansion *self, config_node *written, GError **error)
 {
     g_autoptr(GPtrArray) pool = node_pool_new();
     const config_node *entry = as_mapping(pool, written);
@@ -102,19 +100,18 @@ static bool expand_entry(expansion *self, config_node *written, GError **error)
         g_array_set_size(self->choices, self->choices->len + 1);
         void *choice = self->choices->data + (self->choices->len - 1) * self->section->choice_bytes;
         if (!self->section->read(&given, choice, error) || !check_distinct(self, &given, error))
-            return false;
+            return;
     }
-    return true;
 }
 
-void *section_expand(const config_section *section, config_node *entries, const variant_registry *registry,
+void *section_expand(const config_section *section, const config_node *root, const variant_registry *registry,
                      size_t *count, GError **error)
 {
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     expansion self = {section, registry, g_array_new(false, true, (guint)section->choice_bytes), labels};
-    for (size_t i = 0; i < node_length(entries); i++)
-        if (!expand_entry(&self, node_item(entries, i), error))
-            break;
+    config_node *entries = node_get(root, section->key);
+    for (size_t i = 0; !*error && i < node_length(entries); i++)
+        expand_entry(&self, node_item(entries, i), error);
     *count = self.choices->len;
     return g_array_free(self.choices, false);
 }
@@ -125,12 +122,6 @@ const config_node *combination_name(const combination *given, const char *noun, 
     if (!name)
         error_at_position(error, given->entry->at, "this %s has no name; write {name: NAME, key: value}", noun);
     return name && value_check_scalar(name, "name", error) ? name : NULL;
-}
-
-void combination_add_number(combination *given, const char *key, const config_node *value)
-{
-    g_autofree char *text = text_canonical(value->text);
-    params_append(given->params, key, text);
 }
 
 static bool read_setting(combination *given, const rfb_param *params, size_t index, rfb_settings *settings,

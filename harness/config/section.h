@@ -19,7 +19,7 @@ typedef struct {
     const char *duplicate_cure;
     /* Whether a key takes a list by nature, and so never sweeps. May be NULL. */
     bool (*is_list)(const char *key);
-    /* The cells that each combination of an entry stands for. May be NULL, for one. */
+    /* The rows that each combination of an entry stands for. May be NULL, for one. */
     bool (*weigh)(const config_node *entry, uint64_t *weight, GError **error);
     size_t choice_bytes;
     /* Fills a zeroed choice, which config_free can free whether or not this succeeds. */
@@ -28,15 +28,15 @@ typedef struct {
 
 extern const config_section dataset_section, kernel_section, variant_section;
 
-/* Checks the entries' shapes and counts their cells, without expanding them. */
-bool section_count(const config_section *section, config_node *entries, double *cells, GError **error);
-/* After section_count. The array of `count` choices is returned even on failure, to be freed. */
-void *section_expand(const config_section *section, config_node *entries, const variant_registry *registry,
+/* Checks the entries' shapes and counts their rows, without expanding them. */
+bool section_count(const config_section *section, config_node *entries, double *rows, GError **error);
+/* After section_count. The array of `count` choices is returned even on failure, to be freed. If `*error` is already
+ * set, it is empty. */
+void *section_expand(const config_section *section, const config_node *root, const variant_registry *registry,
                      size_t *count, GError **error);
 
 /* The node of the `name` key, or NULL with an error. */
 const config_node *combination_name(const combination *given, const char *noun, GError **error);
-void combination_add_number(combination *given, const char *key, const config_node *value);
 /* Checks the keys against `params` and `other_keys` (which ends with NULL), and reads those of `params`. */
 bool combination_read_settings(combination *given, const rfb_param *params, const char *const *other_keys,
                                rfb_settings *settings, GError **error);

@@ -4,25 +4,9 @@
 
 #include <string.h>
 
-static bool refuse_name(const combination *given, const config_node *name, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (size_t i = 0; variant_registry_at(given->registry, i); i++)
-        g_ptr_array_add(names, (void *)variant_registry_at(given->registry, i)->variant->name);
-    return value_refuse_name(name, "variant", (const char *const *)names->pdata, error);
-}
-
 static int compare_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static bool apply_declared(const config_node *key, const config_node *value, variant_choice *choice, GError **error)
-{
-    rfb_error cause;
-    return rfb_settings_set(choice->entry->variant->params, &choice->settings, key->text, value->text, &cause) ==
-               RFB_OK ||
-           error_at_position(error, value->at, "%s", cause.message);
 }
 
 /* A sampler's command gets whatever is given, as written and sorted by key. */
@@ -37,9 +21,12 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
             continue;
         if (!*key->text || key->text[strspn(key->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")])
             return value_refuse(key, "a parameter's name", "letters, digits, - and _", error);
-        if (!value_check_scalar(value, key->text, error) ||
-            (sampler_declares(key->text) && !apply_declared(key, value, choice, error)))
+        if (!value_check_scalar(value, key->text, error))
             return false;
+        rfb_error cause;
+        if (sampler_declares(key->text) && rfb_settings_set(choice->entry->variant->params, &choice->settings,
+                                                            key->text, value->text, &cause) != RFB_OK)
+            return error_at_position(error, value->at, "%s", cause.message);
         choice->assignments[count++] = g_strconcat(key->text, "=", value->text, NULL);
     }
     qsort(choice->assignments, count, sizeof(char *), compare_text);
@@ -57,8 +44,10 @@ static bool read_variant(combination *given, void *out, GError **error)
     if (!name)
         return false;
     choice->entry = variant_registry_find(given->registry, name->text);
-    if (!choice->entry)
-        return refuse_name(given, name, error);
+    if (!choice->entry) {
+        g_autofree const char **names = variant_registry_names(given->registry);
+        return value_refuse_name(name, "variant", names, error);
+    }
     const rfb_variant *variant = choice->entry->variant;
     given->name = variant->name;
 

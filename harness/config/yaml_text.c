@@ -1,5 +1,4 @@
-/* YAML text to a tree and back. The limits are applied as libyaml's events come, so that nothing large is ever built.
- */
+/* YAML text to a tree and back. The limits apply to each of libyaml's events, so nothing large is ever built. */
 #include "config/node.h"
 
 #include <string.h>
@@ -55,7 +54,7 @@ static bool refuse_syntax(const parser *self)
     }
     if (line_matches(self, at.line, "^[ -]*\\t"))
         return error_at_position(self->error, at, "this line is indented with a tab; YAML needs spaces");
-    /* Pasted from a page, it joins two lines into one value, so libyaml notices a line late. */
+    /* A no-break space, as pasted from a page, joins two lines into one value, so libyaml notices a line late. */
     for (size_t line = MAX(at.line - 1, 1); line <= at.line; line++)
         if (line_matches(self, line, "(^[ -]*|:)\\xC2\\xA0"))
             return error_at_position(self->error, at, "line %zu has a no-break space; YAML needs plain spaces", line);
@@ -188,9 +187,7 @@ static config_node *read_alias(parser *self, size_t depth, node_position at)
         error_at_position(self->error, at, "the alias *%s needs a finished anchor &%s before it", name, name);
         return NULL;
     }
-    if (!count(self, target->size, depth, at))
-        return NULL;
-    return target->node;
+    return count(self, target->size, depth, at) ? target->node : NULL;
 }
 
 static const char *anchor_of(const yaml_event_t *event)

@@ -34,7 +34,7 @@ typedef struct {
 static void mix_in_strips(rfb_matrix weights, rfb_view mixing)
 {
     enum { STRIP = 128 };
-    rfb_matrix room = buffer_matrix(MIN(STRIP, weights.cols), weights.cols, RFB_FLOAT64);
+    g_auto(owned_matrix) room = buffer_matrix(MIN(STRIP, weights.cols), weights.cols, RFB_FLOAT64);
     for (size_t first = 0; first < weights.cols; first += STRIP) {
         size_t rows = MIN(STRIP, weights.cols - first);
         rfb_matrix strip = rfb_matrix_block(room, 0, 0, rows, first + rows);
@@ -45,7 +45,6 @@ static void mix_in_strips(rfb_matrix weights, rfb_view mixing)
                      1, rfb_matrix_block(weights, 0, 0, weights.rows, first));
         rfb_trmm(own, rfb_view_block(rfb_as_view(strip), 0, first, rows, rows), RFB_PLAIN);
     }
-    buffer_free(room.data);
 }
 
 rfb_matrix linear_model_fold(const rfb_map *map, rfb_view weights, double factor)
@@ -95,9 +94,8 @@ static void score_block(void *context, size_t piece, void *scratch)
     }
 }
 
-static void merge_block(void *context, size_t piece, void *scratch)
+static void merge_block(void *context, G_GNUC_UNUSED size_t piece, void *scratch)
 {
-    (void)piece;
     const scoring *job = context;
     const double *sums = scratch;
     for (size_t i = 0; i < job->count * job->sum_count; i++)
@@ -162,9 +160,8 @@ double score_rows_cost(const sweep_pass *pass, size_t count, double rows, double
     return cost;
 }
 
-static void store_scores(const void *context, size_t first, rfb_view scores, double *sums)
+static void store_scores(const void *context, size_t first, rfb_view scores, G_GNUC_UNUSED double *sums)
 {
-    (void)sums;
     const rfb_matrix *out = context;
     rfb_copy_scaled(scores, 1, rfb_matrix_block(*out, first, 0, scores.rows, scores.cols));
 }

@@ -3,7 +3,6 @@ harness_sources += files(
   'linear_model.c',
   'tuner.c',
   'ridge/dual.c',
-  'ridge/moments.c',
   'ridge/primal.c',
   'ridge/ridge.c',
   'ridge/solvers.c',

@@ -207,7 +207,7 @@ void model_free(saved_model *model)
 {
     g_clear_pointer(&model->map, rfb_map_free);
     g_clear_pointer(&model->kernel, rfb_kernel_free);
-    g_clear_pointer(&model->sampler, sampler_variant_free);
+    g_free((void *)model->sampler);
     g_clear_pointer(&model->archive, model_archive_free);
     g_free((void *)model->class_names);
     g_free(model);

@@ -128,12 +128,12 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
                pass_width(&pass), need, limit);
 }
 
-bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error)
+bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error)
 {
     /* The map must be in this process, so the plugin itself takes over from its proxy. */
     row->pass.variant = row->plan.variant->entry->variant;
     row->pass.host_data = NULL;
-    g_autoptr(variant_host) host = variant_host_new(registry, timeout_seconds);
+    g_autoptr(variant_host) host = variant_host_new(registry);
     row->map = variant_host_draw(host, row->plan.variant, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
     return row->map != NULL;
 }

@@ -29,7 +29,7 @@ void sweep_row_free(sweep_row *row);
 /* Lowers `*threads` until the row's map and `metrics` fit in memory, and refuses if they would not on one. */
 bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error);
 /* Runs the sampler, if the variant is one, and fits the pass's map. */
-bool sweep_row_fit(sweep_row *row, const variant_registry *registry, double timeout_seconds, GError **error);
+bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error);
 
 /* The cell and what it resolved to, under the names of results.csv, with the class names as `classes`. */
 json_t *sweep_row_json(const sweep_row *row);

@@ -1,6 +1,6 @@
 #include "plugins/host.h"
-#include "common/digest.h"
 
+#include "common/digest.h"
 #include "measure/description.h"
 #include "measure/metric.h"
 #include "plugins/proxy.h"
@@ -15,20 +15,18 @@ enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };
 struct variant_host {
     worker_pool *workers;
     sampler_caller *samplers;
-    double timeout_seconds;
     GMutex lock; /* for the rest */
     recent_items *splits, *draws;
     GHashTable *calling; /* the keys of draws that a thread is waiting on a sampler for */
     GCond call_ended;
 };
 
-variant_host *variant_host_new(const variant_registry *registry, double timeout_seconds)
+variant_host *variant_host_new(const variant_registry *registry)
 {
     variant_host *host = g_new(variant_host, 1);
     *host = (variant_host){
-        .workers = variant_registry_workers(registry),
-        .samplers = sampler_caller_new(variant_registry_workers(registry), timeout_seconds),
-        .timeout_seconds = timeout_seconds,
+        .workers = registry->workers,
+        .samplers = sampler_caller_new(registry->workers),
         .splits = recent_items_new(SPLITS_KEPT),
         .draws = recent_items_new(DRAW_BYTES_KEPT),
         .calling = g_hash_table_new(g_str_hash, g_str_equal),
@@ -40,8 +38,6 @@ variant_host *variant_host_new(const variant_registry *registry, double timeout_
 
 void variant_host_free(variant_host *host)
 {
-    if (!host)
-        return;
     sampler_caller_free(host->samplers);
     recent_items_free(host->splits);
     recent_items_free(host->draws);
@@ -65,8 +61,7 @@ sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, 
     const char *code = entry->origin == ORIGIN_SAMPLER ? "sampler" : "built in";
     g_autoptr(GVariant) description = describe_job(stage, entry->variant, entry->digest ? entry->digest : code,
                                                    &choice->settings, precision, widths, width_count, metrics);
-    sweep_pass pass =
-        description_read_pass(description, stage, entry->proxy ? variant_proxy_variant(entry->proxy) : entry->variant);
+    sweep_pass pass = description_read_pass(description, stage, entry->proxy ? &entry->proxy->variant : entry->variant);
     pass.host_data = entry->proxy;
     return pass;
 }
@@ -79,13 +74,6 @@ static char *digest_of(GVariant *description)
 static bool is_timed(const sweep_pass *pass)
 {
     return pass->metrics[0] && pass->metrics[0]->phase == PHASE_TIME;
-}
-
-/* A command that draws the same numbers faster must be timed again. */
-static char *timed_digest(const variant_entry *entry, const sampler_draw *draw)
-{
-    g_autofree char *stamp = sampler_stamp(entry), *text = g_strconcat(draw->digest, stamp, NULL);
-    return digest_text(text);
 }
 
 /* Threads that want the same draw wait for the first one's call. */
@@ -125,7 +113,7 @@ bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_p
     size_t size;
     const sampler_draw *draw = g_bytes_get_data(bytes, &size);
     pass->host_data = g_memdup2(draw, size);
-    pass->drawn_digest = is_timed(pass) ? timed_digest(choice->entry, draw) : g_strdup(draw->digest);
+    pass->drawn_digest = is_timed(pass) ? sampler_timed_digest(choice->entry, draw->digest) : g_strdup(draw->digest);
     return true;
 }
 
@@ -134,12 +122,12 @@ static GBytes *share_split(variant_host *host, const sweep_stage *stage, GError 
     g_autoptr(GVariant) split = description_of_split(stage->description);
     g_autofree char *key = digest_of(split);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
-    GBytes *path = recent_items_get(host->splits, key);
-    if (!path)
-        path = shared_split_publish(stage->split, error);
-    if (path)
-        recent_items_put(host->splits, key, path, 1);
-    return path;
+    GBytes *file = recent_items_get(host->splits, key);
+    if (!file)
+        file = shared_split_publish(stage->split, error);
+    if (file)
+        recent_items_put(host->splits, key, file, 1);
+    return file;
 }
 
 /* The pass's own draw may date from a time when other work ran, so the command runs once more. */
@@ -168,9 +156,8 @@ void variant_host_measure(variant_host *host, const variant_choice *choice, cons
         return;
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) path = share_split(host, pass->stage, &error);
-    if (path && remote_pass_measure(host->workers, choice->entry, pass, g_bytes_get_data(path, NULL),
-                                    host->timeout_seconds, records, &error))
+    g_autoptr(GBytes) file = share_split(host, pass->stage, &error);
+    if (file && remote_pass_measure(host->workers, choice->entry, pass, file, records, &error))
         return;
     for (size_t i = 0; i < pass->width_count; i++) {
         cell_record_init(&records[i]);

@@ -11,8 +11,8 @@ sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, 
 
 typedef struct variant_host variant_host;
 
-/* Starts nothing until a plugin or sampler needs it. `timeout_seconds` bounds each of their passes; 0 is no bound. */
-variant_host *variant_host_new(const variant_registry *registry, double timeout_seconds);
+/* Starts nothing until a plugin or sampler needs it. */
+variant_host *variant_host_new(const variant_registry *registry);
 void variant_host_free(variant_host *host);
 /* Kills child processes and removes temporary files, from any thread, just before an interrupted program exits. */
 void variant_host_abandon(variant_host *host);

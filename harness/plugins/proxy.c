@@ -3,15 +3,6 @@
 #include "common/error.h"
 
 #include <rffbench/map.h>
-#include <string.h>
-
-struct variant_proxy {
-    rfb_variant variant;
-    const variant_entry *entry;
-    const variant_registry *registry;
-    GMutex lock;
-    GHashTable *answers; /* from a question's bytes to its answer */
-};
 
 typedef enum { HOOK_DESCRIBE, HOOK_COST } hook_id;
 
@@ -28,8 +19,7 @@ typedef struct {
     rfb_cost cost;
 } answer;
 
-static GVariant *answer_in_worker(G_GNUC_UNUSED const variant_registry *registry, const variant_entry *entry,
-                                  GVariant *request, GError **error)
+static GVariant *answer_in_worker(const variant_entry *entry, GVariant *request, GError **error)
 {
     question asked = {0};
     rfb_error cause;
@@ -85,8 +75,7 @@ static answer ask(hook_id hook, const rfb_problem *problem)
 
     given = g_new0(answer, 1);
     g_autoptr(GVariant) reply =
-        worker_pool_call(variant_registry_workers(proxy->registry), proxy->entry, &proxy_job,
-                         channel_pack(&asked, sizeof asked), variant_registry_timeout(proxy->registry), NULL);
+        worker_pool_call(proxy->workers, proxy->entry, &proxy_job, channel_pack(&asked, sizeof asked), NULL);
     if (reply)
         channel_unpack(reply, given, sizeof *given);
     given->description.declined[sizeof given->description.declined - 1] = '\0';
@@ -111,10 +100,10 @@ static rfb_cost cost(const rfb_problem *problem)
     return usable ? given : rfb_variant_cost(&without_hook, problem);
 }
 
-variant_proxy *variant_proxy_new(const variant_entry *entry, const variant_registry *registry)
+variant_proxy *variant_proxy_new(const variant_entry *entry, worker_pool *workers)
 {
     variant_proxy *proxy = g_new(variant_proxy, 1);
-    *proxy = (variant_proxy){*entry->variant, entry, registry};
+    *proxy = (variant_proxy){*entry->variant, entry, workers};
     proxy->variant.describe = describe;
     proxy->variant.cost = entry->variant->cost ? cost : NULL;
     proxy->variant.theory = NULL;
@@ -128,9 +117,4 @@ void variant_proxy_free(variant_proxy *proxy)
     g_hash_table_unref(proxy->answers);
     g_mutex_clear(&proxy->lock);
     g_free(proxy);
-}
-
-const rfb_variant *variant_proxy_variant(const variant_proxy *proxy)
-{
-    return &proxy->variant;
 }

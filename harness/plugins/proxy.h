@@ -8,12 +8,16 @@
 
 extern const worker_job proxy_job;
 
-typedef struct variant_proxy variant_proxy;
+typedef struct variant_proxy {
+    rfb_variant variant; /* every problem that it is given must have the proxy as its `host_data` */
+    const variant_entry *entry;
+    worker_pool *workers;
+    GMutex lock;
+    GHashTable *answers; /* from a question's bytes to its answer */
+} variant_proxy;
 
-/* The entry and the registry must outlive the proxy. */
-variant_proxy *variant_proxy_new(const variant_entry *entry, const variant_registry *registry);
+/* The entry and the workers must outlive the proxy. */
+variant_proxy *variant_proxy_new(const variant_entry *entry, worker_pool *workers);
 void variant_proxy_free(variant_proxy *proxy);
-/* Every problem that this variant is given must have the proxy as its `host_data`. */
-const rfb_variant *variant_proxy_variant(const variant_proxy *proxy);
 
 #endif

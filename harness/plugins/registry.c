@@ -8,19 +8,6 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static char *plugin_file_digest(const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        input_error(error, "%s: no such file; --plugin takes the path of a shared object", path);
-        return NULL;
-    }
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    if (!file)
-        return NULL;
-    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
-    return digest_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
 static bool check_params(const char *path, const rfb_variant *variant, GError **error)
 {
     const rfb_param *params = variant->params;
@@ -92,43 +79,15 @@ static const rfb_variant *copy_variant(const rfb_variant *given, unsigned abi)
     return copy;
 }
 
-/* The plugin stays loaded for the life of the process. */
-static const rfb_plugin *plugin_file_load(const char *path, GError **error)
-{
-    /* The loader would search the system's folders for a bare name. */
-    g_autofree char *located = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
-    void *library = dlopen(located, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        input_error(error, "%s: cannot load it as a plugin (%s); build it with `cc -shared -fPIC`", path, dlerror());
-        return NULL;
-    }
-    const rfb_plugin *table = dlsym(library, "rfb_plugin_table");
-    return check_table(path, table, error) ? table : NULL;
-}
-
-struct variant_registry {
-    GPtrArray *entries;
-    worker_pool *workers;
-    double timeout_seconds;
-};
-
 static void entry_free(void *data)
 {
     variant_entry *entry = data;
-    if (entry->origin == ORIGIN_SAMPLER)
-        sampler_variant_free(entry->variant);
-    if (entry->origin == ORIGIN_PLUGIN)
+    if (entry->origin != ORIGIN_BUILT_IN)
         g_free((rfb_variant *)entry->variant);
     g_clear_pointer(&entry->proxy, variant_proxy_free);
     g_free(entry->source);
     g_free(entry->digest);
     g_free(entry);
-}
-
-/* Names go into configs, results.csv and the names of files. */
-static bool is_plain_name(const char *name)
-{
-    return g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}$", name, G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 /* Takes the entry, even on failure. */
@@ -138,7 +97,8 @@ static bool add_entry(variant_registry *registry, variant_entry given, GError **
     const char *name = entry->variant->name;
     const variant_entry *holder = variant_registry_find(registry, name);
     g_ptr_array_add(registry->entries, entry);
-    if (!is_plain_name(name))
+    /* Names go into configs, results.csv and the names of files. */
+    if (!g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}$", name, G_REGEX_DOLLAR_ENDONLY, 0))
         return input_error(
             error,
             "%s: \"%s\" cannot name a variant; use up to 64 letters, digits and _ . + -, starting with a "
@@ -155,11 +115,22 @@ static bool add_entry(variant_registry *registry, variant_entry given, GError **
     return true;
 }
 
+/* The plugin stays loaded for the life of the process. */
 static bool add_plugin(variant_registry *registry, const char *path, GError **error)
 {
-    g_autofree char *digest = plugin_file_digest(path, error);
-    const rfb_plugin *table = digest ? plugin_file_load(path, error) : NULL;
-    if (!table)
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return input_error(error, "%s: no such file; --plugin takes the path of a shared object", path);
+    g_autofree char *digest = digest_file(path, error);
+    if (!digest)
+        return false;
+    /* The loader would search the system's folders for a bare name. */
+    g_autofree char *located = g_path_is_absolute(path) ? g_strdup(path) : g_strconcat("./", path, NULL);
+    void *library = dlopen(located, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return input_error(error, "%s: cannot load it as a plugin (%s); build it with `cc -shared -fPIC`", path,
+                           dlerror());
+    const rfb_plugin *table = dlsym(library, "rfb_plugin_table");
+    if (!check_table(path, table, error))
         return false;
     for (size_t i = 0; table->variants[i]; i++) {
         const rfb_variant *variant = copy_variant(table->variants[i], table->abi);
@@ -195,23 +166,24 @@ static bool add_all(variant_registry *registry, char *const *plugins, char *cons
     return true;
 }
 
-static variant_registry *empty_registry(char *const *plugins, char *const *samplers)
+static variant_registry *empty_registry(char *const *plugins, char *const *samplers, double timeout_seconds)
 {
     variant_registry *registry = g_new0(variant_registry, 1);
     registry->entries = g_ptr_array_new_with_free_func(entry_free);
-    registry->workers = worker_pool_new(plugins, samplers);
+    registry->workers = worker_pool_new(plugins, samplers, timeout_seconds);
     return registry;
 }
 
 variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error)
 {
-    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers);
+    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers, 0);
     return add_all(registry, plugins, samplers, error) ? g_steal_pointer(&registry) : NULL;
 }
 
-variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, GError **error)
+variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, double timeout_seconds,
+                                       GError **error)
 {
-    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers);
+    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers, timeout_seconds);
     if (plugins && *plugins && !worker_pool_try(registry->workers, error))
         return NULL;
     if (!add_all(registry, plugins, samplers, error))
@@ -219,33 +191,16 @@ variant_registry *variant_registry_new(char *const *plugins, char *const *sample
     for (size_t i = 0; i < registry->entries->len; i++) {
         variant_entry *entry = registry->entries->pdata[i];
         if (entry->origin == ORIGIN_PLUGIN)
-            entry->proxy = variant_proxy_new(entry, registry);
+            entry->proxy = variant_proxy_new(entry, registry->workers);
     }
     return g_steal_pointer(&registry);
 }
 
 void variant_registry_free(variant_registry *registry)
 {
-    if (!registry)
-        return;
     worker_pool_free(registry->workers);
     g_ptr_array_unref(registry->entries);
     g_free(registry);
-}
-
-void variant_registry_set_timeout(variant_registry *registry, double seconds)
-{
-    registry->timeout_seconds = seconds;
-}
-
-double variant_registry_timeout(const variant_registry *registry)
-{
-    return registry->timeout_seconds;
-}
-
-worker_pool *variant_registry_workers(const variant_registry *registry)
-{
-    return registry->workers;
 }
 
 const variant_entry *variant_registry_at(const variant_registry *registry, size_t index)
@@ -260,4 +215,12 @@ const variant_entry *variant_registry_find(const variant_registry *registry, con
         if (g_str_equal(entry->variant->name, name))
             return entry;
     return NULL;
+}
+
+const char **variant_registry_names(const variant_registry *registry)
+{
+    const char **names = g_new0(const char *, registry->entries->len + 1);
+    for (size_t i = 0; i < registry->entries->len; i++)
+        names[i] = variant_registry_at(registry, i)->variant->name;
+    return names;
 }

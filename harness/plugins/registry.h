@@ -24,23 +24,24 @@ typedef struct {
     char **assignments; /* "key=value" for each parameter given; ends with NULL */
 } variant_choice;
 
-typedef struct variant_registry variant_registry;
+typedef struct {
+    GPtrArray *entries;          /* of variant_entry */
+    struct worker_pool *workers; /* the processes that run the guests; see workers.h */
+} variant_registry;
 
-/* The arguments of --plugin and --sampler: lists that end with NULL, or NULL. */
-variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, GError **error);
+/* The arguments of --plugin and --sampler: lists that end with NULL, or NULL. `timeout_seconds` bounds each call of a
+ * guest; 0 is no bound. */
+variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, double timeout_seconds,
+                                       GError **error);
 /* The same for a worker process, which loads the plugins without a trial and makes no proxies. */
 variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error);
 void variant_registry_free(variant_registry *registry);
 
-/* Bounds each call that a proxy passes on. It starts as 0, which is no bound. */
-void variant_registry_set_timeout(variant_registry *registry, double seconds);
-double variant_registry_timeout(const variant_registry *registry);
-/* The processes that run the plugins and samplers; see workers.h. */
-struct worker_pool *variant_registry_workers(const variant_registry *registry);
-
 /* Both return NULL where there is no such entry. */
 const variant_entry *variant_registry_at(const variant_registry *registry, size_t index);
 const variant_entry *variant_registry_find(const variant_registry *registry, const char *name);
+/* A list that ends with NULL. Free the array, but not the names. */
+const char **variant_registry_names(const variant_registry *registry);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(variant_registry, variant_registry_free)
 

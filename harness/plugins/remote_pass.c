@@ -4,13 +4,11 @@
 #include "measure/description.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* The split's id, the task, the sizes, eval_in_sample and the noise; three texts; the class names; the arrays. */
-#define LAYOUT "(tutttttbd^ay^ay^ay^aay@aad)"
+#define LAYOUT "(tutttttbd^&ay^&ay^&ay^a&ay@aad)"
 
 enum { X_TRAIN, X_TEST, X_EVAL, Y_TRAIN, Y_TEST, OFFSET, DIVISOR, TRUTH, ARRAYS };
 
@@ -22,16 +20,10 @@ typedef struct {
     GVariant *contents;
 } shared_split;
 
-typedef struct {
-    int descriptor;
-    char path[64];
-} published;
-
-static void withdraw(void *data)
+static void withdraw(void *descriptor)
 {
-    published *file = data;
-    close(file->descriptor);
-    g_free(file);
+    close(*(int *)descriptor);
+    g_free(descriptor);
 }
 
 /* Refers to the values without copying them. */
@@ -80,14 +72,11 @@ GBytes *shared_split_publish(const data_split *split, GError **error)
     }
     g_variant_store(boxed, memory);
     munmap(memory, size);
-
-    published *file = g_new(published, 1);
-    file->descriptor = descriptor;
-    g_snprintf(file->path, sizeof file->path, "/proc/%d/fd/%d", getpid(), descriptor);
-    return g_bytes_new_with_free_func(file->path, strlen(file->path) + 1, withdraw, file);
+    int *kept = g_memdup2(&descriptor, sizeof descriptor);
+    return g_bytes_new_with_free_func(kept, sizeof *kept, withdraw, kept);
 }
 
-/* Points into the mapping, which outlives the child. */
+/* Points into the mapping, so it stays valid after `array` is released. */
 static const double *array_at(GVariant *arrays, size_t index)
 {
     g_autoptr(GVariant) array = g_variant_get_child_value(arrays, index);
@@ -95,8 +84,9 @@ static const double *array_at(GVariant *arrays, size_t index)
     return g_variant_get_fixed_array(array, &count, sizeof(double));
 }
 
-static shared_split *shared_split_open(const char *path, GError **error)
+static shared_split *shared_split_open(int descriptor, GError **error)
 {
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getppid(), descriptor);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
     if (!file)
         return NULL;
@@ -133,16 +123,13 @@ static shared_split *shared_split_open(const char *path, GError **error)
 
 static void shared_split_free(shared_split *shared)
 {
-    g_free(shared->data.target);
-    g_free(shared->data.digest);
-    g_free(shared->data.summary);
-    g_strfreev(shared->data.class_names);
+    g_free(shared->data.class_names);
     g_variant_unref(shared->contents);
     g_free(shared);
 }
 
-/* The job's description, the seed, `is_first`, what `sigma: knn` found, and the path of the split. */
-#define REQUEST "(*tbd^&ay)"
+/* The job's description, the seed, `is_first`, what `sigma: knn` found, and the split's descriptor in the program. */
+#define REQUEST "(*tbdi)"
 
 /* What a worker keeps from one pass to the next. */
 static struct {
@@ -151,7 +138,7 @@ static struct {
     sweep_stage *stage;
 } held;
 
-static bool hold_stage(GVariant *job, const char *split_path, double neighbour_distance, GError **error)
+static bool hold_stage(GVariant *job, int descriptor, double neighbour_distance, GError **error)
 {
     g_autoptr(GVariant) description = description_of_stage(job), split = description_of_split(description);
     if (held.stage && g_variant_equal(held.stage->description, description))
@@ -161,7 +148,7 @@ static bool hold_stage(GVariant *job, const char *split_path, double neighbour_d
         g_clear_pointer(&held.shared, shared_split_free);
         g_clear_pointer(&held.split_description, g_variant_unref);
         held.split_description = g_variant_ref(split);
-        held.shared = shared_split_open(split_path, error);
+        held.shared = shared_split_open(descriptor, error);
     }
     if (held.shared)
         held.stage = stage_new(description, &held.shared->split, neighbour_distance,
@@ -169,16 +156,15 @@ static bool hold_stage(GVariant *job, const char *split_path, double neighbour_d
     return held.stage != NULL;
 }
 
-static GVariant *measure_in_worker(G_GNUC_UNUSED const variant_registry *registry, const variant_entry *entry,
-                                   GVariant *request, GError **error)
+static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request, GError **error)
 {
     g_autoptr(GVariant) description = NULL;
     guint64 seed;
     gboolean is_first;
     double neighbour_distance;
-    const char *split_path;
-    g_variant_get(request, REQUEST, &description, &seed, &is_first, &neighbour_distance, &split_path);
-    if (!hold_stage(description, split_path, neighbour_distance, error))
+    int descriptor;
+    g_variant_get(request, REQUEST, &description, &seed, &is_first, &neighbour_distance, &descriptor);
+    if (!hold_stage(description, descriptor, neighbour_distance, error))
         return NULL;
     g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
     pass.seed = seed;
@@ -196,12 +182,13 @@ static GVariant *measure_in_worker(G_GNUC_UNUSED const variant_registry *registr
 
 const worker_job pass_job = {"pass", measure_in_worker};
 
-bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass,
-                         const char *split_path, double timeout_seconds, cell_record *records, GError **error)
+bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass, GBytes *split_file,
+                         cell_record *records, GError **error)
 {
-    GVariant *request = g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
-                                      pass->stage->neighbour_distance, split_path);
-    g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, timeout_seconds, error);
+    GVariant *request =
+        g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
+                      pass->stage->neighbour_distance, *(const int *)g_bytes_get_data(split_file, NULL));
+    g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, error);
     if (!reply)
         return false;
     return cell_records_decode(g_variant_get_data(reply), g_variant_get_size(reply), records, pass->width_count) ||

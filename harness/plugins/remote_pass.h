@@ -7,10 +7,10 @@
 
 extern const worker_job pass_job;
 
-/* Returns the text of a path that other processes can open for as long as these bytes are referenced, or NULL. */
+/* The bytes of a descriptor, which workers can open for as long as these bytes are referenced; or NULL. */
 GBytes *shared_split_publish(const data_split *split, GError **error);
-/* `split_path` is from shared_split_publish. On failure the records are not initialised. */
-bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass,
-                         const char *split_path, double timeout_seconds, cell_record *records, GError **error);
+/* `split_file` is from shared_split_publish. On failure the records are not initialised. */
+bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass, GBytes *split_file,
+                         cell_record *records, GError **error);
 
 #endif

@@ -63,11 +63,11 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     return status;
 }
 
-const rfb_variant *sampler_variant_new(const char *name)
+rfb_variant *sampler_variant_new(const char *name)
 {
     rfb_variant *variant = g_new(rfb_variant, 1);
     *variant = (rfb_variant){
-        .name = g_strdup(name),
+        .name = g_intern_string(name),
         .summary = "Fourier features of the frequencies that a command draws",
         .citation = "",
         .params = params,
@@ -76,10 +76,4 @@ const rfb_variant *sampler_variant_new(const char *name)
         .transform = rfb_fourier_transform,
     };
     return variant;
-}
-
-void sampler_variant_free(const rfb_variant *variant)
-{
-    g_free((char *)variant->name);
-    g_free((rfb_variant *)variant);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     size_t count, dim;
     char digest[65];
-    double values[]; /* a row a frequency: its coordinates for sigma = 1, then its weight */
+    double values[]; /* a row per frequency: its coordinates for sigma = 1, then its weight */
 } sampler_draw;
 
 /* m, which the problem's `form` decides. */
@@ -17,7 +17,7 @@ size_t sampler_frequency_count(const rfb_problem *problem);
 /* Whether rffbench itself acts on this parameter. Any other is the command's own. */
 bool sampler_declares(const char *key);
 
-const rfb_variant *sampler_variant_new(const char *name);
-void sampler_variant_free(const rfb_variant *variant);
+/* Free it with g_free. */
+rfb_variant *sampler_variant_new(const char *name);
 
 #endif

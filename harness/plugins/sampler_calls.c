@@ -37,17 +37,17 @@ static char **sampler_words(const variant_entry *entry, const rfb_problem *probl
     return g_strv_builder_end(words);
 }
 
-char *sampler_stamp(const variant_entry *entry)
+char *sampler_timed_digest(const variant_entry *entry, const char *draw_digest)
 {
     g_auto(GStrv) command = NULL;
     g_shell_parse_argv(entry->source, NULL, &command, NULL);
-    GString *stamp = g_string_new(entry->source);
+    g_autoptr(GString) stamp = g_string_append(g_string_new(draw_digest), entry->source);
     for (char **word = command; *word; word++) {
         GStatBuf file;
         if (g_stat(*word, &file) == 0 && S_ISREG(file.st_mode))
             g_string_append_printf(stamp, " %jd.%09ld", (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
     }
-    return g_string_free(stamp, false);
+    return digest_text(stamp->str);
 }
 
 static char **set_parameter(char **environment, const char *prefix, const char *key, const char *value)
@@ -134,17 +134,16 @@ enum { ROW_FILES_KEPT = 2 };
 
 struct sampler_caller {
     worker_pool *workers;
-    double timeout_seconds;
     GMutex lock;  /* for the rest */
     char *folder; /* NULL until the first call */
     size_t files_made;
     recent_items *row_files;
 };
 
-sampler_caller *sampler_caller_new(worker_pool *workers, double timeout_seconds)
+sampler_caller *sampler_caller_new(worker_pool *workers)
 {
     sampler_caller *caller = g_new(sampler_caller, 1);
-    *caller = (sampler_caller){workers, timeout_seconds, .row_files = recent_items_new(ROW_FILES_KEPT)};
+    *caller = (sampler_caller){workers, .row_files = recent_items_new(ROW_FILES_KEPT)};
     g_mutex_init(&caller->lock);
     return caller;
 }
@@ -225,36 +224,19 @@ static GBytes *share_rows(sampler_caller *caller, const rfb_problem *problem, GE
     return NULL;
 }
 
-typedef struct {
-    GBytes *rows, *output, *log;
-} call_files;
-
-static void call_files_clear(call_files *files)
+/* The file of the request's training rows, or NULL. The lock must be held. */
+static GBytes *rows_file(sampler_caller *caller, const sampler_request *request, GError **error)
 {
-    g_bytes_unref(files->rows);
-    g_bytes_unref(files->output);
-    g_bytes_unref(files->log);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(call_files, call_files_clear)
-
-static bool prepare_files(sampler_caller *caller, const sampler_request *request, call_files *files, GError **error)
-{
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&caller->lock);
     if (!caller->folder)
         caller->folder = g_dir_make_tmp("rffbench-XXXXXX", error);
     if (!caller->folder)
-        return false;
-    files->rows = recent_items_get(caller->row_files, request->rows_key);
-    if (!files->rows) {
-        files->rows = share_rows(caller, request->problem, error);
-        if (!files->rows)
-            return false;
-        recent_items_put(caller->row_files, request->rows_key, files->rows, 1);
-    }
-    /* numpy.save would add this ending to any other name. */
-    files->output = temporary_file(caller, "frequencies.npy", -1);
-    files->log = temporary_file(caller, "log.txt", -1);
-    return true;
+        return NULL;
+    GBytes *rows = recent_items_get(caller->row_files, request->rows_key);
+    if (!rows)
+        rows = share_rows(caller, request->problem, error);
+    if (rows)
+        recent_items_put(caller->row_files, request->rows_key, rows, 1);
+    return rows;
 }
 
 /* An interpreter's last lines hold its error. Lines that only underline code are left out. */
@@ -269,8 +251,7 @@ static char *last_lines(const char *path)
     return g_strjoinv(" / ", lines + count - MIN(count, 2));
 }
 
-static GVariant *run_command(G_GNUC_UNUSED const variant_registry *registry, G_GNUC_UNUSED const variant_entry *entry,
-                             GVariant *request, GError **error)
+static GVariant *run_command(G_GNUC_UNUSED const variant_entry *entry, GVariant *request, GError **error)
 {
     g_autofree const char **words = NULL, **environment = NULL;
     const char *log;
@@ -301,30 +282,34 @@ static GVariant *run_command(G_GNUC_UNUSED const variant_registry *registry, G_G
 const worker_job command_job = {"command", run_command};
 
 /* Reasons go into results.csv, which must not change from run to run. */
-static void hide_paths(GError *error, const call_files *files)
+static void hide_paths(GError *error, GBytes *output, GBytes *rows)
 {
     GString *message = g_string_new(error->message);
-    g_string_replace(message, path_of(files->output), "OUTPUT", 0);
-    g_string_replace(message, path_of(files->rows), "RFFBENCH_TRAIN", 0);
+    g_string_replace(message, path_of(output), "OUTPUT", 0);
+    g_string_replace(message, path_of(rows), "RFFBENCH_TRAIN", 0);
     g_free(error->message);
     error->message = g_string_free(message, false);
 }
 
 GBytes *sampler_call(sampler_caller *caller, const sampler_request *request, GError **error)
 {
-    g_auto(call_files) files = {0};
-    if (!prepare_files(caller, request, &files, error))
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&caller->lock);
+    g_autoptr(GBytes) rows = rows_file(caller, request, error);
+    if (!rows)
         return NULL;
-    g_auto(GStrv) words = sampler_words(request->entry, request->problem, path_of(files.output));
-    g_auto(GStrv) environment =
-        sampler_environment(request->assignments, request->problem->kernel, path_of(files.rows));
-    GVariant *command = g_variant_new("(^aay^aay^ay)", words, environment, path_of(files.log));
-    g_autoptr(GVariant) done =
-        worker_pool_call(caller->workers, request->entry, &command_job, command, caller->timeout_seconds, error);
+    /* numpy.save would add this ending to any other name. */
+    g_autoptr(GBytes) output = temporary_file(caller, "frequencies.npy", -1);
+    g_autoptr(GBytes) log = temporary_file(caller, "log.txt", -1);
+    g_clear_pointer(&locker, g_mutex_locker_free);
+
+    g_auto(GStrv) words = sampler_words(request->entry, request->problem, path_of(output));
+    g_auto(GStrv) environment = sampler_environment(request->assignments, request->problem->kernel, path_of(rows));
+    GVariant *command = g_variant_new("(^aay^aay^ay)", words, environment, path_of(log));
+    g_autoptr(GVariant) done = worker_pool_call(caller->workers, request->entry, &command_job, command, error);
     if (done && request->seconds)
         *request->seconds = g_variant_get_double(done);
-    GBytes *draw = done ? sampler_read(path_of(files.output), request->problem, error) : NULL;
+    GBytes *draw = done ? sampler_read(path_of(output), request->problem, error) : NULL;
     if (error && *error)
-        hide_paths(*error, &files);
+        hide_paths(*error, output, rows);
     return draw;
 }

@@ -8,7 +8,7 @@ extern const worker_job command_job;
 
 typedef struct sampler_caller sampler_caller;
 
-sampler_caller *sampler_caller_new(worker_pool *workers, double timeout_seconds);
+sampler_caller *sampler_caller_new(worker_pool *workers);
 void sampler_caller_free(sampler_caller *caller);
 /* Removes the temporary files just before the program exits. Later calls never return. */
 void sampler_caller_abandon(sampler_caller *caller);
@@ -24,8 +24,9 @@ typedef struct {
 /* The bytes of a sampler_draw, or NULL. Threads may call it at once. */
 GBytes *sampler_call(sampler_caller *caller, const sampler_request *request, GError **error);
 
-/* Text that changes with the command, or with a file that it names. */
-char *sampler_stamp(const variant_entry *entry);
+/* Changes with the draw, the command or a file that it names: a command that draws the same numbers faster must be
+ * timed again. */
+char *sampler_timed_digest(const variant_entry *entry, const char *draw_digest);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sampler_caller, sampler_caller_free)
 

@@ -80,12 +80,10 @@ GVariant *channel_pack(const void *data, size_t size)
     return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, data, size, 1);
 }
 
-bool channel_unpack(GVariant *packed, void *data, size_t size)
+void channel_unpack(GVariant *packed, void *data, size_t size)
 {
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE_BYTESTRING) || g_variant_get_size(packed) != size)
-        return false;
-    memcpy(data, g_variant_get_data(packed), size);
-    return true;
+    if (g_variant_is_of_type(packed, G_VARIANT_TYPE_BYTESTRING) && g_variant_get_size(packed) == size)
+        memcpy(data, g_variant_get_data(packed), size);
 }
 
 /* Idle workers of other variants that are kept when one more has to start. */
@@ -101,6 +99,7 @@ typedef struct {
 
 struct worker_pool {
     GVariant *greeting;
+    double timeout_seconds;
     GMutex lock;
     GQueue all, idle; /* the latest to finish comes first */
 };
@@ -112,10 +111,11 @@ static GVariant *pack_list(char *const *list)
     return g_variant_new_bytestring_array((const char *const *)list, list ? -1 : 0);
 }
 
-worker_pool *worker_pool_new(char *const *plugins, char *const *samplers)
+worker_pool *worker_pool_new(char *const *plugins, char *const *samplers, double timeout_seconds)
 {
     worker_pool *pool = g_new0(worker_pool, 1);
     pool->greeting = g_variant_ref_sink(g_variant_new("(@aay@aay)", pack_list(plugins), pack_list(samplers)));
+    pool->timeout_seconds = timeout_seconds;
     g_mutex_init(&pool->lock);
     return pool;
 }
@@ -154,7 +154,7 @@ void worker_pool_free(worker_pool *pool)
 
 void worker_pool_abandon(worker_pool *pool)
 {
-    /* The lock stays shut, so that no thread records these deaths as its variant's failure. */
+    /* The lock is never released, so that no thread records these deaths as its variant's failure. */
     g_mutex_lock(&pool->lock);
     for (const GList *link = pool->all.head; link; link = link->next)
         kill_worker(link->data);
@@ -282,7 +282,7 @@ bool worker_pool_try(worker_pool *pool, GError **error)
 }
 
 GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const worker_job *job, GVariant *request,
-                           double timeout_seconds, GError **error)
+                           GError **error)
 {
     g_autoptr(GVariant) message = g_variant_ref_sink(
         g_variant_new(WORKER_REQUEST, job->name, entry->variant->name, entry->digest ? entry->digest : "", request));
@@ -291,7 +291,7 @@ GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const 
         return NULL;
     child->entry = entry;
     const char *subject = entry->origin == ORIGIN_SAMPLER ? "the sampler" : "the plugin";
-    GVariant *reply = exchange(pool, &child, message, timeout_seconds, subject, error);
+    GVariant *reply = exchange(pool, &child, message, pool->timeout_seconds, subject, error);
     if (child)
         put_back(pool, child);
     return reply;
@@ -349,17 +349,9 @@ static GVariant *run_job(const worker_job *const *jobs, const variant_registry *
     }
     for (; *jobs; jobs++)
         if (g_str_equal((*jobs)->name, job))
-            return (*jobs)->run(registry, entry, contents, error);
+            return (*jobs)->run(entry, contents, error);
     input_error(error, "unknown job \"%s\"", job);
     return NULL;
-}
-
-static bool serve_request(const worker_job *const *jobs, const variant_registry *registry)
-{
-    g_autoptr(GVariant) request = channel_receive(WORKER_SOCKET, WORKER_REQUEST, G_MAXINT64);
-    g_autoptr(GError) error = NULL;
-    GVariant *contents = request ? run_job(jobs, registry, request, &error) : NULL;
-    return request && reply(contents, error);
 }
 
 void worker_serve(const worker_job *const *jobs)
@@ -380,8 +372,12 @@ void worker_serve(const worker_job *const *jobs)
     g_variant_get(greeting, "(^aay^aay)", &plugins, &samplers);
     g_autoptr(GError) error = NULL;
     g_autoptr(variant_registry) registry = variant_registry_new_in_worker(plugins, samplers, &error);
-    if (reply(NULL, error) && registry)
-        while (serve_request(jobs, registry))
-            ;
+    bool serving = reply(NULL, error) && registry;
+    while (serving) {
+        g_autoptr(GVariant) request = channel_receive(WORKER_SOCKET, WORKER_REQUEST, G_MAXINT64);
+        g_clear_error(&error);
+        GVariant *contents = request ? run_job(jobs, registry, request, &error) : NULL;
+        serving = request && reply(contents, error);
+    }
     g_thread_join(follower);
 }

@@ -1,5 +1,6 @@
-#include "verify/contract.h"
+/* The rules that hold for every draw of every variant. `verify` and the test suite both run them. */
 #include "common/buffer.h"
+#include "verify/trial.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -98,7 +99,7 @@ static bool transform_blocks(contract_case *self, const rfb_map *map, rfb_view x
 static double *case_features(contract_case *self, const rfb_map *map, rfb_view x, size_t height)
 {
     const rfb_problem *problem = rfb_map_problem(map);
-    /* Rows that are centred first must keep all their digits. */
+    /* Only the case's own rows are given in its precision: shifted or nudged ones must keep all their digits. */
     rfb_matrix input = new_frame(x.rows, x.cols, x.data == self->x.data ? problem->precision : RFB_FLOAT64);
     rfb_matrix output = new_frame(x.rows, problem->width, problem->precision);
     rfb_copy_scaled(x, 1, inside(input));
@@ -522,15 +523,9 @@ void contract_check(const verify_subject *subject, GArray *findings)
     if (!accepted)
         findings_add(findings, OUTCOME_SKIP, subject->kernel_label, "declined", "%s", first.declined);
     for (size_t i = 0; i < CONTRACT_RULES; i++)
-        if (applied[i])
+        if (applied[i]) {
             findings_add(findings, OUTCOME_PASS, subject->kernel_label, contract_rules[i].name, "%s",
                          contract_rules[i].promise);
-}
-
-bool contract_has_check(const char *name)
-{
-    for (size_t i = 0; i < CONTRACT_RULES; i++)
-        if (g_str_equal(contract_rules[i].name, name))
-            return true;
-    return false;
+            g_array_index(findings, finding, findings->len - 1).is_contract = true;
+        }
 }

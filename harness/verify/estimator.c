@@ -1,7 +1,7 @@
 /* Treats a variant as an estimator of the kernel at fixed pairs of points, over independent fits: its bias, and how
  * fast its MSE falls with D. */
-#include "verify/estimator.h"
 #include "stats/statistics.h"
+#include "verify/trial.h"
 
 #include <cblas.h>
 #include <gsl/gsl_cdf.h>
@@ -9,6 +9,8 @@
 #include <time.h>
 
 enum { MOST_PAIRS = 21 };
+/* A few fits at this d find gross faults that need many inputs, such as a buffer of a fixed size. */
+enum { HIGH_DIM = 70 };
 
 typedef struct {
     const char *direction;
@@ -22,6 +24,7 @@ typedef struct {
     size_t count, fits;
     probe_pair pairs[MOST_PAIRS];
     rfb_matrix points; /* pair i is rows 2i and 2i + 1 */
+    double storage[2 * MOST_PAIRS * HIGH_DIM];
 } probe_set;
 
 typedef struct {
@@ -77,22 +80,14 @@ static void add_pair(probe_set *probes, size_t direction, double distance)
 static void probes_init(probe_set *probes, verify_trial *trial, GArray *findings)
 {
     size_t dim = trial->problem.dim;
-    *probes = (probe_set){.trial = trial,
-                          .findings = findings,
-                          .points = rfb_matrix_of(g_new(double, 2 * dim * MOST_PAIRS), 0, dim, RFB_FLOAT64)};
+    *probes = (probe_set){
+        .trial = trial, .findings = findings, .points = rfb_matrix_of(probes->storage, 0, dim, RFB_FLOAT64)};
     add_pair(probes, FIRST_AXIS, 0);
     for (size_t direction = 0; direction < (dim > 1 ? DIRECTIONS : 1); direction++)
         for (size_t i = 0; i < G_N_ELEMENTS(distances); i++)
             add_pair(probes, direction, distances[i]);
     probes->points.rows = 2 * probes->count;
 }
-
-static void probes_clear(probe_set *probes)
-{
-    g_clear_pointer(&probes->points.data, g_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(probe_set, probes_clear)
 
 /* E cos(w.(x - y) stretch) for one pair. */
 static double probes_stretched(const probe_set *probes, size_t pair, double stretch)
@@ -330,9 +325,6 @@ static const struct {
     bool narrow_for_samplers;
 } dims[] = {{1}, {2}, {5, true}, {20, true}};
 
-/* A few fits here find gross faults that need many inputs, such as a buffer of a fixed size. */
-enum { HIGH_DIM = 70 };
-
 /* Later widths are for variants that decline the first. An odd one shows faults in the last column, and a sampler makes
  * up for few calls with many frequencies. */
 static const size_t narrow_widths[] = {15, 16, 40, 0}, wide_widths[] = {256, 320, 64, 0}, sampler_widths[] = {4096, 0};
@@ -348,7 +340,7 @@ typedef struct {
 
 /* The MSE of each fit at one size. */
 typedef struct {
-    double *values, width, paired_mse;
+    double values[PLAIN_FITS], width, paired_mse;
     size_t count; /* 0 if the variant declines */
     bool must_fall;
 } mse_sample;
@@ -374,7 +366,7 @@ static bool examine_size(survey *self, size_t dim, const size_t *widths, bias_su
     g_auto(verify_trial) trial;
     if (!trial_init(&trial, self->subject, dim, widths))
         return true;
-    g_auto(probe_set) probes;
+    probe_set probes;
     probes_init(&probes, &trial, self->findings);
     size_t wanted = fits_wanted(&trial);
     g_autoptr(GArray) sample = probes_sample(&probes, MIN(wanted, FEWEST_FITS), wanted);
@@ -385,8 +377,11 @@ static bool examine_size(survey *self, size_t dim, const size_t *widths, bias_su
     self->any_biased |= !trial.unbiased;
     bias_summary_add(bias, &probes, sample);
     /* A method that aims at its training rows may well improve slowly at other points. */
-    *out = (mse_sample){g_new(double, sample->len), (double)trial.problem.width, probes_paired_mse(&probes),
-                        sample->len, trial.unbiased && !uses_data(&trial)};
+    *out = (mse_sample){{0},
+                        (double)trial.problem.width,
+                        probes_paired_mse(&probes),
+                        sample->len,
+                        trial.unbiased && !uses_data(&trial)};
     for (size_t i = 0; i < sample->len; i++)
         out->values[i] = g_array_index(sample, replicate, i).mse;
     return true;
@@ -427,17 +422,6 @@ static bool examine_dim(survey *self, size_t dim, bool narrow_too)
             findings_figure(mse.mean.value / wide.paired_mse, mse.sd / sqrt((double)wide.count) / wide.paired_mse);
         g_string_append_printf(self->ratios, ", %s at d = %zu", ratio, dim);
     }
-    g_free(narrow.values);
-    g_free(wide.values);
-    return passed;
-}
-
-static bool survives_high_dim(survey *self)
-{
-    mse_sample unused = {0};
-    bias_summary too_rough = {0};
-    bool passed = examine_size(self, HIGH_DIM, wide_widths, &too_rough, &unused);
-    g_free(unused.values);
     return passed;
 }
 
@@ -468,6 +452,7 @@ void estimator_check(const verify_subject *subject, GArray *findings)
     for (size_t i = 0; i < G_N_ELEMENTS(dims); i++)
         if (!examine_dim(&self, dims[i].dim, !subject->costly_fit || dims[i].narrow_for_samplers))
             return;
-    if (subject->costly_fit || survives_high_dim(&self))
+    /* Only a failure counts at HIGH_DIM, whose fits are too few for the summary. */
+    if (subject->costly_fit || examine_size(&self, HIGH_DIM, wide_widths, &(bias_summary){0}, &(mse_sample){0}))
         summarise(&self);
 }

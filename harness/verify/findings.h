@@ -9,6 +9,7 @@ typedef enum { OUTCOME_PASS, OUTCOME_NOTE, OUTCOME_SKIP, OUTCOME_FAIL } check_ou
 
 typedef struct {
     check_outcome outcome;
+    bool is_contract; /* it is a passed rule of the contract */
     char kernel[64], check[32];
     char text[400]; /* one line */
 } finding;

@@ -7,8 +7,9 @@ enum { FEW_ROWS = 48, SPARE_ROWS = 64 };
 
 /* Skewed, with unequal spreads, so that a method which adapts to data has something to adapt to. Values lie on a binary
  * grid, so that float32 holds them exactly. */
-static void fill_rows(verify_trial *trial, rfb_matrix rows)
+rfb_matrix trial_rows(verify_trial *trial, size_t count)
 {
+    rfb_matrix rows = rfb_matrix_of(g_new(double, count * trial->problem.dim), count, trial->problem.dim, RFB_FLOAT64);
     const rfb_kernel *kernel = trial->subject->kernel;
     double dim = (double)rows.cols;
     double spread = kernel->sigma / (rfb_kernel_has(kernel, RFB_KERNEL_L1_NORM) ? dim : sqrt(dim));
@@ -17,13 +18,6 @@ static void fill_rows(verify_trial *trial, rfb_matrix rows)
             double value = spread * (j % 2 ? 0.4 : 0.8) * (fmin(-log(rfb_rng_uniform(&trial->rng)), 4) - 1);
             rfb_set(rows, i, j, ldexp(round(ldexp(value, 20)), -20));
         }
-}
-
-rfb_matrix trial_rows(verify_trial *trial, size_t count)
-{
-    size_t dim = trial->problem.dim;
-    rfb_matrix rows = rfb_matrix_of(g_new(double, count *dim), count, dim, RFB_FLOAT64);
-    fill_rows(trial, rows);
     return rows;
 }
 
@@ -49,10 +43,8 @@ bool trial_init(verify_trial *trial, const verify_subject *subject, size_t dim, 
         return false;
 
     size_t count = trial->problem.train.raw.rows;
-    trial->storage = g_new0(double, count *(dim + 1));
-    rfb_matrix rows = rfb_matrix_of(trial->storage, count, dim, RFB_FLOAT64);
-    double *targets = trial->storage + count * dim;
-    fill_rows(trial, rows);
+    rfb_matrix rows = trial_rows(trial, count);
+    double *targets = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         targets[i] = sin(2 * rfb_matrix_row(rows, i)[0] / subject->kernel->sigma) + 0.3 * rfb_rng_normal(&trial->rng);
     trial->problem.train.raw.data = rows.data;
@@ -64,7 +56,8 @@ bool trial_init(verify_trial *trial, const verify_subject *subject, size_t dim, 
 
 void trial_clear(verify_trial *trial)
 {
-    g_clear_pointer(&trial->storage, g_free);
+    g_free((void *)trial->problem.train.raw.data);
+    g_free((void *)trial->problem.targets.data);
 }
 
 uint64_t trial_next_seed(verify_trial *trial)

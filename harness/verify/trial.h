@@ -1,4 +1,4 @@
-/* A variant under test, and the small problems that it is set. */
+/* A variant under test, the small problems that it is set, and the two groups of checks. */
 #ifndef VERIFY_TRIAL_H
 #define VERIFY_TRIAL_H
 
@@ -27,7 +27,6 @@ typedef struct {
     rfb_description description;
     bool unbiased;
     rfb_rng rng;
-    double *storage;
 } verify_trial;
 
 /* Takes the first of `widths`, which ends with 0, that the variant accepts. If none, it returns false and
@@ -43,5 +42,12 @@ rfb_map *trial_fit(const verify_trial *trial, const rfb_problem *problem, rfb_er
 rfb_matrix trial_rows(verify_trial *trial, size_t count);
 /* sqrt(k(x, x) k(y, y)), the unit of errors: 1 for a shift-invariant kernel. */
 double kernel_scale(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
+
+/* contract.c: adds a finding for each rule that applies, over several sizes and both precisions. If the variant accepts
+ * none of them, it adds one OUTCOME_SKIP instead. BLAS must be set to one thread. */
+void contract_check(const verify_subject *subject, GArray *findings);
+/* estimator.c: adds findings on the bias, on the rate in D, and on the MSE beside that of independent paired features.
+ */
+void estimator_check(const verify_subject *subject, GArray *findings);
 
 #endif

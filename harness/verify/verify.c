@@ -1,10 +1,7 @@
 #include "verify/verify.h"
 #include "common/digest.h"
 #include "common/error.h"
-#include "verify/contract.h"
-#include "verify/estimator.h"
-
-#include <string.h>
+#include "config/config.h"
 
 static const double SIGMA = 1.7;
 
@@ -13,11 +10,8 @@ rfb_kernel *verify_kernel_new(const char *text, GError **error)
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
     const char *name = parts[0] ? parts[0] : "";
     if (!rfb_kernel_type_find(name)) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (size_t i = 0; rfb_kernel_type_at(i); i++)
-            g_ptr_array_add(names, (char *)rfb_kernel_type_at(i)->name);
-        g_ptr_array_add(names, NULL);
-        g_autofree char *suggestion = suggest_name(name, (const char *const *)names->pdata);
+        g_autofree const char **names = kernel_names();
+        g_autofree char *suggestion = suggest_name(name, names);
         input_error(error, "unknown kernel \"%s\"%s", name, suggestion);
         return NULL;
     }
@@ -46,8 +40,7 @@ typedef struct {
     uint64_t seed, biased;
 } verify_ticket;
 
-static GVariant *verify_in_worker(G_GNUC_UNUSED const variant_registry *registry, const variant_entry *entry,
-                                  GVariant *request, G_GNUC_UNUSED GError **error)
+static GVariant *verify_in_worker(const variant_entry *entry, GVariant *request, G_GNUC_UNUSED GError **error)
 {
     const char *kernel;
     g_autoptr(GVariant) packed = NULL;
@@ -66,9 +59,9 @@ static bool verify_plugin(const verify_request *request, const char *kernel, GAr
 {
     verify_ticket ticket = {request->settings, request->seed, request->biased};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GVariant) reply = worker_pool_call(
-        variant_registry_workers(request->registry), request->entry, &verify_job,
-        g_variant_new("(^ay@ay)", kernel, channel_pack(&ticket, sizeof ticket)), request->timeout_seconds, &error);
+    g_autoptr(GVariant) reply =
+        worker_pool_call(request->registry->workers, request->entry, &verify_job,
+                         g_variant_new("(^ay@ay)", kernel, channel_pack(&ticket, sizeof ticket)), &error);
     if (reply)
         g_array_append_vals(findings, g_variant_get_data(reply),
                             (unsigned)(g_variant_get_size(reply) / sizeof(finding)));

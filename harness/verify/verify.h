@@ -3,7 +3,7 @@
 #define VERIFY_VERIFY_H
 
 #include "plugins/sampler_calls.h"
-#include "verify/findings.h"
+#include "verify/trial.h"
 
 typedef struct {
     const variant_registry *registry;
@@ -13,7 +13,6 @@ typedef struct {
     sampler_caller *samplers;
     uint64_t seed;
     bool biased;
-    double timeout_seconds;
 } verify_request;
 
 extern const worker_job verify_job;

@@ -129,21 +129,19 @@ bool dual_fit(learner_fit *fit, size_t first)
     ridge_options options = ridge_options_of(stage->options);
     size_t n = stage->targets.rows;
     g_auto(owned_matrix) products = owned_matrix_new(n, n);
-    dual_problem problem = {stage,    fit->map,
-                            options,  buffer_matrix(n, pass_width(pass), RFB_FLOAT64),
-                            products, buffer_matrix(n, n, RFB_FLOAT64)};
-    pass_features(fit->map, stage->split->x_train, problem.features);
-    bool finite = rfb_all_finite(rfb_as_view(problem.features));
+    g_auto(owned_matrix) features = buffer_matrix(n, pass_width(pass), RFB_FLOAT64);
+    g_auto(owned_matrix) work = buffer_matrix(n, n, RFB_FLOAT64);
+    dual_problem problem = {stage, fit->map, options, features, products, work};
+    pass_features(fit->map, stage->split->x_train, features);
+    bool finite = rfb_all_finite(rfb_as_view(features));
     for (size_t i = 0; finite && i < pass->width_count; i++) {
         problem.width = pass->widths[i];
         problem.model = &fit->models[i];
-        problem.scale = pass_extend_gram(pass, fit->map, rfb_as_view(problem.features), i, products);
+        problem.scale = pass_extend_gram(pass, fit->map, rfb_as_view(features), i, products);
         if (i >= first)
             tune(stage, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, refit},
                  &fit->choices[i]);
     }
-    buffer_free(problem.features.data);
-    buffer_free(problem.work.data);
     return finite;
 }
 
@@ -152,8 +150,7 @@ memory_need dual_memory(const sweep_pass *pass)
     const sweep_stage *stage = pass->stage;
     double n = (double)stage->targets.rows, outputs = (double)stage->targets.cols;
     double lambdas = (double)ridge_options_of(stage->options).lambda_count;
-    /* Each row has, besides its features, its products twice, its targets, and a dual or a score per lambda and output.
-     */
+    /* Besides its features, a row has its products twice, its targets, and a dual or score per lambda and output. */
     double row = 8 * (2 * n + (lambdas + 1) * outputs);
     /* In float64 the features go straight to their place, without the block that every pass is allowed. */
     double rows = pass->precision == RFB_FLOAT64 ? n - fmin(n, (double)pass_block_rows(pass_width(pass))) : n;

@@ -2,7 +2,6 @@
  * leading block. The validation rows' sums add to the others for the refit. */
 #include "common/buffer.h"
 #include "common/parallel.h"
-#include "learners/ridge/moments.h"
 #include "learners/ridge/ridge.h"
 #include "learners/ridge/solvers.h"
 
@@ -10,6 +9,120 @@
 #include <float.h>
 #include <math.h>
 #include <rffbench/linalg.h>
+
+/* Each chunk of rows is summed on one thread in the given precision, and the chunks in order in float64. */
+typedef struct {
+    const rfb_map *map;
+    rfb_view x, targets;
+    const double *shift;
+    size_t width, chunk_rows, block_rows;
+    rfb_precision precision;
+    rfb_matrix sums;
+} accumulation;
+
+/* Fresh pages are costly, so the first chunk goes straight to the total where it can. */
+static rfb_matrix take_partial(const accumulation *job, size_t chunk, void **scratch)
+{
+    rfb_matrix own = buffer_take(scratch, job->sums.rows, job->sums.rows, job->precision);
+    return chunk == 0 && own.precision == RFB_FLOAT64 ? job->sums : own;
+}
+
+/* Fills the first columns of `block`, which has room for all of the map's. */
+static void put_features(const accumulation *job, rfb_view x, rfb_matrix block, void *scratch)
+{
+    const rfb_problem *problem = rfb_map_problem(job->map);
+    bool direct = block.precision == problem->precision;
+    rfb_matrix z = direct ? rfb_matrix_block(block, 0, 0, x.rows, problem->width)
+                          : buffer_take(&scratch, x.rows, problem->width, problem->precision);
+    rfb_map_transform_block(job->map, x, z, scratch);
+    if (!direct)
+        rfb_copy_scaled(rfb_view_block(rfb_as_view(z), 0, 0, x.rows, job->width), 1,
+                        rfb_matrix_block(block, 0, 0, x.rows, job->width));
+}
+
+static void sum_chunk(void *context, size_t chunk, void *scratch)
+{
+    const accumulation *job = context;
+    size_t width = job->width, map_width = rfb_map_problem(job->map)->width;
+    piece_range range = piece_of(job->x.rows, job->chunk_rows, chunk);
+    rfb_matrix partial = take_partial(job, chunk, &scratch);
+    rfb_matrix block = buffer_take(&scratch, job->block_rows, MAX(partial.cols, map_width), partial.precision);
+
+    for (size_t piece = 0; piece < piece_count(range.size, job->block_rows); piece++) {
+        piece_range rows = piece_of(range.size, job->block_rows, piece);
+        size_t first = range.first + rows.first;
+        block.rows = rows.size;
+        put_features(job, rfb_view_block(job->x, first, 0, rows.size, job->x.cols), block, scratch);
+        for (size_t i = 0; i < rows.size; i++) {
+            rfb_set(block, i, width, 1);
+            for (size_t j = 0; j < job->targets.cols; j++)
+                rfb_set(block, i, width + 1 + j, rfb_view_row(job->targets, first + i)[j] - job->shift[j]);
+        }
+        rfb_syrk(1, rfb_view_block(rfb_as_view(block), 0, 0, rows.size, partial.cols), RFB_TRANSPOSED, piece ? 1 : 0,
+                 partial);
+    }
+}
+
+static void add_lower(rfb_matrix from, rfb_matrix to, bool overwrite)
+{
+    for (size_t i = 0; i < to.rows; i++)
+        (overwrite ? rfb_copy_scaled : rfb_add_scaled)(rfb_view_block(rfb_as_view(from), i, 0, 1, i + 1), 1,
+                                                       rfb_matrix_block(to, i, 0, 1, i + 1));
+}
+
+static void merge_chunk(void *context, size_t chunk, void *scratch)
+{
+    const accumulation *job = context;
+    rfb_matrix partial = take_partial(job, chunk, &scratch);
+    if (partial.data != job->sums.data)
+        add_lower(partial, job->sums, chunk == 0);
+}
+
+/* A merge costs about as much as 40 rows. An even count keeps two threads level. */
+static size_t chunk_rows_for(size_t rows)
+{
+    size_t pairs = piece_count(rows, rows < 32768 ? 4096 : 8192);
+    return rows < 512 ? rows : piece_count(rows, 2 * pairs);
+}
+
+/* The float64 lower triangle of A'A for A = [Z, 1, Y - shift], so one product gives the features' Gram matrix, the
+ * column sums, the row count and Z'Y. Z is the map's first `width` columns. `shift` has an entry for each column of
+ * `targets`. The products are formed in `precision`, which is the map's or float64. Free it with buffer_free. */
+static rfb_matrix moments_of(const rfb_map *map, size_t width, rfb_view x, rfb_view targets, const double *shift,
+                             rfb_precision precision)
+{
+    const rfb_problem *problem = rfb_map_problem(map);
+    size_t size = width + 1 + targets.cols, chunk_rows = chunk_rows_for(x.rows);
+    size_t block_rows = MIN(chunk_rows, pass_block_rows(problem->width));
+    rfb_matrix sums = buffer_matrix(size, size, RFB_FLOAT64);
+    accumulation job = {map, x, targets, shift, width, chunk_rows, block_rows, precision, sums};
+    size_t converted_rows = precision == problem->precision ? 0 : block_rows;
+    parallel_run((parallel_loop){
+        .count = piece_count(x.rows, chunk_rows),
+        .context = &job,
+        .scratch_bytes = buffer_matrix_bytes(size, size, precision) +
+                         buffer_matrix_bytes(block_rows, MAX(size, problem->width), precision) +
+                         buffer_matrix_bytes(converted_rows, problem->width, problem->precision) +
+                         rfb_map_scratch_bytes(map, block_rows),
+        .compute = sum_chunk,
+        .merge = merge_chunk,
+    });
+    return sums;
+}
+
+/* The scratch bytes that each thread fills, beyond a block of features, for sums of this size over `rows` rows. */
+static double moments_scratch(const sweep_pass *pass, size_t size, size_t rows)
+{
+    size_t width = pass_width(pass), chunk_rows = chunk_rows_for(rows);
+    double unconverted = pass->precision == RFB_FLOAT32 ? 4 * (double)width : 0;
+    double block =
+        (double)MIN(chunk_rows, pass_block_rows(width)) * (8 * (double)(MAX(size, width) - width) + unconverted);
+    /* A lone chunk in float64 goes straight to the total. */
+    double entry_bytes = pass->precision == RFB_FLOAT32 ? 4 : 0;
+    if (chunk_rows < rows)
+        entry_bytes = 8;
+    return entry_bytes * (double)size * (double)size + block;
+}
 
 struct primal_problem {
     learner_fit *fit;
@@ -97,9 +210,8 @@ static linear_model solve_all(const primal_problem *problem, size_t width, bool 
         g_autofree double *shifts = g_new(double, count);
         for (size_t i = 0; i < count; i++)
             shifts[i] = row_count(problem) * lambdas[i];
-        rfb_matrix cross = buffer_matrix(outputs, width, RFB_FLOAT64);
+        g_auto(owned_matrix) cross = buffer_matrix(outputs, width, RFB_FLOAT64);
         band_solve(normal_equations(problem, cross), shifts, count, cross, model.weights, solved);
-        buffer_free(cross.data);
     } else {
         for (size_t i = 0; i < count; i++)
             solved[i] = solve_one(problem, lambdas[i], rfb_matrix_block(model.weights, i * outputs, 0, outputs, width));
@@ -134,8 +246,8 @@ static bool sums_bear_float32(const primal_problem *problem)
     if (lambda >= 1e-4 * trace)
         return true;
 
-    rfb_matrix cross = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
-    rfb_matrix weights = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
+    g_auto(owned_matrix) cross = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
+    g_auto(owned_matrix) weights = buffer_matrix(problem->outputs, width, RFB_FLOAT64);
     rfb_matrix gram = normal_equations(problem, cross);
     rfb_copy_scaled(rfb_as_view(cross), 1, weights);
     bool definite = cholesky_solve(gram, n * (lambda - blur), weights);
@@ -146,8 +258,6 @@ static bool sums_bear_float32(const primal_problem *problem)
                   cblas_ddot((int)width, w, 1, rfb_matrix_row(cross, output), 1) -
                   n * lambda * cblas_ddot((int)width, w, 1, w, 1);
     }
-    buffer_free(weights.data);
-    buffer_free(cross.data);
     return margin > 0;
 }
 
@@ -180,16 +290,6 @@ static bool corner_bears_float32(const sweep_stage *stage, primal_problem corner
     return bears;
 }
 
-static void sum_fit_rows(const sweep_pass *pass, primal_problem *problem)
-{
-    const sweep_stage *stage = pass->stage;
-    if (pass->precision == RFB_FLOAT32 && corner_bears_float32(stage, *problem) &&
-        sum_in_float32(problem, stage->fit_rows))
-        return;
-    problem->precision = RFB_FLOAT64;
-    problem->sums = sum_rows(problem, 0, stage->fit_rows);
-}
-
 primal_problem *primal_start(learner_fit *fit, size_t count)
 {
     const sweep_stage *stage = fit->pass->stage;
@@ -203,7 +303,11 @@ primal_problem *primal_start(learner_fit *fit, size_t count)
     primal_problem *problem = g_new(primal_problem, 1);
     *problem = (primal_problem){fit, count, fit->map, options, width, outputs, shift};
     problem->work = buffer_new(buffer_matrix_bytes(width, width, RFB_FLOAT64));
-    sum_fit_rows(fit->pass, problem);
+    if (fit->pass->precision == RFB_FLOAT32 && corner_bears_float32(stage, *problem) &&
+        sum_in_float32(problem, stage->fit_rows))
+        return problem;
+    problem->precision = RFB_FLOAT64;
+    problem->sums = sum_rows(problem, 0, stage->fit_rows);
     return problem;
 }
 
@@ -246,7 +350,7 @@ static void validate(void *context, const held_out_rows *held_out, double *losse
     primal_problem *problem = context;
     validation job = {problem, held_out, losses};
     parallel_run((parallel_loop){.count = VALIDATION_TASKS, .context = &job, .compute = run_validation_task});
-    moments_add(job.held_out_sums, problem->sums);
+    add_lower(job.held_out_sums, problem->sums, false);
     buffer_free(job.held_out_sums.data);
 }
 

@@ -51,9 +51,8 @@ static reflector reflector_at(const reduction *state, size_t panel)
 }
 
 /* Columns of W' = Y' A, for a symmetric A given by its lower triangle. */
-static void multiply_strip(void *context, size_t piece, void *scratch)
+static void multiply_strip(void *context, size_t piece, G_GNUC_UNUSED void *scratch)
 {
-    (void)scratch;
     const trailing_update *step = context;
     piece_range own = piece_of(step->rest.rows, STRIP, piece);
     size_t count = step->y.rows, end = own.first + own.size, after = step->rest.rows - end;
@@ -70,9 +69,8 @@ static void multiply_strip(void *context, size_t piece, void *scratch)
                  rfb_view_block(a, end, own.first, after, own.size), RFB_PLAIN, 1, w);
 }
 
-static void update_strip(void *context, size_t piece, void *scratch)
+static void update_strip(void *context, size_t piece, G_GNUC_UNUSED void *scratch)
 {
-    (void)scratch;
     const trailing_update *step = context;
     /* The longest strips go first, so that threads finish together. */
     piece_range own = piece_of(step->rest.rows, STRIP, piece_count(step->rest.rows, STRIP) - 1 - piece);
@@ -147,7 +145,7 @@ static void reduce(const reduction *state)
 /* Each row u of `vectors` becomes Q u, or Q'u. */
 static void apply_q(const reduction *state, rfb_operation op, rfb_matrix vectors)
 {
-    rfb_matrix work = buffer_matrix(2 * vectors.rows, state->bandwidth, RFB_FLOAT64);
+    g_auto(owned_matrix) work = buffer_matrix(2 * vectors.rows, state->bandwidth, RFB_FLOAT64);
     for (size_t i = 0; i < state->panels; i++) {
         reflector q = reflector_at(state, op == RFB_TRANSPOSED ? i : state->panels - 1 - i);
         rfb_matrix tail = rfb_matrix_block(vectors, 0, vectors.cols - q.v.cols, vectors.rows, q.v.cols);
@@ -157,7 +155,6 @@ static void apply_q(const reduction *state, rfb_operation op, rfb_matrix vectors
         rfb_gemm(1, rfb_as_view(along), RFB_PLAIN, rfb_as_view(q.t_transposed), op, 0, mixed);
         rfb_gemm(-1, rfb_as_view(mixed), RFB_PLAIN, rfb_as_view(q.v), RFB_PLAIN, 1, tail);
     }
-    buffer_free(work.data);
 }
 
 typedef struct {

@@ -1,5 +1,4 @@
 /* Registering a variant tests it: these loop over the tables of variants and kernels. */
-#include "verify/contract.h"
 #include "verify/verify.h"
 
 #include <cblas.h>
