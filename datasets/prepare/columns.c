@@ -1,17 +1,11 @@
-#include "datasets/prepare/columns.h"
 #include "common/error.h"
+#include "datasets/prepare/source.h"
 
 #include <string.h>
 
 /* ---- Choosing the columns of the training file ---- */
 
 enum { LONGEST_FAULTS = 4000 };
-
-/* The columns as a spec counts them: in LIBSVM, only the features. */
-typedef struct {
-    const reader *file;
-    size_t count;
-} numbering;
 
 /* By its place: "3", "column 3", "first" or "last". NO_COLUMN for any other text, and `count` if out of range. */
 static size_t find_by_place(const char *text, size_t count)
@@ -41,39 +35,40 @@ static size_t find_by_name(const reader *file, const char *text, size_t *matches
     return found;
 }
 
-static bool refuse_unknown(const numbering *columns, const char *key, const char *text, GError **error)
+static bool refuse_unknown(const reader *file, size_t count, const char *key, const char *text, GError **error)
 {
-    const reader *file = columns->file;
     if (!file->has_names)
         return reader_error(file, NO_COLUMN, error,
                             "`%s` names \"%s\", but the %zu columns have no names (%s); give a number", key, text,
-                            columns->count, file->notes->str);
+                            count, file->notes->str);
     g_auto(GStrv) names = g_new0(char *, file->width + 1);
     for (size_t j = 0; j < file->width; j++)
-        names[j] = text_shown(file->columns[j].name);
+        names[j] = g_strdup(text_shown(file->columns[j].name).text);
     g_autofree char *suggestion = suggest_name(text, (const char *const *)names);
     return reader_error(file, NO_COLUMN, error, "`%s` names \"%s\", but there is no such column%s", key, text,
                         suggestion);
 }
 
-static bool find_column(const numbering *columns, spec_key key, const char *text, size_t *column, GError **error)
+/* A spec counts only the features of a LIBSVM file. */
+static bool find_column(const reader *file, const column_layout *layout, spec_key key, const char *text, size_t *column,
+                        GError **error)
 {
-    const reader *file = columns->file;
+    size_t count = layout->count - layout->is_sparse;
     const char *key_name = dataset_key_at(key)->name;
-    size_t matches = 0, named = find_by_name(file, text, &matches), placed = find_by_place(text, columns->count);
+    size_t matches = 0, named = find_by_name(file, text, &matches), placed = find_by_place(text, count);
     *column = matches ? named : placed;
     if (matches > 1)
         return reader_error(file, NO_COLUMN, error, "%zu columns are named \"%s\"; give `%s` a number", matches, text,
                             key_name);
-    if (matches && placed < columns->count && placed != named)
+    if (matches && placed < count && placed != named)
         return reader_error(
             file, NO_COLUMN, error,
             "\"%s\" is both a column's name and another's place; give `%s` as \"column %zu\" or \"column %zu\"", text,
             key_name, named + 1, placed + 1);
-    if (*column == columns->count)
+    if (*column == count)
         return reader_error(file, NO_COLUMN, error, "`%s` is %s, but the columns count from 1 to %zu", key_name, text,
-                            columns->count);
-    return *column != NO_COLUMN || refuse_unknown(columns, key_name, text, error);
+                            count);
+    return *column != NO_COLUMN || refuse_unknown(file, count, key_name, text, error);
 }
 
 static bool ask_for_target(const reader *file, GError **error)
@@ -85,54 +80,51 @@ static bool ask_for_target(const reader *file, GError **error)
         if (matches)
             g_string_append_printf(candidates, "`target: %s`, ", file->columns[column].name);
     }
-    g_autofree char *last = reader_column_title(file, file->width - 1), *first = reader_column_title(file, 0);
     return reader_error(file, NO_COLUMN, error,
                         "say which column to predict: %s`target: last` for %s, `target: first` for %s, any name or "
                         "number, or `target: none`",
-                        candidates->str, last, first);
+                        candidates->str, reader_column_title(file, file->width - 1).text,
+                        reader_column_title(file, 0).text);
 }
 
-static bool choose_target(const dataset_spec *spec, const numbering *columns, size_t *target, GError **error)
+static bool choose_target(const dataset_spec *spec, const reader *file, column_layout *layout, GError **error)
 {
-    const reader *file = columns->file;
     const char *text = spec_text(spec, KEY_TARGET);
     target_rule rule = file->format->target;
-    *target = NO_COLUMN;
     if (spec_is(spec, KEY_TARGET, "none") || spec->has_labels_file || (!text && rule == TARGET_IS_ABSENT))
         return true;
     if (rule == TARGET_IS_LABEL) {
-        *target = 0;
+        layout->target = 0;
         return !text || g_strv_contains((const char *[]){"label", "first", "last", NULL}, text) ||
                reader_error(file, NO_COLUMN, error, "the target of a LIBSVM file is its label; remove `target`");
     }
     if (!text && rule == TARGET_MUST_BE_NAMED)
         return ask_for_target(file, error);
     if (text)
-        return find_column(columns, KEY_TARGET, text, target, error);
-    *target = file->width - 1;
+        return find_column(file, layout, KEY_TARGET, text, &layout->target, error);
+    layout->target = file->width - 1;
     return true;
 }
 
 /* With `target: none`, a column that is known to hold the targets must not become a feature. */
-static bool drop_known_target(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+static bool drop_known_target(const dataset_spec *spec, const reader *file, column_layout *layout, GError **error)
 {
     size_t column = layout->is_sparse ? 0 : NO_COLUMN;
     const char *known = spec->entry ? spec->entry->target : NULL;
-    if (spec->entry && columns->file->format->target == TARGET_IS_LAST && !known)
+    if (spec->entry && file->format->target == TARGET_IS_LAST && !known)
         known = "last";
-    if (known && !find_column(columns, KEY_TARGET, known, &column, error))
+    if (known && !find_column(file, layout, KEY_TARGET, known, &column, error))
         return false;
     if (column != NO_COLUMN)
         layout->columns[column].kind = COLUMN_UNUSED;
     return true;
 }
 
-static bool drop_listed_targets(const dataset_spec *spec, const numbering *columns, column_layout *layout,
-                                GError **error)
+static bool drop_listed_targets(const dataset_spec *spec, const reader *file, column_layout *layout, GError **error)
 {
     for (char **text = spec->listed_targets; text && *text && !layout->is_sparse; text++) {
         size_t column = layout->target;
-        if (!g_str_equal(*text, "none") && !find_column(columns, KEY_TARGET, *text, &column, error))
+        if (!g_str_equal(*text, "none") && !find_column(file, layout, KEY_TARGET, *text, &column, error))
             return false;
         if (column != layout->target)
             layout->columns[column].kind = COLUMN_UNUSED;
@@ -140,11 +132,11 @@ static bool drop_listed_targets(const dataset_spec *spec, const numbering *colum
     return true;
 }
 
-static bool apply_entry(const dataset_spec *spec, const numbering *columns, spec_key key, const char *text,
+static bool apply_entry(const dataset_spec *spec, const reader *file, spec_key key, const char *text,
                         column_layout *layout, GError **error)
 {
     size_t place = 0;
-    if (!find_column(columns, key, text, &place, error))
+    if (!find_column(file, layout, key, text, &place, error))
         return false;
     place += layout->is_sparse;
     layout_column *column = &layout->columns[place];
@@ -154,41 +146,30 @@ static bool apply_entry(const dataset_spec *spec, const numbering *columns, spec
     } else if (key == KEY_KEEP) {
         column->is_kept = true;
         if (!layout_is_feature(layout, place))
-            return reader_error(columns->file, NO_COLUMN, error,
+            return reader_error(file, NO_COLUMN, error,
                                 "`keep` lists \"%s\", which is a target or under `drop`; change one", text);
     } else if (place != layout->target) {
         column->kind = COLUMN_UNUSED;
     } else if (!spec->listed_targets) {
-        return reader_error(columns->file, place, error, "this is the target, and `drop` lists it too; change one");
+        return reader_error(file, place, error, "this is the target, and `drop` lists it too; change one");
     }
     return true;
 }
 
 /* Reports every wrong entry, on a line of its own. */
-static bool apply_lists(const dataset_spec *spec, const numbering *columns, column_layout *layout, GError **error)
+static bool apply_lists(const dataset_spec *spec, const reader *file, column_layout *layout, GError **error)
 {
-    const reader *file = columns->file;
     if (spec->values[KEY_CATEGORICAL] && (layout->is_sparse || file->format->is_binary))
         return reader_error(file, NO_COLUMN, error, "`categorical` applies to delimited text and ARFF; remove it");
     g_autoptr(GString) faults = g_string_new(NULL);
     for (spec_key key = KEY_DROP; key <= KEY_CATEGORICAL; key++) {
         for (char **text = spec->values[key]; text && *text && faults->len < LONGEST_FAULTS; text++) {
             g_autoptr(GError) fault = NULL;
-            if (!apply_entry(spec, columns, key, *text, layout, &fault))
+            if (!apply_entry(spec, file, key, *text, layout, &fault))
                 g_string_append_printf(faults, "%s%s", faults->len ? "\n" : "", fault->message);
         }
     }
     return !faults->len || input_error(error, "%s", faults->str);
-}
-
-static bool check_features(const reader *file, const column_layout *layout, GError **error)
-{
-    for (size_t j = 0; j < layout->count; j++)
-        if (layout_is_feature(layout, j))
-            return true;
-    return reader_error(file, NO_COLUMN, error,
-                        "no column is left as a feature (%s); check `target`, `drop` and `separator`",
-                        file->notes->str);
 }
 
 bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column_layout *layout, GError **error)
@@ -202,18 +183,23 @@ bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column
     }
     file->line = file->header_line;
     file->rows = 0;
-    numbering columns = {file, width - layout->is_sparse};
-    if (!choose_target(spec, &columns, &layout->target, error))
+    if (!choose_target(spec, file, layout, error))
         return false;
-    if (layout->target == NO_COLUMN && !drop_known_target(spec, &columns, layout, error))
+    if (layout->target == NO_COLUMN && !drop_known_target(spec, file, layout, error))
         return false;
-    return drop_listed_targets(spec, &columns, layout, error) && apply_lists(spec, &columns, layout, error) &&
-           check_features(file, layout, error);
+    if (!drop_listed_targets(spec, file, layout, error) || !apply_lists(spec, file, layout, error))
+        return false;
+    return layout_feature_columns(layout) ||
+           reader_error(file, NO_COLUMN, error,
+                        "no column is left as a feature (%s); check `target`, `drop` and `separator`",
+                        file->notes->str);
 }
 
-char *columns_title(const column_layout *layout, const reader *file, size_t column)
+shown_text columns_title(const column_layout *layout, const reader *file, size_t column)
 {
-    return layout->is_sparse ? g_strdup_printf("feature %zu", column) : reader_column_title(file, column);
+    shown_text feature;
+    g_snprintf(feature.text, sizeof feature.text, "feature %zu", column);
+    return layout->is_sparse ? feature : reader_column_title(file, column);
 }
 
 GPtrArray *columns_expected_names(const dataset_spec *spec)
@@ -266,12 +252,12 @@ static bool match_names(const column_layout *layout, reader *file, bool needs_ta
         const char *name = layout->columns[j].name;
         if (!layout_is_feature(layout, j) && !(j == layout->target && needs_target))
             continue;
-        g_autofree char *key = text_folded(name), *shown = text_shown(name);
+        g_autofree char *key = text_folded(name);
         const reader_column *found = g_hash_table_lookup(exact, name);
         found = found ? found : g_hash_table_lookup(folded, key);
         if (!found || taken[found - file->columns]) {
             lacks_target |= j == layout->target && !g_hash_table_contains(folded, key);
-            g_ptr_array_add(lacking, g_strdup_printf("\"%s\"", shown));
+            g_ptr_array_add(lacking, g_strdup_printf("\"%s\"", text_shown(name).text));
             continue;
         }
         sources[j].position = (size_t)(found - file->columns);

@@ -8,9 +8,13 @@
 
 static const double DEFAULT_TEST_FRACTION = 0.2;
 
-void source_ask(dataset_source *source, const char *question)
+void source_ask(dataset_source *source, const char *format, ...)
 {
-    g_string_append_printf(source->questions, "%s%s", source->questions->len ? "\n" : "", question);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append(source->questions, source->questions->len ? "\n" : "");
+    g_string_append_vprintf(source->questions, format, arguments);
+    va_end(arguments);
 }
 
 static bool generate(const dataset_spec *spec, size_t memory_limit, dataset *data, GError **error)
@@ -135,7 +139,7 @@ dataset *dataset_load(const dataset_spec *spec, size_t memory_limit, GError **er
             source->scaling = rule;
     g_autoptr(GError) cause = NULL;
     if (!fill_source(spec, memory_limit, data, &cause))
-        source_ask(source, cause->message);
+        source_ask(source, "%s", cause->message);
     if (source->questions->len) {
         input_error(error, "%s", source->questions->str);
         return NULL;

@@ -74,8 +74,7 @@ static void refuse_all_dropped(part_load *load, size_t *gaps)
             most = gaps[j] > gaps[most] ? j : most;
         if (!gaps[most])
             break;
-        g_autofree char *title = reader_column_title(file, most);
-        g_ptr_array_add(worst, g_strdup_printf("%s lacks %zu", title, gaps[most]));
+        g_ptr_array_add(worst, g_strdup_printf("%s lacks %zu", reader_column_title(file, most).text, gaps[most]));
         gaps[most] = 0;
     }
     g_autofree char *columns = join_some(worst);
@@ -165,32 +164,29 @@ static bool check_levels(const part_load *loads, size_t count, const level_set *
                          GError **error)
 {
     const reader *file = loads[0].file;
-    g_autofree char *title = reader_column_title(file, column);
+    shown_text title = reader_column_title(file, column);
     size_t levels = levels_count(all), own = levels_count(&file->columns[column].levels);
     if (!levels)
-        return input_error(error, "%s: %s has no values; list it under `drop`", file->in->name, title);
-    if (!is_declared && share_a_unit(all)) {
-        g_autofree char *shown = text_shown(levels_name(all, 0));
+        return input_error(error, "%s: %s has no values; list it under `drop`", file->in->name, title.text);
+    if (is_declared)
+        return true;
+    if (share_a_unit(all))
         return input_error(error,
                            "%s: %s holds numbers with units, such as \"%s\"; save plain numbers, or list the column "
                            "under `drop` or `categorical`",
-                           file->in->name, title, shown);
-    }
-    if (!is_declared && own >= LEAST_IDENTIFIERS && 2 * own > loads[0].part->table.rows)
+                           file->in->name, title.text, text_shown(levels_name(all, 0)).text);
+    if (own >= LEAST_IDENTIFIERS && 2 * own > loads[0].part->table.rows)
         return input_error(error,
                            "%s: %s has %zu different texts in %zu rows, as an identifier does; list it under `drop`, "
                            "or under `categorical` to code them all",
-                           file->in->name, title, own, loads[0].part->table.rows);
-    for (size_t code = 0; !is_declared && code < levels; code++) {
-        const char *twin = levels_near_twin(all, levels_name(all, code));
-        g_autofree char *shown = twin ? text_shown(levels_name(all, code)) : NULL;
-        if (twin)
+                           file->in->name, title.text, own, loads[0].part->table.rows);
+    for (size_t code = 0; code < levels; code++)
+        if (levels_near_twin(all, levels_name(all, code)))
             return input_error(
                 error,
                 "%s: %s: \"%s\" is spelt a little differently in the training file; spell them alike, or "
                 "list the column under `categorical` to keep both",
-                loads[count - 1].file->in->name, title, shown);
-    }
+                loads[count - 1].file->in->name, title.text, text_shown(levels_name(all, code)).text);
     return true;
 }
 
@@ -204,7 +200,7 @@ static bool code_column(part_load *loads, size_t count, dataset_source *source, 
         add_used_levels(load, load->sources[column].position, &all);
     g_autoptr(GError) fault = NULL;
     if (!check_levels(loads, count, &all, column, layout->columns[column].is_declared, &fault)) {
-        source_ask(source, fault->message);
+        source_ask(source, "%s", fault->message);
         layout->columns[column].kind = COLUMN_UNUSED;
         return false;
     }
@@ -239,7 +235,7 @@ static void ask_about_faults(const part_load *load, dataset_source *source)
 {
     const reader *file = load->file;
     for (size_t i = 0; i < file->faults->len; i++)
-        source_ask(source, file->faults->pdata[i]);
+        source_ask(source, "%s", (const char *)file->faults->pdata[i]);
     for (size_t j = 0; file->faults->len && j < source->layout.count; j++)
         if (layout_is_feature(&source->layout, j) && file->columns[load->sources[j].position].kind == COLUMN_UNUSED)
             source->layout.columns[j].kind = COLUMN_UNUSED;
@@ -256,9 +252,8 @@ static void code_text_columns(part_load *loads, size_t count, dataset_source *so
                               &test->target_file->columns[test->target_position].levels);
     size_t coded = 0, features = 0, last = 0;
     for (size_t j = 0; j < layout->count; j++) {
-        if (!layout_is_feature(layout, j) || layout->columns[j].kind != COLUMN_TEXT)
-            continue;
-        if (!code_column(loads, count, source, j))
+        if (!layout_is_feature(layout, j) || layout->columns[j].kind != COLUMN_TEXT ||
+            !code_column(loads, count, source, j))
             continue;
         coded++;
         features += g_strv_length(layout->columns[j].levels);
@@ -266,8 +261,8 @@ static void code_text_columns(part_load *loads, size_t count, dataset_source *so
     }
     if (!coded)
         return;
-    g_autofree char *title =
-        coded == 1 ? reader_column_title(loads[0].file, last) : g_strdup_printf("%zu text columns", coded);
+    g_autofree char *title = coded == 1 ? g_strdup(reader_column_title(loads[0].file, last).text)
+                                        : g_strdup_printf("%zu text columns", coded);
     g_string_append_printf(source->notes, "; %s one-hot coded as %zu", title, features);
 }
 

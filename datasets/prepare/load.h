@@ -2,7 +2,6 @@
 #ifndef DATASETS_PREPARE_LOAD_H
 #define DATASETS_PREPARE_LOAD_H
 
-#include "datasets/prepare/columns.h"
 #include "datasets/prepare/source.h"
 
 /* A row whose target is a whole number past 2^53, and the code of its digits. */
@@ -41,7 +40,5 @@ bool load_targets(part_load *loads, size_t count, dataset *data, GError **error)
 
 /* Asks about suspect columns of the training file, and settles the default scaling. */
 void load_ask_about_columns(const part_load *load, dataset *data);
-/* source_ask, about the part's file. */
-G_GNUC_PRINTF(3, 4) void load_ask(const part_load *load, dataset_source *source, const char *format, ...);
 
 #endif

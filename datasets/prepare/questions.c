@@ -7,16 +7,6 @@
 #include <math.h>
 #include <rffbench/random.h>
 
-void load_ask(const part_load *load, dataset_source *source, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *question = g_strjoin(": ", load->file->in->name, text, NULL);
-    source_ask(source, question);
-}
-
 /* ---- Features that only name their rows, and so give the target away in a file that was ever sorted ---- */
 
 enum { LEAST_NUMBERED = 10 };
@@ -101,25 +91,25 @@ static void ask_about_identifiers(const part_load *load, dataset_source *source)
         if (j >= unnamed && (features == 1 || layout->columns[j].kind != COLUMN_NUMBER ||
                              !numbers_rows(&load->part->table, load->sources[j].position, seen)))
             continue;
-        g_autofree char *title = columns_title(layout, load->file, j);
         const char *why = j < unnamed ? "has no name, like the row index that pandas and R write" : "numbers the rows";
-        g_ptr_array_add(findings, g_strjoin(" ", title, why, NULL));
+        g_ptr_array_add(findings, g_strjoin(" ", columns_title(layout, load->file, j).text, why, NULL));
         g_ptr_array_add(values, key_value_for(layout, j));
     }
     if (!findings->len)
         return;
     g_autofree char *columns = join_some(findings), *joined = join_some(values);
     g_autofree char *list = g_strdup_printf(values->len > 1 ? "[%s]" : "%s", joined);
-    load_ask(load, source,
-             "%s, which can give the target away; set `drop: %s` to leave %s out, or `keep: %s` to use %s anyway",
-             columns, list, values->len > 1 ? "them" : "it", list, values->len > 1 ? "them" : "it");
+    source_ask(source,
+               "%s: %s, which can give the target away; set `drop: %s` to leave %s out, or `keep: %s` to use %s anyway",
+               load->file->in->name, columns, list, values->len > 1 ? "them" : "it", list,
+               values->len > 1 ? "them" : "it");
 }
 
 /* ---- Columns whose deviation comes from a few wild values, so that standard scaling would flatten the others ---- */
 
 enum { MOST_CODES = 3 };
 
-/* Running sums for each of `count` columns. NaN is left out. */
+/* Running sums for each of `count` columns. NaN is left out. All the arrays lie in one block, which starts at `low`. */
 typedef struct {
     size_t count, rows;
     bool has_gaps; /* false if no value is NaN */
@@ -179,11 +169,6 @@ static void column_moments_add(column_moments *self, raw_row first, size_t rows)
     else
         add_values(x, false, self->origin, self->low, self->high, self->gaps, self->sums, self->squares);
     self->rows += rows;
-}
-
-static void column_moments_clear(column_moments *self)
-{
-    g_free(self->low);
 }
 
 /* Where the squares overflow or vanish, the least deviation that the range allows stands in. */
@@ -361,12 +346,13 @@ static void ask_about_features(const part_load *load, dataset_source *source, co
         wild_fields wild;
         if (!column_is_flattened(&moments, load->sources[j].position, fields, count, &wild))
             continue;
-        g_autofree char *title = columns_title(layout, load->file, j), *value = format_wild(&wild);
-        g_ptr_array_add(titles, g_strdup_printf("%s %s %s", title, wild.repeats ? "repeats" : "reaches", value));
+        g_autofree char *value = format_wild(&wild);
+        g_ptr_array_add(titles, g_strdup_printf("%s %s %s", columns_title(layout, load->file, j).text,
+                                                wild.repeats ? "repeats" : "reaches", value));
         if (wild.repeats && !g_ptr_array_find_with_equal_func(codes, value, g_str_equal, NULL))
             g_ptr_array_add(codes, g_steal_pointer(&value));
     }
-    column_moments_clear(&moments);
+    g_free(moments.low);
     if (!titles->len)
         return;
     g_autofree char *columns = join_some(titles), *values = codes->len ? join_some(codes) : g_strdup("...");
@@ -374,10 +360,11 @@ static void ask_about_features(const part_load *load, dataset_source *source, co
         g_strdup_printf("`missing_values: [%s]` with `missing: drop` or `mean` if such values stand "
                         "for missing ones, ",
                         values);
-    load_ask(load, source,
-             "%s, so far from the column's other values that standard scaling would flatten them; set %s`scaling: "
-             "robust` to scale by the ordinary values, or `scaling: standard` to insist",
-             columns, layout->is_sparse ? "" : cure);
+    source_ask(
+        source,
+        "%s: %s, so far from the column's other values that standard scaling would flatten them; set %s`scaling: "
+        "robust` to scale by the ordinary values, or `scaling: standard` to insist",
+        load->file->in->name, columns, layout->is_sparse ? "" : cure);
 }
 
 static void ask_about_targets(const part_load *load, const dataset *data, const size_t *sample, size_t count)
@@ -392,12 +379,13 @@ static void ask_about_targets(const part_load *load, const dataset *data, const 
     wild_fields wild;
     if (column_is_flattened(&moments, 0, fields, count, &wild) && wild.repeats) {
         g_autofree char *value = format_wild(&wild);
-        load_ask(load, data->source,
-                 "the target (%s) repeats %s, far from its other values; set `missing_values: [%s]` with `missing: "
-                 "drop` if it stands for a missing one, or `task: regression` to insist",
-                 data->target, value, value);
+        source_ask(
+            data->source,
+            "%s: the target (%s) repeats %s, far from its other values; set `missing_values: [%s]` with `missing: "
+            "drop` if it stands for a missing one, or `task: regression` to insist",
+            load->file->in->name, data->target, value, value);
     }
-    column_moments_clear(&moments);
+    g_free(moments.low);
 }
 
 void load_ask_about_columns(const part_load *load, dataset *data)

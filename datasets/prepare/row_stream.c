@@ -1,11 +1,10 @@
 /* Describes a split's columns for a saved model, and reads new rows by that description. */
 #include "common/error.h"
-#include "datasets/prepare/columns.h"
-#include "datasets/prepare/scaling.h"
 #include "datasets/prepare/source.h"
 #include "datasets/sources/files.h"
 
 #include <math.h>
+#include <rffbench/linalg.h>
 #include <string.h>
 
 typedef struct stream_state {
@@ -65,14 +64,12 @@ char *data_split_describe(const data_split *split)
     return g_string_free(g_variant_print_string(whole, g_string_new(VERSION), false), false);
 }
 
-static bool read_columns(GVariant *columns, column_layout *layout)
+static bool read_columns(GVariantIter *columns, column_layout *layout)
 {
-    GVariantIter each;
-    g_variant_iter_init(&each, columns);
     bool is_sound = true;
     for (layout_column *column = layout->columns; column < layout->columns + layout->count; column++) {
         guint32 kind = 0;
-        g_variant_iter_next(&each, "(msu^as)", &column->name, &kind, &column->levels);
+        g_variant_iter_next(columns, "(msu^as)", &column->name, &kind, &column->levels);
         is_sound &= kind <= COLUMN_UNUSED && !column->name == !layout->columns->name;
         column->kind = (column_kind)MIN(kind, COLUMN_UNUSED);
         is_sound &=
@@ -83,13 +80,14 @@ static bool read_columns(GVariant *columns, column_layout *layout)
 
 static bool read_description(GVariant *whole, row_stream *stream)
 {
-    g_autoptr(GVariant) columns = NULL, fills = NULL;
+    g_autoptr(GVariantIter) columns = NULL;
+    g_autoptr(GVariant) fills = NULL;
     guint64 target = 0, index_base = 0;
     gboolean is_sparse = false;
-    g_variant_get(whole, "(@a(msuas)tbt@adms^as)", &columns, &target, &is_sparse, &index_base, &fills, &stream->target,
+    g_variant_get(whole, "(a(msuas)tbt@adms^as)", &columns, &target, &is_sparse, &index_base, &fills, &stream->target,
                   &stream->class_names);
     column_layout *layout = &stream->state->layout;
-    *layout = layout_new(g_variant_n_children(columns));
+    *layout = layout_new(g_variant_iter_n_children(columns));
     layout->target = target;
     layout->is_sparse = is_sparse;
     layout->index_base = index_base;
@@ -101,10 +99,7 @@ static bool read_description(GVariant *whole, row_stream *stream)
     size_t count = 0;
     const double *values = g_variant_get_fixed_array(fills, &count, sizeof(double));
     stream->state->fills = g_memdup2(values, count * sizeof(double));
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return count == 0 || count == layout_dim(layout);
+    return count == 0 || (count == layout_dim(layout) && rfb_all_finite(rfb_view_of(values, 1, count, RFB_FLOAT64)));
 }
 
 static bool read_entries(GVariant *entries, column_layout *layout)
@@ -221,10 +216,8 @@ bool row_stream_read(row_stream *stream, rfb_matrix block, size_t *rows, GError 
         raw_row row = {0};
         read_result result = reader_next(state->file, &row, error);
         state->has_ended = result != READ_OK;
-        if (result == READ_FAILED)
-            return false;
-        if (result == READ_END)
-            break;
+        if (state->has_ended)
+            return result == READ_END;
         if (reader_is_sparse(state->file) && !check_indices(&state->layout, state->file, error))
             return false;
         if (state->file->unknown_labels) {

@@ -1,5 +1,4 @@
-#include "datasets/prepare/scaling.h"
-#include "datasets/read/row_table.h"
+#include "datasets/prepare/source.h"
 
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,8 +1,6 @@
 /* Draws a split's training, test and evaluation rows, and scales them. */
 #include "common/error.h"
-#include "datasets/prepare/scaling.h"
 #include "datasets/prepare/source.h"
-#include "datasets/read/levels.h"
 
 #include <rffbench/linalg.h>
 #include <rffbench/random.h>
@@ -70,11 +68,10 @@ static bool check_classes(const dataset *data, uint64_t id, const double *classe
     for (size_t i = 1; i < data->train_rows; i++)
         if (classes[rows ? rows[i] : i] != first)
             return true;
-    g_autofree char *shown = text_shown(data->class_names[(size_t)first]);
     return input_error(error,
                        "%s: all %zu training rows of split %" G_GUINT64_FORMAT " have one class, \"%s\", so there is "
                        "nothing to learn; raise `max_train`, lower `test_fraction`, or add rows of the other classes",
-                       data->source->name, data->train_rows, id, shown);
+                       data->source->name, data->train_rows, id, text_shown(data->class_names[(size_t)first]).text);
 }
 
 /* Whether some class has enough rows to fill the training part. */

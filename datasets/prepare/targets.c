@@ -80,10 +80,11 @@ static bool choose_task(const part_load *load, const value_set *set, dataset *da
     else
         data->task = TASK_REGRESSION;
     if (!load->spec->values[KEY_TASK] && data->task == TASK_REGRESSION && may_be_classes(set, load->part->targets->len))
-        load_ask(load, data->source,
-                 "the target (%s) has %zu different whole numbers, which may be classes or quantities; set `task: "
-                 "classification` or `task: regression`",
-                 data->target, set->count);
+        source_ask(
+            data->source,
+            "%s: the target (%s) has %zu different whole numbers, which may be classes or quantities; set `task: "
+            "classification` or `task: regression`",
+            load->file->in->name, data->target, set->count);
     if (data->task == TASK_CLASSIFICATION && set->count == 1)
         return input_error(error,
                            "%s: the target (%s) has one class, so every prediction would be right; check `target` and "
@@ -104,11 +105,10 @@ static bool read_levels_as_numbers(const part_load *load, const char *target, GE
         const char *text = levels_name(levels, (size_t)*value);
         if (number_parse(text, strlen(text), '.', value))
             continue;
-        g_autofree char *shown = text_shown(text);
         return input_error(error,
                            "%s: the target (%s) holds text such as \"%s\", which regression cannot use; check "
                            "`target` and `task`",
-                           load->target_file->in->name, target, shown);
+                           load->target_file->in->name, target, text_shown(text).text);
     }
     return true;
 }
@@ -116,14 +116,13 @@ static bool read_levels_as_numbers(const part_load *load, const char *target, GE
 static bool refuse_class(const part_load *load, size_t row, const dataset *data, GError **error)
 {
     reader *file = load->target_file;
-    g_autofree char *label = label_of(load, g_array_index(load->part->targets, double, row)),
-                    *shown = text_shown(label);
-    g_autofree char *suggestion = suggest_name(shown, (const char *const *)data->class_names);
+    g_autofree char *label = label_of(load, g_array_index(load->part->targets, double, row));
+    g_autofree char *suggestion = suggest_name(text_shown(label).text, (const char *const *)data->class_names);
     file->line = g_array_index(load->lines, size_t, row);
     file->rows = row + 1;
     return reader_error(file, file->columns ? load->target_position : NO_COLUMN, error,
-                        "the class \"%s\" is not in the training file; correct it or remove the row%s", shown,
-                        suggestion);
+                        "the class \"%s\" is not in the training file; correct it or remove the row%s",
+                        text_shown(label).text, suggestion);
 }
 
 static bool number_classes(const part_load *load, const level_set *classes, const dataset *data, GError **error)
@@ -153,7 +152,7 @@ static char *target_name(const part_load *load)
     if (load->labels || !file->columns)
         return g_strdup("label");
     const char *name = file->columns[load->target_position].name;
-    return name && *name ? g_strdup(name) : reader_column_title(file, load->target_position);
+    return name && *name ? g_strdup(name) : g_strdup(reader_column_title(file, load->target_position).text);
 }
 
 bool load_targets(part_load *loads, size_t count, dataset *data, GError **error)

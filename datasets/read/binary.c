@@ -69,13 +69,10 @@ static inline double convert(const char *at, size_t size, const binary_array *ar
         return array->kind == 'u' ? (double)bits : (double)((int64_t)(bits << unused) >> unused);
     union {
         uint64_t bits;
-        double value;
-    } wide = {bits};
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    return size == 8 ? wide.value : size == 4 ? narrow.value : from_half(bits);
+        double wide;
+        float narrow;
+    } number = {bits};
+    return size == 8 ? number.wide : size == 4 ? number.narrow : from_half(bits);
 }
 
 static char *digits_of(const char *at, const binary_array *array)
@@ -189,24 +186,19 @@ static const char *value_of(const char *header, const char *key)
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-/* As in <U12, which is text of up to 12 characters. */
-static bool parse_text_type(const char *at, binary_array *array)
-{
-    size_t length = g_ascii_strtoull(at + 2, NULL, 10);
-    array->is_big_endian = at[0] == '>';
-    array->kind = at[1];
-    array->size = length * (at[1] == 'U' ? sizeof(gunichar) : 1);
-    return length > 0 && length <= LONGEST_HEADER;
-}
-
 static bool parse_type(const char *at, binary_array *array)
 {
-    if (*at && (at[1] == 'U' || at[1] == 'S'))
-        return parse_text_type(at, array);
+    array->is_big_endian = at[0] == '>';
+    /* <U12 is text of up to 12 characters. */
+    if (*at && (at[1] == 'U' || at[1] == 'S')) {
+        size_t length = g_ascii_strtoull(at + 2, NULL, 10);
+        array->kind = at[1];
+        array->size = length * (at[1] == 'U' ? sizeof(gunichar) : 1);
+        return length > 0 && length <= LONGEST_HEADER;
+    }
     if (strnlen(at, 4) < 4 || !strchr("<>|", at[0]) || !strchr("fiub", at[1]) || !strchr("1248", at[2]) ||
         !strchr("'\"", at[3]))
         return false;
-    array->is_big_endian = at[0] == '>';
     array->kind = (char)(at[1] == 'b' ? 'u' : at[1]);
     array->size = (size_t)(at[2] - '0');
     return array->kind != 'f' || array->size > 1;

@@ -26,107 +26,91 @@ static ssize_t decoder_finish_padding(input *in, GError **error)
     return 0;
 }
 
-/* ---- gzip, through zlib, since libarchive leaves its checksum unchecked ---- */
+/* ---- gzip and bzip2, whose files may hold several streams. libarchive would leave gzip's checksum unchecked, and take
+ * a damaged later bzip2 stream for the end of the file. ---- */
 
 enum { GZIP_WINDOW = 16 + MAX_WBITS };
 
 typedef struct {
-    z_stream stream;
-    bool in_member;
-} gzip_state;
+    z_stream gzip;
+    bz_stream bzip2;
+    bool in_stream;
+} streams_state;
 
-static bool gzip_open(input *in, GError **error)
+/* Each step uses some of the bytes under it, and returns the number that it wrote, which may be 0, or else -1. */
+static ssize_t gzip_step(input *in, char *to, size_t size, GError **error)
 {
-    gzip_state *state = in->state = g_new0(gzip_state, 1);
-    return inflateInit2(&state->stream, GZIP_WINDOW) == Z_OK || input_error(error, "%s: zlib cannot start", in->name);
-}
-
-static ssize_t gzip_read(input *in, char *to, size_t size, GError **error)
-{
-    gzip_state *state = in->state;
-    z_stream *stream = &state->stream;
+    streams_state *state = in->state;
+    z_stream *stream = &state->gzip;
     stream->next_out = (Bytef *)to;
     stream->avail_out = (uInt)size;
-    while (stream->avail_out == size) {
-        if (!input_need(in->under, 1, error))
-            return -1;
-        if (!state->in_member && !*in->under->start)
-            return decoder_finish_padding(in, error);
-        if (!input_size(in->under))
-            return decoder_damaged(in, "the gzip stream ends early", error);
-        stream->next_in = (Bytef *)in->under->start;
-        stream->avail_in = (uInt)input_size(in->under);
-        int status = inflate(stream, Z_NO_FLUSH);
-        in->under->start = (char *)stream->next_in;
-        if (status != Z_OK && status != Z_STREAM_END)
-            return decoder_damaged(in, stream->msg ? stream->msg : "bad gzip data", error);
-        state->in_member = status == Z_OK;
-        if (!state->in_member)
-            inflateReset(stream);
-    }
+    stream->next_in = (Bytef *)in->under->start;
+    stream->avail_in = (uInt)input_size(in->under);
+    int status = inflate(stream, Z_NO_FLUSH);
+    in->under->start = (char *)stream->next_in;
+    if (status != Z_OK && status != Z_STREAM_END)
+        return decoder_damaged(in, stream->msg ? stream->msg : "bad gzip data", error);
+    state->in_stream = status == Z_OK;
+    if (!state->in_stream)
+        inflateReset(stream);
     return (ssize_t)(size - stream->avail_out);
 }
 
-static void gzip_close(void *state)
+static ssize_t bzip2_step(input *in, char *to, size_t size, GError **error)
 {
-    inflateEnd(&((gzip_state *)state)->stream);
-    g_free(state);
-}
-
-const decoder gzip_decoder = {gzip_open, gzip_read, gzip_close};
-
-/* ---- bzip2, through libbz2, since libarchive takes a damaged later stream for the end of the file ---- */
-
-typedef struct {
-    bz_stream stream;
-    bool in_stream;
-} bzip2_state;
-
-static bool bzip2_open(input *in, G_GNUC_UNUSED GError **error)
-{
-    in->state = g_new0(bzip2_state, 1);
-    return true;
-}
-
-static ssize_t bzip2_read(input *in, char *to, size_t size, GError **error)
-{
-    bzip2_state *state = in->state;
-    bz_stream *stream = &state->stream;
+    streams_state *state = in->state;
+    bz_stream *stream = &state->bzip2;
+    if (!state->in_stream && BZ2_bzDecompressInit(stream, 0, false) != BZ_OK) {
+        input_error(error, "%s: there is no memory to read the file", in->name);
+        return -1;
+    }
     stream->next_out = to;
     stream->avail_out = (unsigned)size;
-    while (stream->avail_out == size) {
+    stream->next_in = in->under->start;
+    stream->avail_in = (unsigned)input_size(in->under);
+    int status = BZ2_bzDecompress(stream);
+    in->under->start = stream->next_in;
+    state->in_stream = status == BZ_OK;
+    if (!state->in_stream)
+        BZ2_bzDecompressEnd(stream);
+    if (status != BZ_OK && status != BZ_STREAM_END)
+        return decoder_damaged(in, "bad bzip2 data", error);
+    return (ssize_t)(size - stream->avail_out);
+}
+
+static bool gzip_open(input *in, GError **error)
+{
+    streams_state *state = in->state;
+    return inflateInit2(&state->gzip, GZIP_WINDOW) == Z_OK || input_error(error, "%s: zlib cannot start", in->name);
+}
+
+static ssize_t streams_read(input *in, char *to, size_t size, GError **error)
+{
+    const streams_state *state = in->state;
+    bool is_gzip = in->decoder == &gzip_decoder;
+    ssize_t count = 0;
+    while (count == 0) {
         if (!input_need(in->under, 1, error))
             return -1;
         if (!state->in_stream && !*in->under->start)
             return decoder_finish_padding(in, error);
         if (!input_size(in->under))
-            return decoder_damaged(in, "the bzip2 stream ends early", error);
-        if (!state->in_stream && BZ2_bzDecompressInit(stream, 0, false) != BZ_OK) {
-            input_error(error, "%s: there is no memory to read the file", in->name);
-            return -1;
-        }
-        stream->next_in = in->under->start;
-        stream->avail_in = (unsigned)input_size(in->under);
-        int status = BZ2_bzDecompress(stream);
-        in->under->start = stream->next_in;
-        state->in_stream = status == BZ_OK;
-        if (!state->in_stream)
-            BZ2_bzDecompressEnd(stream);
-        if (status != BZ_OK && status != BZ_STREAM_END)
-            return decoder_damaged(in, "bad bzip2 data", error);
+            return decoder_damaged(in, is_gzip ? "the gzip stream ends early" : "the bzip2 stream ends early", error);
+        count = is_gzip ? gzip_step(in, to, size, error) : bzip2_step(in, to, size, error);
     }
-    return (ssize_t)(size - stream->avail_out);
+    return count;
 }
 
-static void bzip2_close(void *opaque)
+/* Both libraries ignore a stream that was never started or has ended. */
+static void streams_close(void *opaque)
 {
-    bzip2_state *state = opaque;
-    if (state->in_stream)
-        BZ2_bzDecompressEnd(&state->stream);
-    g_free(state);
+    streams_state *state = opaque;
+    inflateEnd(&state->gzip);
+    BZ2_bzDecompressEnd(&state->bzip2);
 }
 
-const decoder bzip2_decoder = {bzip2_open, bzip2_read, bzip2_close};
+const decoder gzip_decoder = {sizeof(streams_state), gzip_open, streams_read, streams_close};
+const decoder bzip2_decoder = {sizeof(streams_state), NULL, streams_read, streams_close};
 
 /* ---- xz, zstd, and one file of a zip archive ---- */
 
@@ -189,16 +173,17 @@ static read_result next_file(input *in, const char **name, GError **error)
     }
 }
 
-static struct archive *archive_new(input *in)
-{
-    archive_state *state = in->state = g_new(archive_state, 1);
-    *state = (archive_state){archive_read_new(), in->under};
-    return state->archive;
-}
-
-static bool archive_start(input *in, GError **error)
+static bool archive_open(input *in, GError **error)
 {
     archive_state *state = in->state;
+    *state = (archive_state){archive_read_new(), in->under};
+    int filter = in->decoder->filter;
+    if (filter) {
+        archive_read_support_format_raw(state->archive);
+        archive_read_support_filter_by_code(state->archive, filter);
+    } else {
+        archive_read_support_format_zip_streamable(state->archive);
+    }
     if (archive_read_open(state->archive, state, NULL, supply, NULL) != ARCHIVE_OK)
         return fail(in, error) >= 0;
     const char *name = "";
@@ -209,33 +194,10 @@ static bool archive_start(input *in, GError **error)
         return input_error(error, "%s: this is a spreadsheet's own format; save the sheet as CSV", in->name);
     if (result == READ_OK && g_str_has_suffix(name, "/data.pkl"))
         return input_error(error, "%s: this is a PyTorch file; save its arrays as .npz", in->name);
+    /* libarchive passes on as plain bytes a file whose start it does not recognise. */
+    if (result == READ_OK && archive_filter_code(state->archive, 0) != filter)
+        return decoder_damaged(in, "a bad start", error) >= 0;
     return result == READ_OK;
-}
-
-static bool zip_open(input *in, GError **error)
-{
-    archive_read_support_format_zip_streamable(archive_new(in));
-    return archive_start(in, error);
-}
-
-/* libarchive passes on as plain bytes a file whose start it does not recognise. */
-static bool filter_open(input *in, int filter, GError **error)
-{
-    struct archive *archive = archive_new(in);
-    archive_read_support_format_raw(archive);
-    archive_read_support_filter_by_code(archive, filter);
-    return archive_start(in, error) &&
-           (archive_filter_code(archive, 0) == filter || decoder_damaged(in, "a bad start", error) >= 0);
-}
-
-static bool xz_open(input *in, GError **error)
-{
-    return filter_open(in, ARCHIVE_FILTER_XZ, error);
-}
-
-static bool zstd_open(input *in, GError **error)
-{
-    return filter_open(in, ARCHIVE_FILTER_ZSTD, error);
 }
 
 /* The digest covers a zip's directory too. libarchive stops there, and would miss a second zip joined to the first. */
@@ -277,12 +239,11 @@ static void archive_close(void *opaque)
     archive_state *state = opaque;
     archive_read_free(state->archive);
     g_clear_error(&state->failure);
-    g_free(state);
 }
 
-const decoder zip_decoder = {zip_open, archive_read, archive_close};
-const decoder xz_decoder = {xz_open, archive_read, archive_close};
-const decoder zstd_decoder = {zstd_open, archive_read, archive_close};
+const decoder zip_decoder = {sizeof(archive_state), archive_open, archive_read, archive_close};
+const decoder xz_decoder = {sizeof(archive_state), archive_open, archive_read, archive_close, ARCHIVE_FILTER_XZ};
+const decoder zstd_decoder = {sizeof(archive_state), archive_open, archive_read, archive_close, ARCHIVE_FILTER_ZSTD};
 
 bool input_list_members(const char *path, GPtrArray *names, GError **error)
 {
@@ -308,9 +269,10 @@ enum { LONGEST_CHARACTER = 4 };
 
 static bool utf16_open(input *in, GError **error)
 {
-    GIConv converter = g_iconv_open("UTF-8", "UTF-16");
-    in->state = (intptr_t)converter == -1 ? NULL : converter;
-    return in->state || input_error(error, "%s: this system cannot read UTF-16; save the file as UTF-8", in->name);
+    GIConv *converter = in->state;
+    *converter = g_iconv_open("UTF-8", "UTF-16");
+    return (intptr_t)*converter != -1 ||
+           input_error(error, "%s: this system cannot read UTF-16; save the file as UTF-8", in->name);
 }
 
 static ssize_t utf16_read(input *in, char *to, size_t size, GError **error)
@@ -322,7 +284,7 @@ static ssize_t utf16_read(input *in, char *to, size_t size, GError **error)
         gsize before = input_size(in->under), left = before;
         if (!before)
             return 0;
-        g_iconv(in->state, &in->under->start, &left, &to, &room);
+        g_iconv(*(GIConv *)in->state, &in->under->start, &left, &to, &room);
         if (left == before)
             return decoder_damaged(in, "it is not the UTF-16 that its first bytes declare", error);
     }
@@ -331,7 +293,9 @@ static ssize_t utf16_read(input *in, char *to, size_t size, GError **error)
 
 static void utf16_close(void *state)
 {
-    g_iconv_close(state);
+    GIConv *converter = state;
+    if ((intptr_t)*converter != -1)
+        g_iconv_close(*converter);
 }
 
-const decoder utf16_decoder = {utf16_open, utf16_read, utf16_close};
+const decoder utf16_decoder = {sizeof(GIConv), utf16_open, utf16_read, utf16_close};

@@ -1,7 +1,7 @@
 /* CSV and its relatives. */
 #include "common/error.h"
 #include "common/number.h"
-#include "datasets/read/dialect.h"
+#include "datasets/read/reader.h"
 #include "datasets/read/splitter.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Guesses, in this order, the separator, the header, the kinds of the columns and the decimal mark. */
-#include "datasets/read/dialect.h"
 #include "common/number.h"
+#include "datasets/read/reader.h"
 #include "datasets/read/splitter.h"
 
 #include <math.h>

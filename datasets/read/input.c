@@ -48,23 +48,23 @@ static void stored_close(void *opaque)
         g_bytes_unref(state->bytes);
     else
         close(state->descriptor);
-    g_free(state);
 }
 
-static const decoder stored_decoder = {NULL, stored_read, stored_close};
+static const decoder stored_decoder = {sizeof(stored_state), NULL, stored_read, stored_close};
 
 static input *input_new(const char *name, const decoder *layer, input *under)
 {
     input *in = g_new(input, 1);
     char *buffer = g_malloc0(1);
     *in = (input){g_strdup(name), buffer, buffer, .buffer = buffer, .decoder = layer, .under = under};
+    in->state = g_malloc0(layer->state_size);
     return in;
 }
 
 static input *stored_new(const char *name, int descriptor, GBytes *bytes)
 {
     input *in = input_new(name, &stored_decoder, NULL);
-    stored_state *state = in->state = g_new(stored_state, 1);
+    stored_state *state = in->state;
     *state = (stored_state){descriptor, bytes ? g_bytes_ref(bytes) : NULL};
     sha256_init(&state->hash);
     return in;
@@ -79,8 +79,8 @@ void input_free(input *in)
 {
     if (!in)
         return;
-    if (in->state)
-        in->decoder->close(in->state);
+    in->decoder->close(in->state);
+    g_free(in->state);
     input_free(in->under);
     g_free(in->buffer);
     g_free(in->name);
@@ -132,7 +132,7 @@ input *input_open(const char *path, GBytes *bytes, const char *member, GError **
         in = input_new(in->name, layers[i].layer, in);
         if (layers[i].layer == &zip_decoder)
             in->member = g_strdup(g_steal_pointer(&member));
-        if (!in->decoder->open(in, error))
+        if (in->decoder->open && !in->decoder->open(in, error))
             return NULL;
     }
     if (member) {

@@ -81,11 +81,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 
 /* One layer of an input: it turns the bytes of the layer under it into its own. */
 typedef struct decoder {
-    /* Sets `state`, which is closed even after a failure. */
+    size_t state_size; /* `state` starts as so many zeros, and is closed even if `open` fails */
     bool (*open)(input *in, GError **error);
     /* The number of bytes written: 0 at the end, and -1 on failure. */
     ssize_t (*read)(input *in, char *to, size_t size, GError **error);
     void (*close)(void *state);
+    int filter; /* libarchive's code for the compression, or 0 */
 } decoder;
 
 extern const decoder gzip_decoder, bzip2_decoder, xz_decoder, zstd_decoder, zip_decoder, utf16_decoder;

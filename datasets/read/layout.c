@@ -13,7 +13,6 @@ void layout_clear(column_layout *layout)
     }
     g_free(layout->columns);
     g_strfreev(layout->missing_values);
-    *layout = (column_layout){0};
 }
 
 bool layout_is_feature(const column_layout *layout, size_t column)

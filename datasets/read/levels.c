@@ -24,14 +24,16 @@ const char *text_without_mark(const char *text)
     return *text == *mark && g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
 }
 
-char *text_shown(const char *text)
+shown_text text_shown(const char *text)
 {
     size_t length = strnlen(text, LONGEST_SHOWN);
     g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
     for (char *at = valid; *at; at++)
         if (g_ascii_iscntrl(*at))
             *at = ' ';
-    return g_strconcat(valid, text[length] ? "..." : "", NULL);
+    shown_text shown;
+    g_snprintf(shown.text, sizeof shown.text, "%s%s", valid, text[length] ? "..." : "");
+    return shown;
 }
 
 bool text_is_missing(const char *text)

@@ -31,14 +31,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(level_set, levels_clear)
 /* Sorts by value if all are numbers, and otherwise by bytes: neither a format nor an order of rows changes it. */
 void sort_labels(GPtrArray *labels);
 
+/* Short and free of control characters, for messages. It is passed by value, so nothing is freed. */
+typedef struct {
+    char text[192];
+} shown_text;
+
+shown_text text_shown(const char *text);
 /* Valid UTF-8 in composed form. */
 char *text_normal(const char *text);
 /* The same without letter case, for comparing the names of columns. */
 char *text_folded(const char *text);
 /* Past a byte-order mark, if one starts it. */
 const char *text_without_mark(const char *text);
-/* Short and free of control characters, for messages. */
-char *text_shown(const char *text);
 /* Empty, or a usual mark such as NA. */
 bool text_is_missing(const char *text);
 /* A number, perhaps with a unit, a currency, brackets, thousands separators or a typographic sign. */

@@ -56,8 +56,8 @@ static bool libsvm_open(reader *self, G_GNUC_UNUSED GBytes *sample, G_GNUC_UNUSE
 
 static const char *refuse_word(reader *self, const char *at, const char *problem, GError **error)
 {
-    g_autofree char *word = g_strndup(at, (size_t)(word_end(at) - at)), *shown = text_shown(word);
-    reader_error(self, NO_COLUMN, error, "\"%s\" %s", shown, problem);
+    g_autofree char *word = g_strndup(at, (size_t)(word_end(at) - at));
+    reader_error(self, NO_COLUMN, error, "\"%s\" %s", text_shown(word).text, problem);
     return NULL;
 }
 

@@ -171,11 +171,15 @@ void reader_free(reader *self)
     g_free(self);
 }
 
-char *reader_column_title(const reader *self, size_t column)
+shown_text reader_column_title(const reader *self, size_t column)
 {
     const char *name = self->columns[column].name;
-    g_autofree char *shown = name && *name ? text_shown(name) : NULL;
-    return shown ? g_strdup_printf("column %zu (%s)", column + 1, shown) : g_strdup_printf("column %zu", column + 1);
+    shown_text title;
+    if (name && *name)
+        g_snprintf(title.text, sizeof title.text, "column %zu (%s)", column + 1, text_shown(name).text);
+    else
+        g_snprintf(title.text, sizeof title.text, "column %zu", column + 1);
+    return title;
 }
 
 bool reader_error(const reader *self, size_t column, GError **error, const char *format, ...)
@@ -185,11 +189,11 @@ bool reader_error(const reader *self, size_t column, GError **error, const char 
         g_string_append_printf(text, ":%zu", self->line);
     else if (self->rows)
         g_string_append_printf(text, ": row %zu", self->rows);
-    g_autofree char *title = column == NO_COLUMN ? NULL : reader_column_title(self, column);
-    g_string_append_printf(text, ": %s%s", title ? title : "", title ? ": " : "");
+    if (column != NO_COLUMN)
+        g_string_append_printf(text, ": %s", reader_column_title(self, column).text);
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(text, format, arguments);
+    g_string_append_vprintf(g_string_append(text, ": "), format, arguments);
     va_end(arguments);
     return input_error(error, "%s", text->str);
 }

@@ -93,7 +93,7 @@ static inline bool reader_is_sparse(const reader *self)
 }
 
 /* `column 3`, or `column 3 (age)`. */
-char *reader_column_title(const reader *self, size_t column);
+shown_text reader_column_title(const reader *self, size_t column);
 /* Sets an error that starts with the file and the last row's line, and a column unless NO_COLUMN. Returns false. */
 G_GNUC_PRINTF(4, 5) bool reader_error(const reader *self, size_t column, GError **error, const char *format, ...);
 
@@ -117,5 +117,15 @@ bool reader_lists_as_missing(const reader *self, const char *text);
 bool reader_take_codes(reader *self, raw_row *row, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(reader, reader_free)
+
+/* ---- dialect.c: what the first rows of delimited text say about the rest ---- */
+
+typedef struct {
+    size_t line;              /* of the first row of data, or 0 if the sample has none */
+    bool has_distinct_header; /* there is a header, and no row of data could equal it */
+} table_start;
+
+/* Sets the reader's separator and decimal mark, and its columns with their names and kinds. */
+bool dialect_detect(reader *file, GBytes *sample, table_start *start, GError **error);
 
 #endif

@@ -100,19 +100,19 @@ bool reader_take_missing(reader *self, size_t column, const char *text, GError *
 
 static bool refuse_number(reader *self, size_t column, const char *text, size_t length, GError **error)
 {
-    g_autofree char *shown = text_shown(text);
     char *end = NULL;
     if (isinf(g_ascii_strtod(text, &end)) && !*end)
-        return reader_error(self, column, error, "\"%s\" is not a finite number; correct it or remove the row", shown);
+        return reader_error(self, column, error, "\"%s\" is not a finite number; correct it or remove the row",
+                            text_shown(text).text);
     bool uses_comma = self->options.decimal_mark == ',';
     double unused;
     if (number_parse(text, length, uses_comma ? '.' : ',', &unused))
         return reader_error(self, column, error,
                             "\"%s\" is not a number with a decimal %s; remove any thousands separators, or set "
                             "`decimal: %s` if every number is written so",
-                            shown, uses_comma ? "comma" : "point", uses_comma ? "point" : "comma");
+                            text_shown(text).text, uses_comma ? "comma" : "point", uses_comma ? "point" : "comma");
     bool may_be_header = self->rows == 1 && !self->has_names;
-    return reader_error(self, column, error, "\"%s\" is not a number; %s", shown,
+    return reader_error(self, column, error, "\"%s\" is not a number; %s", text_shown(text).text,
                         may_be_header
                             ? "correct it, or set `header: true` if this line names the columns"
                             : "correct it or remove the line, or list the column under `drop` or `categorical`");
@@ -123,8 +123,9 @@ static bool refuse_number_among_text(reader *self, size_t column, size_t code, c
 {
     double unused;
     bool is_plain = number_parse(shown, strlen(shown), self->options.decimal_mark, &unused);
-    g_autofree char *word = code ? text_shown(levels_name(&self->columns[column].levels, 0)) : NULL;
-    g_autofree char *others = word ? g_strdup_printf("text such as \"%s\"", word) : g_strdup("other text");
+    g_autofree char *others =
+        code ? g_strdup_printf("text such as \"%s\"", text_shown(levels_name(&self->columns[column].levels, 0)).text)
+             : g_strdup("other text");
     return reader_error(
         self, column, error,
         "\"%s\" %s%s; write numbers as in -1234.5, with no units, brackets or thousands separators, and "
@@ -138,15 +139,14 @@ static bool check_spelling(reader *self, size_t column, size_t code, const char 
     const reader_column *entry = &self->columns[column];
     if (entry->is_declared)
         return true;
-    g_autofree char *folded = text_folded(label), *shown = text_shown(label);
+    g_autofree char *folded = text_folded(label);
     if (text_resembles_number(folded))
-        return refuse_number_among_text(self, column, code, shown, error);
+        return refuse_number_among_text(self, column, code, text_shown(label).text, error);
     const char *twin = levels_near_twin(&entry->levels, label);
-    g_autofree char *twin_shown = twin ? text_shown(twin) : NULL;
     return !twin || reader_error(self, column, error,
                                  "\"%s\" is nearly the same as \"%s\"; spell them alike, or list the column under "
                                  "`categorical` to keep both",
-                                 shown, twin_shown);
+                                 text_shown(label).text, text_shown(twin).text);
 }
 
 static bool check_new_level(reader *self, size_t column, size_t code, GError **error)
@@ -171,12 +171,11 @@ static bool take_level(reader *self, size_t column, const char *text, size_t len
     if (code == NO_LEVEL) {
         if (entry->is_declared ? !*text || g_str_equal(text, "?") : text_is_missing(text))
             return reader_take_missing(self, column, text, error);
-        g_autofree char *shown = text_shown(text);
         if (length > LONGEST_LABEL)
             return reader_error(self, column, error,
                                 "\"%s\" is past the limit of %d bytes for a label; list the column "
                                 "under `drop`",
-                                shown, LONGEST_LABEL);
+                                text_shown(text).text, LONGEST_LABEL);
         size_t known = levels_count(&entry->levels);
         code = levels_add(&entry->levels, text);
         if (code == NO_LEVEL && entry->allows_unknown) {
@@ -186,8 +185,8 @@ static bool take_level(reader *self, size_t column, const char *text, size_t len
         }
         if (code == NO_LEVEL) {
             g_autofree char *suggestion =
-                known ? suggest_name(shown, (const char *const *)entry->levels.names->pdata) : NULL;
-            return reader_error(self, column, error, "\"%s\" is not among the column's values%s", shown,
+                known ? suggest_name(text_shown(text).text, (const char *const *)entry->levels.names->pdata) : NULL;
+            return reader_error(self, column, error, "\"%s\" is not among the column's values%s", text_shown(text).text,
                                 suggestion ? suggestion : "");
         }
         if (code == known && !check_new_level(self, column, code, error))

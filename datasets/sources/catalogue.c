@@ -182,14 +182,22 @@ char *catalogue_file_in(const catalogue_file *file, const char *folder)
     return NULL;
 }
 
+static char **paths_in(const catalogue_entry *entry, size_t count, const char *folder, GError **error)
+{
+    g_auto(GStrv) paths = g_new0(char *, FILE_COUNT + 1);
+    for (size_t i = 0; i < count && entry->files[i].name; i++) {
+        if (!(paths[i] = catalogue_file_in(&entry->files[i], folder))) {
+            input_error(error, "%s: the folder has no %s", folder, entry->files[i].name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&paths);
+}
+
 bool catalogue_is_in(const catalogue_entry *entry, const char *folder)
 {
-    bool is_there = folder && *folder;
-    for (size_t i = 0; is_there && i < FILE_COUNT && entry->files[i].name; i++) {
-        g_autofree char *path = catalogue_file_in(&entry->files[i], folder);
-        is_there = path != NULL;
-    }
-    return is_there;
+    g_auto(GStrv) paths = folder && *folder ? paths_in(entry, FILE_COUNT, folder, NULL) : NULL;
+    return paths != NULL;
 }
 
 char *catalogue_cache_folder(const catalogue_entry *entry)
@@ -197,30 +205,17 @@ char *catalogue_cache_folder(const catalogue_entry *entry)
     return g_build_filename(g_get_user_cache_dir(), "rffbench", entry->listing.name, NULL);
 }
 
-static char **paths_in(const dataset_spec *spec, const char *folder, GError **error)
-{
-    const catalogue_file *files = spec->entry->files;
-    size_t count = spec->has_labels_file ? FILE_COUNT : KEY_LABELS_PATH;
-    g_auto(GStrv) paths = g_new0(char *, FILE_COUNT + 1);
-    for (size_t i = 0; i < count && files[i].name; i++) {
-        if (!(paths[i] = catalogue_file_in(&files[i], folder))) {
-            input_error(error, "%s: the folder has no %s", folder, files[i].name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&paths);
-}
-
 char **catalogue_paths(const dataset_spec *spec, GError **error)
 {
-    if (spec->catalogue_folder)
-        return paths_in(spec, spec->catalogue_folder, error);
     const catalogue_entry *entry = spec->entry;
+    size_t count = spec->has_labels_file ? FILE_COUNT : KEY_LABELS_PATH;
+    if (spec->catalogue_folder)
+        return paths_in(entry, count, spec->catalogue_folder, error);
     g_autofree char *cache = catalogue_cache_folder(entry);
     const char *folders[] = {cache, entry->package_folder, g_getenv(MIRROR_VARIABLE)};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (catalogue_is_in(entry, folders[i]))
-            return paths_in(spec, folders[i], error);
+            return paths_in(entry, count, folders[i], error);
     input_error(error, "the data set %s is not on this machine; run `rffbench fetch %s`%s%s", spec->name, spec->name,
                 entry->package ? ", or install Debian's " : "", entry->package ? entry->package : "");
     return NULL;

@@ -7,12 +7,6 @@
 
 static const char SUFFIX[] = ".npy";
 
-/* Members of the archives, as input_open takes them. */
-typedef struct {
-    char *rows;   /* NULL unless the file is an .npz */
-    char *labels; /* NULL unless an .npz holds the targets */
-} npz_choice;
-
 /* The names of the arrays; empty for any file but an .npz. */
 static GPtrArray *list_arrays(const char *path, GError **error)
 {
@@ -60,7 +54,7 @@ static const char *given_name(const dataset_spec *spec, spec_key key, size_t par
 }
 
 static bool choose_own_labels(const dataset_spec *spec, size_t part, const char *path, const GPtrArray *names,
-                              npz_choice *choice, GError **error)
+                              const char *rows, char **labels, GError **error)
 {
     const char *given = given_name(spec, KEY_LABELS_ARRAY, part), *target = spec_text(spec, KEY_TARGET);
     if (!given && target && find_array(names, target))
@@ -72,11 +66,11 @@ static bool choose_own_labels(const dataset_spec *spec, size_t part, const char 
                            "%s: `target` is %s, but the file has several arrays; set `labels_array` instead, or add "
                            "`array` to predict a column of that one",
                            path, target);
-    if (!(choice->labels = choose(path, names, KEY_LABELS_ARRAY + part, given, "y", error)))
+    if (!(*labels = choose(path, names, KEY_LABELS_ARRAY + part, given, "y", error)))
         return false;
-    return g_strcmp0(choice->labels, choice->rows) != 0 ||
+    return g_strcmp0(*labels, rows) != 0 ||
            input_error(error, "%s: %s would be both the rows and their targets; check `array` and `labels_array`", path,
-                       choice->labels);
+                       *labels);
 }
 
 static bool choose_rows(const char *path, const GPtrArray *names, spec_key key, const char *given, char **rows,
@@ -88,30 +82,23 @@ static bool choose_rows(const char *path, const GPtrArray *names, spec_key key, 
     return !(given || names->len) || (*rows = choose(path, names, key, given, "X", error)) != NULL;
 }
 
-/* Without a `labels_path`, the targets are sought in `path`. */
-static bool npz_choose(const dataset_spec *spec, size_t part, const char *path, const char *labels_path,
-                       npz_choice *choice, GError **error)
+/* Sets `rows` and `labels` to members of the archives, as input_open takes them, where an .npz holds them.
+ * Without a `labels_path`, the targets are sought in `path`. */
+static bool npz_choose(const dataset_spec *spec, size_t part, const char *path, const char *labels_path, char **rows,
+                       char **labels, GError **error)
 {
     g_autoptr(GPtrArray) names = list_arrays(path, error);
-    if (!names || !choose_rows(path, names, KEY_ARRAY + part, given_name(spec, KEY_ARRAY, part), &choice->rows, error))
+    if (!names || !choose_rows(path, names, KEY_ARRAY + part, given_name(spec, KEY_ARRAY, part), rows, error))
         return false;
     if (!labels_path)
-        return choose_own_labels(spec, part, path, names, choice, error);
+        return choose_own_labels(spec, part, path, names, *rows, labels, error);
 
     g_autoptr(GPtrArray) others = list_arrays(labels_path, error);
     const char *given = given_name(spec, KEY_LABELS_ARRAY, part);
     if (!others || !(given || others->len))
         return others != NULL;
-    return (choice->labels = choose(labels_path, others, KEY_LABELS_ARRAY + part, given, "y", error)) != NULL;
+    return (*labels = choose(labels_path, others, KEY_LABELS_ARRAY + part, given, "y", error)) != NULL;
 }
-
-static void npz_choice_clear(npz_choice *choice)
-{
-    g_free(choice->rows);
-    g_free(choice->labels);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(npz_choice, npz_choice_clear)
 
 /* ---- Opening ---- */
 
@@ -129,15 +116,15 @@ bool files_open_part(const dataset_spec *spec, size_t part, const char *const pa
                      const GPtrArray *names, size_t memory_limit, reader **file, reader **labels, GError **error)
 {
     const char *path = paths[KEY_PATH + part], *labels_path = paths[KEY_LABELS_PATH + part];
-    g_auto(npz_choice) arrays = {0};
-    if (!bytes && !npz_choose(spec, part, path, labels_path, &arrays, error))
+    g_autofree char *rows_array = NULL, *labels_array = NULL;
+    if (!bytes && !npz_choose(spec, part, path, labels_path, &rows_array, &labels_array, error))
         return false;
-    if (!labels_path && arrays.labels)
+    if (!labels_path && labels_array)
         labels_path = path;
     reader_options options = spec_reader_options(spec, memory_limit);
     options.names = (const char *const *)names->pdata;
     options.names_needed = names->len > 0;
-    options.member = arrays.rows;
+    options.member = rows_array;
     if (!(*file = reader_open(path, bytes, &options, error)))
         return false;
     if (!labels_path)
@@ -147,17 +134,17 @@ bool files_open_part(const dataset_spec *spec, size_t part, const char *const pa
                                .missing_values = options.missing_values,
                                .memory_limit = memory_limit,
                                .holds_labels = true,
-                               .member = arrays.labels};
+                               .member = labels_array};
     /* One column needs no separator, and this one leaves decimal commas alone. */
     options.separator = (*file)->options.decimal_mark == ',' ? ';' : 0;
     if (!(*labels = reader_open(labels_path, NULL, &options, error)))
         return false;
     if (!(*labels)->columns || (*labels)->width != 1)
         return input_error(error, "%s: %s of labels must have one column", labels_path,
-                           arrays.labels ? "the array" : "a file");
+                           labels_array ? "the array" : "a file");
     (*labels)->columns->is_target = true;
-    if (arrays.labels)
-        g_string_append_printf((*file)->notes, ", with the targets in %s", arrays.labels);
+    if (labels_array)
+        g_string_append_printf((*file)->notes, ", with the targets in %s", labels_array);
     return true;
 }
 
