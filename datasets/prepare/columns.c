@@ -1,5 +1,5 @@
 #include "common/error.h"
-#include "datasets/prepare/source.h"
+#include "datasets/prepare/prepare.h"
 
 #include <string.h>
 
@@ -91,7 +91,7 @@ static bool choose_target(const dataset_spec *spec, const reader *file, column_l
 {
     const char *text = spec_text(spec, KEY_TARGET);
     target_rule rule = file->format->target;
-    if (spec_is(spec, KEY_TARGET, "none") || spec->has_labels_file || (!text && rule == TARGET_IS_ABSENT))
+    if (spec_is(spec, KEY_TARGET, "none") || (!text && rule == TARGET_IS_ABSENT))
         return true;
     if (rule == TARGET_IS_LABEL) {
         layout->target = 0;
@@ -172,7 +172,8 @@ static bool apply_lists(const dataset_spec *spec, const reader *file, column_lay
     return !faults->len || input_error(error, "%s", faults->str);
 }
 
-bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column_layout *layout, GError **error)
+bool columns_choose(const dataset_spec *spec, reader *file, size_t width, bool has_labels_file, column_layout *layout,
+                    GError **error)
 {
     *layout = layout_new(width);
     layout->missing_values = g_strdupv(spec->values[KEY_MISSING_VALUES]);
@@ -183,7 +184,7 @@ bool columns_choose(const dataset_spec *spec, reader *file, size_t width, column
     }
     file->line = file->header_line;
     file->rows = 0;
-    if (!choose_target(spec, file, layout, error))
+    if (!has_labels_file && !choose_target(spec, file, layout, error))
         return false;
     if (layout->target == NO_COLUMN && !drop_known_target(spec, file, layout, error))
         return false;

@@ -1,8 +1,7 @@
 /* Makes a data set from its generator, the catalogue or its files, and counts the rows of its splits. */
 #include "common/digest.h"
 #include "common/error.h"
-#include "datasets/prepare/source.h"
-#include "datasets/sources/catalogue.h"
+#include "datasets/prepare/prepare.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
-#include "datasets/prepare/features.h"
 #include "common/buffer.h"
+#include "datasets/prepare/prepare.h"
 
 #include <math.h>
 #include <rffbench/pieces.h>
@@ -152,8 +152,10 @@ static void move_rows(double *x, uint32_t *places, size_t count, size_t dim)
 }
 
 /* Copies in the source's order, so that each block can go as soon as it is passed, and then shuffles in place. */
-static double *gather_in_order(row_table *table, const row_plan *plan, const size_t *rows, size_t count, size_t dim)
+double *gather_last_rows(row_table *table, const row_plan *plan, const size_t *rows, size_t count, size_t dim)
 {
+    if (MIN(table->bytes, count * dim * sizeof(double)) <= BYTES_WORTH_SAVING)
+        return gather_rows(table, plan, rows, count, dim);
     g_autofree uint32_t *places = g_new(uint32_t, table->rows);
     memset(places, 0xff, table->rows * sizeof *places);
     for (size_t i = 0; i < count; i++)
@@ -168,14 +170,5 @@ static double *gather_in_order(row_table *table, const row_plan *plan, const siz
     }
     if (x)
         move_rows(x, places, count, dim);
-    return x;
-}
-
-double *gather_last_rows(row_table *table, const row_plan *plan, const size_t *rows, size_t count, size_t dim)
-{
-    bool saves_memory = MIN(table->bytes, count * dim * sizeof(double)) > BYTES_WORTH_SAVING;
-    double *x =
-        saves_memory ? gather_in_order(table, plan, rows, count, dim) : gather_rows(table, plan, rows, count, dim);
-    row_table_release(table, table->rows);
     return x;
 }

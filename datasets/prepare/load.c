@@ -3,7 +3,6 @@
 #include "common/digest.h"
 #include "common/error.h"
 #include "common/number.h"
-#include "datasets/sources/files.h"
 
 #include <math.h>
 #include <string.h>
@@ -309,7 +308,7 @@ static void set_missing_rule(const dataset_spec *spec, reader *file)
 /* Chooses the columns in the training file, and finds them in every file. */
 static bool match_columns(loading *self, size_t width, size_t index_base, GError **error)
 {
-    if (!columns_choose(self->parts->spec, self->parts->file, width, self->layout, error))
+    if (!columns_choose(self->parts->spec, self->parts->file, width, self->parts->labels != NULL, self->layout, error))
         return false;
     self->layout->index_base = index_base;
     const reader *file = self->parts->file;
@@ -419,16 +418,13 @@ bool source_read_files(const dataset_spec *spec, const char *const paths[FILE_CO
 {
     dataset_source *source = data->source;
     g_auto(loading) self = {.count = paths[KEY_TEST_PATH] ? 2 : 1, .layout = &source->layout};
-    /* Only the files show whether an .npz brings its own targets. */
-    dataset_spec settled = *spec;
     g_autoptr(GPtrArray) names = columns_expected_names(spec);
     for (size_t i = 0; i < self.count; i++) {
-        self.parts[i] = (part_load){&settled, &source->parts[i], memory_limit};
-        if (!files_open_part(&settled, i, paths, i ? NULL : bundled, names, memory_limit, &self.parts[i].file,
+        self.parts[i] = (part_load){spec, &source->parts[i], memory_limit};
+        if (!files_open_part(spec, i, paths, i ? NULL : bundled, names, memory_limit, &self.parts[i].file,
                              &self.parts[i].labels, error))
             return false;
     }
-    settled.has_labels_file |= self.parts->labels != NULL;
     g_string_append_printf(source->notes, "; read as %s", self.parts->file->notes->str);
     if (!prepare(&self, error) || !read_parts(&self, error) || !large_classes_settle(self.parts, self.count, error))
         return false;

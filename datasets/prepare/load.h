@@ -2,7 +2,7 @@
 #ifndef DATASETS_PREPARE_LOAD_H
 #define DATASETS_PREPARE_LOAD_H
 
-#include "datasets/prepare/source.h"
+#include "datasets/prepare/prepare.h"
 
 /* A row whose target is a whole number past 2^53, and the code of its digits. */
 typedef struct {

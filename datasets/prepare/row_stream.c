@@ -1,7 +1,6 @@
 /* Describes a split's columns for a saved model, and reads new rows by that description. */
 #include "common/error.h"
-#include "datasets/prepare/source.h"
-#include "datasets/sources/files.h"
+#include "datasets/prepare/prepare.h"
 
 #include <math.h>
 #include <rffbench/linalg.h>

@@ -1,4 +1,4 @@
-#include "datasets/prepare/source.h"
+#include "datasets/prepare/prepare.h"
 
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,6 +1,6 @@
 /* Draws a split's training, test and evaluation rows, and scales them. */
 #include "common/error.h"
-#include "datasets/prepare/source.h"
+#include "datasets/prepare/prepare.h"
 
 #include <rffbench/linalg.h>
 #include <rffbench/random.h>
@@ -126,6 +126,8 @@ static bool gather(data_split *split, double *x[ARRAY_COUNT], size_t eval_rows, 
     split->truth_train = owned(split, gather_values(whole->truth, train, data->train_rows));
     x[TRAIN] = owned(split, is_last ? gather_last_rows(&whole->table, plan, train, data->train_rows, data->dim)
                                     : gather_rows(&whole->table, plan, train, data->train_rows, data->dim));
+    if (is_last)
+        row_table_release(&whole->table, whole->table.rows);
     return x[TRAIN] && x[EVAL] && (x[TEST] || split->eval_in_sample);
 }
 

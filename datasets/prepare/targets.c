@@ -27,17 +27,18 @@ static size_t place_of(const value_set *set, double value)
     return low;
 }
 
-static void find_values(const GArray *targets, value_set *set)
+static value_set values_of(const GArray *targets)
 {
-    set->count = 0;
-    for (size_t i = 0; i < targets->len && set->count <= MOST_CLASSES; i++) {
+    value_set set = {0};
+    for (size_t i = 0; i < targets->len && set.count <= MOST_CLASSES; i++) {
         double value = g_array_index(targets, double, i);
-        size_t at = place_of(set, value);
-        if (at < set->count && set->values[at] == value)
+        size_t at = place_of(&set, value);
+        if (at < set.count && set.values[at] == value)
             continue;
-        memmove(set->values + at + 1, set->values + at, (set->count++ - at) * sizeof value);
-        set->values[at] = value;
+        memmove(set.values + at + 1, set.values + at, (set.count++ - at) * sizeof value);
+        set.values[at] = value;
     }
+    return set;
 }
 
 /* NULL where the targets are numbers. */
@@ -128,17 +129,16 @@ static bool refuse_class(const part_load *load, size_t row, const dataset *data,
 static bool number_classes(const part_load *load, const level_set *classes, const dataset *data, GError **error)
 {
     GArray *targets = load->part->targets;
-    g_autofree value_set *set = g_new(value_set, 1);
-    find_values(targets, set);
-    g_autofree size_t *indices = g_new0(size_t, set->count);
-    for (size_t i = 0; i < set->count; i++) {
-        g_autofree char *label = label_of(load, set->values[i]);
+    value_set set = values_of(targets);
+    size_t indices[MOST_CLASSES + 1] = {0};
+    for (size_t i = 0; i < set.count; i++) {
+        g_autofree char *label = label_of(load, set.values[i]);
         indices[i] = levels_find(classes, label);
     }
     /* A set that was cut short has more values than there are classes, so an unknown one comes before any it lacks. */
     for (size_t i = 0; i < targets->len; i++) {
         double *value = &g_array_index(targets, double, i);
-        size_t index = indices[place_of(set, *value)];
+        size_t index = indices[place_of(&set, *value)];
         if (index == NO_LEVEL)
             return refuse_class(load, i, data, error);
         *value = (double)index;
@@ -161,16 +161,15 @@ bool load_targets(part_load *loads, size_t count, dataset *data, GError **error)
         return !loads->spec->values[KEY_TASK] ||
                input_error(error, "%s: `task` needs targets; set `labels_path`", loads->file->in->name);
     data->target = target_name(loads);
-    g_autofree value_set *set = g_new(value_set, 1);
-    find_values(loads->part->targets, set);
-    if (!choose_task(loads, set, data, error))
+    value_set set = values_of(loads->part->targets);
+    if (!choose_task(loads, &set, data, error))
         return false;
 
     g_auto(level_set) classes = {0};
     if (data->task == TASK_CLASSIFICATION) {
         GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, true);
-        for (size_t i = 0; i < set->count; i++)
-            g_ptr_array_add(names, label_of(loads, set->values[i]));
+        for (size_t i = 0; i < set.count; i++)
+            g_ptr_array_add(names, label_of(loads, set.values[i]));
         sort_labels(names);
         data->class_count = names->len;
         data->class_names = (char **)g_ptr_array_free(names, false);

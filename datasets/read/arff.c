@@ -212,7 +212,6 @@ static void arff_close(void *opaque)
     arff_state *state = opaque;
     g_string_free(state->word, true);
     g_ptr_array_unref(state->first_values);
-    g_free(state);
 }
 
 const file_format arff_format = {"arff",          {NULL},    TARGET_IS_LAST, false,

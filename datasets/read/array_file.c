@@ -15,12 +15,15 @@ typedef struct {
     size_t rows, cols, block_rows;
     npy_filler *fill;
     const void *context;
+    bool is_vector; /* one row, which the file gives one axis */
 } row_blocks;
 
-static bool write_contents(int descriptor, const char *shape, row_blocks values, GError **error)
+static bool write_contents(int descriptor, row_blocks values, GError **error)
 {
     char header[NPY_HEADER_BYTES + 1] = "\x93NUMPY\1\0";
     header[NPY_PREFIX_BYTES - 2] = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
+    g_autofree char *shape =
+        values.is_vector ? g_strdup_printf("%zu,", values.cols) : g_strdup_printf("%zu, %zu", values.rows, values.cols);
     g_autofree char *entries = g_strdup_printf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", shape);
     g_snprintf(header + NPY_PREFIX_BYTES, sizeof header - NPY_PREFIX_BYTES, "%-*s\n",
                NPY_HEADER_BYTES - NPY_PREFIX_BYTES - 1, entries);
@@ -35,11 +38,11 @@ static bool write_contents(int descriptor, const char *shape, row_blocks values,
     return is_written;
 }
 
-static bool write_npy(const char *path, const char *shape, row_blocks values, GError **error)
+static bool write_npy(const char *path, row_blocks values, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool is_written = descriptor >= 0 && write_contents(descriptor, shape, values, &cause);
+    bool is_written = descriptor >= 0 && write_contents(descriptor, values, &cause);
     bool is_closed = descriptor >= 0 && close(descriptor) == 0;
     return (is_written && is_closed) ||
            input_error(error, "%s: cannot write the file: %s", path, cause ? cause->message : g_strerror(errno));
@@ -48,16 +51,13 @@ static bool write_npy(const char *path, const char *shape, row_blocks values, GE
 bool npy_write_blocks(const char *path, size_t rows, size_t cols, size_t block_rows, npy_filler *fill,
                       const void *context, GError **error)
 {
-    g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
-    return write_npy(path, shape, (row_blocks){rows, cols, block_rows, fill, context}, error);
+    return write_npy(path, (row_blocks){rows, cols, block_rows, fill, context}, error);
 }
 
 bool npy_write_descriptor(int descriptor, size_t rows, size_t cols, npy_filler *fill, const void *context,
                           GError **error)
 {
-    g_autofree char *shape = g_strdup_printf("%zu, %zu", rows, cols);
-    return write_contents(descriptor, shape, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context},
-                          error);
+    return write_contents(descriptor, (row_blocks){rows, cols, BLOCK_VALUES / MAX(cols, 1) + 1, fill, context}, error);
 }
 
 static void copy_rows(const void *view, size_t first, rfb_matrix block)
@@ -73,9 +73,8 @@ bool npy_write_matrix(const char *path, rfb_view values, GError **error)
 
 bool npy_write_vector(const char *path, const double *values, size_t count, GError **error)
 {
-    g_autofree char *shape = g_strdup_printf("%zu,", count);
     rfb_view row = rfb_view_of(values, 1, count, RFB_FLOAT64);
-    return write_npy(path, shape, (row_blocks){1, count, 1, copy_rows, &row}, error);
+    return write_npy(path, (row_blocks){1, count, 1, copy_rows, &row, .is_vector = true}, error);
 }
 
 bool array_file_read(const char *path, size_t most_bytes, rfb_matrix *matrix, GError **error)

@@ -249,8 +249,7 @@ static bool npy_open(reader *self, G_GNUC_UNUSED GBytes *sample, GError **error)
     return binary_open(self, &array, error);
 }
 
-const file_format npy_format = {"npy",          {"npz"},  TARGET_MUST_BE_NAMED, true,
-                                npy_recognises, npy_open, binary_next,          g_free};
+const file_format npy_format = {"npy", {"npz"}, TARGET_MUST_BE_NAMED, true, npy_recognises, npy_open, binary_next};
 
 /* ---- IDX, the format of MNIST: two zero bytes, a type, the number of axes, and big-endian sizes and elements ---- */
 
@@ -289,4 +288,4 @@ static bool idx_open(reader *self, G_GNUC_UNUSED GBytes *sample, GError **error)
     return binary_open(self, &array, error);
 }
 
-const file_format idx_format = {"idx", {NULL}, TARGET_IS_ABSENT, true, idx_recognises, idx_open, binary_next, g_free};
+const file_format idx_format = {"idx", {NULL}, TARGET_IS_ABSENT, true, idx_recognises, idx_open, binary_next};

@@ -195,7 +195,6 @@ static void delimited_close(void *opaque)
     splitter_clear(&state->split);
     if (state->header)
         g_string_free(state->header, true);
-    g_free(state);
 }
 
 const file_format delimited_format = {

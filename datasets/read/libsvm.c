@@ -177,7 +177,6 @@ static read_result libsvm_next(reader *self, raw_row *row, GError **error)
 static void libsvm_close(void *state)
 {
     g_free(((libsvm_state *)state)->pairs);
-    g_free(state);
 }
 
 const file_format libsvm_format = {

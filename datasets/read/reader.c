@@ -155,8 +155,9 @@ void reader_free(reader *self)
 {
     if (!self)
         return;
-    if (self->state)
+    if (self->state && self->format->close)
         self->format->close(self->state);
+    g_free(self->state);
     for (size_t i = 0; self->columns && i < self->width; i++) {
         g_free(self->columns[i].name);
         levels_clear(&self->columns[i].levels);

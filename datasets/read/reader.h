@@ -48,7 +48,7 @@ typedef struct {
     bool (*recognises)(const input *in, GBytes *sample);
     bool (*open)(reader *self, GBytes *sample, GError **error);
     read_result (*next)(reader *self, raw_row *row, GError **error);
-    void (*close)(void *state); /* also after `open` has failed */
+    void (*close)(void *state); /* frees what the state holds, also after `open` has failed; may be NULL */
 } file_format;
 
 extern const file_format npy_format, idx_format, arff_format, libsvm_format, delimited_format;

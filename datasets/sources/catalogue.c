@@ -1,7 +1,6 @@
-#include "datasets/sources/catalogue.h"
 #include "common/digest.h"
 #include "common/error.h"
-#include "datasets/read/input.h"
+#include "datasets/sources/sources.h"
 
 #include <string.h>
 
@@ -152,7 +151,6 @@ bool catalogue_apply(dataset_spec *spec, GError **error)
         spec_default(spec, KEY_TASK, dataset_task_name(entry->listing.task));
     spec_default(spec, KEY_TARGET, entry->target);
     spec_default(spec, KEY_SCALING, entry->scaling);
-    spec->has_labels_file = entry->files[KEY_LABELS_PATH].name && !spec->values[KEY_TARGET];
     return true;
 }
 
@@ -208,7 +206,8 @@ char *catalogue_cache_folder(const catalogue_entry *entry)
 char **catalogue_paths(const dataset_spec *spec, GError **error)
 {
     const catalogue_entry *entry = spec->entry;
-    size_t count = spec->has_labels_file ? FILE_COUNT : KEY_LABELS_PATH;
+    /* Any `target`, even none, leaves the files of labels unread. */
+    size_t count = spec->values[KEY_TARGET] ? KEY_LABELS_PATH : FILE_COUNT;
     if (spec->catalogue_folder)
         return paths_in(entry, count, spec->catalogue_folder, error);
     g_autofree char *cache = catalogue_cache_folder(entry);

@@ -1,6 +1,6 @@
 /* Gets a catalogue entry's files, over HTTP or HTTPS or from a folder. */
 #include "common/error.h"
-#include "datasets/sources/catalogue.h"
+#include "datasets/sources/sources.h"
 
 #include <curl/curl.h>
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
-#include "datasets/sources/files.h"
 #include "common/error.h"
+#include "datasets/sources/sources.h"
 
 #include <string.h>
 

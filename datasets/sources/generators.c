@@ -1,6 +1,5 @@
-#include "datasets/sources/generators.h"
 #include "common/error.h"
-#include "datasets/read/layout.h"
+#include "datasets/sources/sources.h"
 
 #include <math.h>
 

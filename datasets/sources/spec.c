@@ -1,8 +1,6 @@
-#include "datasets/sources/spec.h"
 #include "common/error.h"
 #include "common/number.h"
-#include "datasets/sources/catalogue.h"
-#include "datasets/sources/generators.h"
+#include "datasets/sources/sources.h"
 
 #include <math.h>
 #include <string.h>
@@ -275,7 +273,6 @@ bool dataset_spec_finish(dataset_spec *spec, GError **error)
         return false;
     if (spec_is(spec, KEY_TARGET, "none") && spec->values[KEY_TASK])
         return input_error(error, "`task` needs targets, but `target` is none; remove one");
-    spec->has_labels_file = spec->values[KEY_LABELS_PATH];
     if (spec->values[KEY_PATH])
         return check_files(spec, error);
     return lacks_keys(spec, KEY_TEST_PATH, KEY_HEADER, "needs `path`; add that, or", error) &&

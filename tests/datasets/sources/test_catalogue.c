@@ -1,5 +1,5 @@
 #include "datasets/read/input.h"
-#include "datasets/sources/catalogue.h"
+#include "datasets/sources/sources.h"
 #include "tests/datasets/support.h"
 
 SCRATCH_SUITE(catalogue);
