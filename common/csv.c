@@ -57,17 +57,11 @@ typedef struct {
     size_t field, line;
 } scanner;
 
-static size_t find_name(const scanner *scan, const char *name)
-{
-    size_t i = 0;
-    while (i < scan->count && !g_str_equal(scan->row.names[i], name))
-        i++;
-    return i;
-}
-
 static void take_heading(scanner *scan, const char *name)
 {
-    size_t place = find_name(scan, name);
+    size_t place = 0;
+    while (place < scan->count && !g_str_equal(scan->row.names[place], name))
+        place++;
     g_array_append_val(scan->wanted, place);
     if (place < scan->count && scan->starts[place]++)
         input_error(&scan->error, "%s:%zu: the column \"%s\" appears twice" CURE, scan->row.file, scan->line, name);
@@ -192,6 +186,7 @@ bool csv_row_number(const csv_row *row, size_t column, double *value, GError **e
     *value = NAN;
     if (is_absent(row->fields[column]))
         return true;
+    /* Unlike text_to_real, this reads the "inf" that a result may be. */
     char *end = NULL;
     *value = g_ascii_strtod(row->fields[column], &end);
     return !*end || csv_row_refuse(row, column, "a number", error);
@@ -199,11 +194,8 @@ bool csv_row_number(const csv_row *row, size_t column, double *value, GError **e
 
 bool csv_row_whole(const csv_row *row, size_t column, uint64_t *value, GError **error)
 {
-    guint64 whole = 0;
-    if (!g_ascii_string_to_unsigned(row->fields[column], 10, 0, G_MAXUINT64, &whole, NULL))
-        return csv_row_refuse(row, column, "a whole number", error);
-    *value = whole;
-    return true;
+    return g_ascii_string_to_unsigned(row->fields[column], 10, 0, G_MAXUINT64, value, NULL) ||
+           csv_row_refuse(row, column, "a whole number", error);
 }
 
 bool csv_row_flag(const csv_row *row, size_t column, double *value, GError **error)

@@ -12,13 +12,17 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A file that cannot be read has no parts. */
+static GStrv read_parts(const char *path, const char *separator)
+{
+    g_autofree char *text = NULL;
+    return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", separator, -1);
+}
+
 /* What follows the colon on the first line of a /proc file that starts with `name`, or NULL. */
 static char *proc_field(const char *path, const char *name)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return NULL;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = read_parts(path, "\n");
     for (char **line = lines; *line; line++)
         if (g_str_has_prefix(*line, name) && strchr(*line, ':'))
             return g_strstrip(g_strdup(strchr(*line, ':') + 1));
@@ -28,10 +32,8 @@ static char *proc_field(const char *path, const char *name)
 /* The number at `field` of a cgroup's file, or infinity where there is none or it means no limit. */
 static double group_number(const char *folder, const char *name, size_t field)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return INFINITY;
-    g_auto(GStrv) fields = g_strsplit(text, " ", -1);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_auto(GStrv) fields = read_parts(path, " ");
     bool found = field < g_strv_length(fields) && g_ascii_isdigit(fields[field][0]);
     return found ? g_ascii_strtod(fields[field], NULL) : INFINITY;
 }
@@ -55,10 +57,7 @@ static double group_cores(const char *folder, bool is_version_2)
 static double least_limit(const char *controller, group_limit *limit)
 {
     double least = INFINITY;
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL))
-        return least;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = read_parts("/proc/self/cgroup", "\n");
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, ":", 3); /* number, controllers (none in version 2), group */
         if (g_strv_length(fields) != 3)

@@ -1,6 +1,7 @@
 #include "common/owned_files.h"
 
 #include "common/digest.h"
+#include "common/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,7 @@
 typedef enum { FILE_ABSENT, FILE_OWNED, FILE_INHERITED, FILE_EDITED, FILE_FOREIGN } file_state;
 
 typedef struct {
-    char *name, *path;
+    char *name, *path, *destination;
     struct sha256_ctx *appended; /* NULL where the caller writes the draft itself */
     char *checksum;              /* known at the commit; NULL if the file is to go */
     file_state replaces;
@@ -33,22 +34,16 @@ struct owned_files {
     GTree *record;
     bool has_full_record, made_folder, told_of_earlier;
     int lock;
-    GPtrArray *drafts, *notices;
+    GPtrArray *drafts;
 };
-
-GQuark owned_files_error_quark(void)
-{
-    return g_quark_from_static_string("owned-files-error");
-}
 
 bool file_write_error(const char *path, GError **error)
 {
     int cause = errno;
     bool full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-    g_set_error(error, OWNED_FILES_ERROR, 0, "%s: cannot write: %s; %s", path, g_strerror(cause),
-                full ? "free some space and run again, which keeps the finished work"
-                     : "use a folder that you can write to");
-    return false;
+    return input_error(error, "%s: cannot write: %s; %s", path, g_strerror(cause),
+                       full ? "free some space and run again, which keeps the finished work"
+                            : "use a folder that you can write to");
 }
 
 bool file_write_all(int descriptor, const void *bytes, size_t length, const char *path, GError **error)
@@ -121,6 +116,7 @@ static void free_draft(void *pointer)
     draft *file = pointer;
     g_free(file->name);
     g_free(file->path);
+    g_free(file->destination);
     g_free(file->appended);
     g_free(file->checksum);
     g_free(file);
@@ -141,8 +137,7 @@ owned_files *owned_files_open(const char *folder, const char *command, unsigned 
                            .options = options,
                            .record = g_tree_new_full(compare_names, NULL, g_free, g_free),
                            .lock = -1,
-                           .drafts = g_ptr_array_new_with_free_func(free_draft),
-                           .notices = g_ptr_array_new_with_free_func(g_free)};
+                           .drafts = g_ptr_array_new_with_free_func(free_draft)};
     read_record(files);
     return files;
 }
@@ -176,7 +171,6 @@ void owned_files_free(owned_files *files)
     g_free(files->scratch);
     g_tree_unref(files->record);
     g_ptr_array_unref(files->drafts);
-    g_ptr_array_unref(files->notices);
     g_free(files);
 }
 
@@ -221,11 +215,9 @@ bool owned_files_check(const owned_files *files, const char *name, GError **erro
     file_state state = state_of(files, name, found);
     if (state != FILE_EDITED && state != FILE_FOREIGN)
         return true;
-    g_set_error(error, OWNED_FILES_ERROR, 0,
-                "%s: `rffbench %s` would overwrite this file, %s; move it, or name another folder with -o", path,
-                files->command,
-                state == FILE_EDITED ? "which was edited after it was written" : "which it did not write");
-    return false;
+    return input_error(
+        error, "%s: `rffbench %s` would overwrite this file, %s; move it, or name another folder with -o", path,
+        files->command, state == FILE_EDITED ? "which was edited after it was written" : "which it did not write");
 }
 
 /* Whoever holds the lock removes the folder of drafts when done, so one who waited may have to make it again. */
@@ -279,7 +271,7 @@ static draft *find_draft(owned_files *files, const char *name)
         if (g_str_equal(((draft *)files->drafts->pdata[i])->name, name))
             return files->drafts->pdata[i];
     draft *file = g_new(draft, 1);
-    *file = (draft){.name = g_strdup(name), .path = g_build_filename(files->scratch, name, NULL)};
+    *file = (draft){g_strdup(name), g_build_filename(files->scratch, name, NULL), path_of(files, name)};
     /* A failure shows when the draft is written. */
     make_parent(file->path);
     g_ptr_array_add(files->drafts, file);
@@ -316,8 +308,7 @@ bool owned_files_append(owned_files *files, const char *name, const void *bytes,
         sha256_init(file->appended);
     }
     sha256_update(file->appended, length, bytes);
-    g_autofree char *destination = path_of(files, name);
-    return append_to(file->path, bytes, length, destination, error);
+    return append_to(file->path, bytes, length, file->destination, error);
 }
 
 static bool sync_if_durable(const owned_files *files, const char *path)
@@ -372,37 +363,36 @@ static char *spare_path(const char *path, const char *word)
     }
 }
 
-static bool move_to_earlier(owned_files *files, const char *name, GError **error)
+static bool move_to_earlier(owned_files *files, const draft *file, GPtrArray *notices, GError **error)
 {
-    g_autofree char *path = path_of(files, name), *earlier = path_of(files, EARLIER_FOLDER);
-    g_autofree char *usual = g_build_filename(earlier, name, NULL);
+    g_autofree char *earlier = path_of(files, EARLIER_FOLDER), *usual = g_build_filename(earlier, file->name, NULL);
     g_autofree char *kept = exists(usual) ? spare_path(usual, "copy") : g_strdup(usual);
     if (!files->told_of_earlier)
-        g_ptr_array_add(files->notices,
+        g_ptr_array_add(notices,
                         g_strdup_printf("Earlier files with no recorded checksum are now in %s. You may delete those "
                                         "that you did not edit.",
                                         earlier));
     files->told_of_earlier = true;
-    return move_file(path, kept, error);
+    return move_file(file->destination, kept, error);
 }
 
-static bool move_aside(owned_files *files, const draft *file, GError **error)
+static bool move_aside(const draft *file, GPtrArray *notices, GError **error)
 {
-    g_autofree char *path = path_of(files, file->name), *kept = spare_path(path, "edited");
-    g_ptr_array_add(files->notices,
-                    g_strdup_printf("%s %s, so it is kept as %s.", path,
+    g_autofree char *kept = spare_path(file->destination, "edited");
+    g_ptr_array_add(notices,
+                    g_strdup_printf("%s %s, so it is kept as %s.", file->destination,
                                     file->replaces == FILE_EDITED ? "was edited" : "was not rffbench's", kept));
-    return move_file(path, kept, error);
+    return move_file(file->destination, kept, error);
 }
 
 /* Decides what becomes of the file in the draft's place, and records the versions that a crash could leave there. */
 static bool prepare(owned_files *files, draft *file, GError **error)
 {
-    g_autofree char *path = path_of(files, file->name), *found = checksum_of(path);
+    g_autofree char *found = checksum_of(file->destination);
     if (exists(file->path)) {
         file->checksum = file->appended ? digest_finish(file->appended) : checksum_of(file->path);
         if (!file->checksum || !sync_if_durable(files, file->path))
-            return file_write_error(path, error);
+            return file_write_error(file->destination, error);
     }
     file->replaces = found && g_strcmp0(found, file->checksum) == 0 ? FILE_OWNED : state_of(files, file->name, found);
     const char *old = file->replaces == FILE_OWNED ? found : "";
@@ -411,20 +401,20 @@ static bool prepare(owned_files *files, draft *file, GError **error)
     return true;
 }
 
-static bool place(owned_files *files, const draft *file, GError **error)
+static bool place(owned_files *files, const draft *file, GPtrArray *notices, GError **error)
 {
-    if (file->replaces == FILE_INHERITED && !move_to_earlier(files, file->name, error))
+    if (file->replaces == FILE_INHERITED && !move_to_earlier(files, file, notices, error))
         return false;
-    if ((file->replaces == FILE_EDITED || file->replaces == FILE_FOREIGN) && !move_aside(files, file, error))
+    if ((file->replaces == FILE_EDITED || file->replaces == FILE_FOREIGN) && !move_aside(file, notices, error))
         return false;
-    g_autofree char *path = path_of(files, file->name);
     set_recorded(files, file->name, file->checksum);
     if (file->checksum)
-        return move_file(file->path, path, error);
-    return file->replaces != FILE_OWNED || g_unlink(path) == 0 || file_write_error(path, error);
+        return move_file(file->path, file->destination, error);
+    return file->replaces != FILE_OWNED || g_unlink(file->destination) == 0 ||
+           file_write_error(file->destination, error);
 }
 
-bool owned_files_commit(owned_files *files, GError **error)
+bool owned_files_commit(owned_files *files, GPtrArray *notices, GError **error)
 {
     for (guint i = 0; i < files->drafts->len; i++)
         if (!prepare(files, files->drafts->pdata[i], error))
@@ -432,15 +422,8 @@ bool owned_files_commit(owned_files *files, GError **error)
     if (!write_record(files, error))
         return false;
     for (guint i = 0; i < files->drafts->len; i++)
-        if (!place(files, files->drafts->pdata[i], error))
+        if (!place(files, files->drafts->pdata[i], notices, error))
             return false;
     g_ptr_array_set_size(files->drafts, 0);
     return write_record(files, error);
-}
-
-GPtrArray *owned_files_take_notices(owned_files *files)
-{
-    GPtrArray *notices = files->notices;
-    files->notices = g_ptr_array_new_with_free_func(g_free);
-    return notices;
 }

@@ -9,9 +9,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define OWNED_FILES_ERROR (owned_files_error_quark())
-GQuark owned_files_error_quark(void);
-
 typedef struct owned_files owned_files;
 
 typedef enum {
@@ -43,10 +40,9 @@ void owned_files_draft_all(owned_files *files);
 /* Adds to the end of a draft, which this makes even for no bytes. */
 bool owned_files_append(owned_files *files, const char *name, const void *bytes, size_t length, GError **error);
 /* Puts the drafts in place, in the order in which they were begun. A file in the way that owned_files_check would
- * refuse becomes NAME.edited-1.EXT, unless it equals its draft. More drafts may follow. */
-bool owned_files_commit(owned_files *files, GError **error);
-/* Sentences that tell the user what was moved aside since the last call. The caller frees the array. */
-GPtrArray *owned_files_take_notices(owned_files *files);
+ * refuse becomes NAME.edited-1.EXT, unless it equals its draft. More drafts may follow. `notices` gains sentences
+ * that tell the user what was moved aside, even on failure. */
+bool owned_files_commit(owned_files *files, GPtrArray *notices, GError **error);
 
 /* Sets an error from errno that says what to do, and returns false. */
 bool file_write_error(const char *path, GError **error);

@@ -191,7 +191,7 @@ void parallel_team(size_t threads, size_t workers, void (*work)(void *context), 
 piece_range piece_of(size_t total, size_t most, size_t piece)
 {
     size_t count = piece_count(total, most), size = (total + count - 1) / count;
-    /* Multiples of the BLAS kernels' register tiles leave one ragged edge instead of one a piece. */
+    /* Multiples of the BLAS kernels' register tiles leave one ragged edge instead of one per piece. */
     size = MIN(most, (size + 15) / 16 * 16);
     size_t first = MIN(piece * size, total);
     return (piece_range){first, MIN(size, total - first)};

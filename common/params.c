@@ -13,13 +13,9 @@ static const char *intern_part(const char *start, size_t length)
 
 void params_append(GString *params, const char *key, const char *value)
 {
-    g_string_append_printf(params, "%s%s=", params->len ? ";" : "", key);
-    for (; *value; value++) {
-        if (*value == ';')
-            g_string_append(params, "%3B");
-        else
-            g_string_append_c(params, *value);
-    }
+    g_autoptr(GString) escaped = g_string_new(value);
+    g_string_replace(escaped, ";", "%3B", 0);
+    g_string_append_printf(params, "%s%s=%s", params->len ? ";" : "", key, escaped->str);
 }
 
 const char *params_split(const char *item, const char **value)

@@ -76,12 +76,6 @@ bool command_parse(const command *self, const GOptionEntry *entries, variant_opt
     return true;
 }
 
-int command_refuse(const GError *error)
-{
-    fprintf(stderr, "%s\n", error->message);
-    return STATUS_BAD_INPUT;
-}
-
 GOptionEntry command_reuse_option(gboolean *chosen)
 {
     const char *help = "Keep the work of other builds, although its numbers may differ from this one's";
@@ -125,6 +119,14 @@ void command_print_notices(const GPtrArray *notices)
 {
     for (guint i = 0; i < notices->len; i++)
         fprintf(stderr, "note: %s\n", (const char *)notices->pdata[i]);
+}
+
+bool command_commit(owned_files *files, GError **error)
+{
+    g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+    bool committed = owned_files_commit(files, notices, error);
+    command_print_notices(notices);
+    return committed;
 }
 
 size_t command_threads(int requested)

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-extern const command compare_command;
-
 static void print_means(const comparison *result, const char *before, const char *after)
 {
     static const char *const verdicts[] = {[VERDICT_SAME] = "same",
@@ -79,7 +77,7 @@ static bool check_options(int folders, char **variants, double tolerance, GError
     return true;
 }
 
-static int compare(int argc, char **argv)
+int compare_main(const command *self, int argc, char **argv, GError **error)
 {
     double tolerance = 0.05;
     gboolean exact = false;
@@ -91,21 +89,20 @@ static int compare(int argc, char **argv)
         {"variants", 0, 0, G_OPTION_ARG_STRING, &pair, "Within one run, ask whether B is worse than A", "A,B"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GError) error = NULL;
-    if (!command_parse(&compare_command, entries, NULL, 1, 2, &argc, &argv, &error))
-        return command_refuse(error);
+    if (!command_parse(self, entries, NULL, 1, 2, &argc, &argv, error))
+        return STATUS_BAD_INPUT;
     g_auto(GStrv) variants = pair ? g_strsplit(pair, ",", 0) : NULL;
-    if (!check_options(argc - 1, variants, tolerance, &error))
-        return command_refuse(error);
+    if (!check_options(argc - 1, variants, tolerance, error))
+        return STATUS_BAD_INPUT;
 
-    g_autoptr(run_results) before = results_load(argv[1], &error);
-    g_autoptr(run_results) after = before && !variants ? results_load(argv[2], &error) : NULL;
-    if (error)
-        return command_refuse(error);
+    g_autoptr(run_results) before = results_load(argv[1], error);
+    g_autoptr(run_results) after = before && !variants ? results_load(argv[2], error) : NULL;
+    if (!before || (!variants && !after))
+        return STATUS_BAD_INPUT;
     g_autoptr(comparison) result =
-        variants ? comparison_of_variants(before, variants[0], variants[1], &error) : comparison_of_runs(before, after);
+        variants ? comparison_of_variants(before, variants[0], variants[1], error) : comparison_of_runs(before, after);
     if (!result)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
     if (after && !(before->manifest && after->manifest))
         fprintf(stderr, "%s has no run.json, so only the sizes of the data can be compared, not its hashes\n",
                 argv[before->manifest ? 2 : 1]);
@@ -117,6 +114,3 @@ static int compare(int argc, char **argv)
     print_means(result, variants ? variants[0] : "old", variants ? variants[1] : "new");
     return conclude(result, tolerance, exact);
 }
-
-const command compare_command = {"compare", "OLD_DIR NEW_DIR | DIR --variants A,B",
-                                 "Says whether any error got worse, beyond sampling noise", compare};

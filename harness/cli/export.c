@@ -1,14 +1,11 @@
 #include "cli/row_command.h"
 #include "common/error.h"
-#include "common/owned_files.h"
 #include "datasets/datasets.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-extern const command export_command;
 
 /* Features are written this many values at a time, so that no n x D array is held. */
 enum { BLOCK_VALUES = 1 << 21 };
@@ -62,11 +59,11 @@ static bool write_targets(const sweep_row *row, owned_files *files, GError **err
            write_vector(files, "is", "validation", is_validation, rows, error);
 }
 
-static bool write_cell(const sweep_row *row, owned_files *files, GError **error)
+static bool write_description(const sweep_row *row, owned_files *files, GError **error)
 {
-    json_t *cell = sweep_row_json(row);
-    g_autofree char *text = json_dumps(cell, JSON_INDENT(2)), *lines = g_strconcat(text, "\n", NULL);
-    json_decref(cell);
+    json_t *description = sweep_row_json(row);
+    g_autofree char *text = json_dumps(description, JSON_INDENT(2)), *lines = g_strconcat(text, "\n", NULL);
+    json_decref(description);
     return owned_files_append(files, ROW_NAME, lines, strlen(lines), error);
 }
 
@@ -114,21 +111,16 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
     owned_files_draft(files, ROW_NAME);
     bool written = write_targets(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
                    write_rows(row, files, "test", row->split->x_test, error) &&
-                   write_rows(row, files, "eval", row->split->x_eval, error) && owned_files_commit(files, error) &&
-                   write_cell(row, files, error) && owned_files_commit(files, error);
-    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
-    command_print_notices(notices);
+                   write_rows(row, files, "eval", row->split->x_eval, error) && command_commit(files, error) &&
+                   write_description(row, files, error) && command_commit(files, error);
     if (!written)
         return STATUS_BAD_INPUT;
     printf("Wrote the row's arrays and row.json to %s\n", folder);
     return STATUS_OK;
 }
 
-static int run_export(int argc, char **argv)
+int export_main(const command *self, int argc, char **argv, GError **error)
 {
-    const row_command how = {&export_command, "DIR", "Folder for the arrays", NO_METRICS, check_folder, write_arrays};
-    return row_command_run(&how, argc, argv);
+    const row_command how = {"DIR", "Folder for the arrays", NO_METRICS, check_folder, write_arrays};
+    return row_command_run(self, &how, argc, argv, error);
 }
-
-const command export_command = {"export", "CONFIG --row R -o DIR",
-                                "Write the arrays behind one row of results.csv, as .npy", run_export};

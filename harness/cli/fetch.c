@@ -1,12 +1,9 @@
 #include "cli/command.h"
 #include "common/error.h"
-#include "common/owned_files.h"
 #include "datasets/datasets.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-extern const command fetch_command;
 
 static void show_progress(size_t received, size_t total)
 {
@@ -41,13 +38,10 @@ static bool fill_cache(const catalogue_entry *entry, const char *mirror, const c
             owned_files_draft(files, *name);
     }
     bool shows_progress = isatty(STDERR_FILENO);
-    bool is_filled = cache_draft(entry, mirror, drafts, shows_progress ? show_progress : NULL, error) &&
-                     owned_files_commit(files, error);
+    bool is_drafted = cache_draft(entry, mirror, drafts, shows_progress ? show_progress : NULL, error);
     if (shows_progress)
         fputs("\r\033[K", stderr);
-    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
-    command_print_notices(notices);
-    return is_filled;
+    return is_drafted && command_commit(files, error);
 }
 
 static bool fetch(const catalogue_entry *entry, const char *mirror)
@@ -71,7 +65,7 @@ static bool fetch(const catalogue_entry *entry, const char *mirror)
     return is_fetched;
 }
 
-static int run(int argc, char **argv)
+int fetch_main(const command *self, int argc, char **argv, GError **error)
 {
     g_autofree char *given_mirror = NULL;
     gboolean is_dry = false;
@@ -81,12 +75,11 @@ static int run(int argc, char **argv)
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry, "Only print each file's name and original address"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GError) error = NULL;
-    if (!command_parse(&fetch_command, entries, NULL, 1, G_MAXINT, &argc, &argv, &error))
-        return command_refuse(error);
+    if (!command_parse(self, entries, NULL, 1, G_MAXINT, &argc, &argv, error))
+        return STATUS_BAD_INPUT;
     for (int i = 1; i < argc; i++)
-        if (!catalogue_find(argv[i], &error))
-            return command_refuse(error);
+        if (!catalogue_find(argv[i], error))
+            return STATUS_BAD_INPUT;
 
     const char *mirror = given_mirror ? given_mirror : g_getenv(MIRROR_VARIABLE);
     int status = STATUS_OK;
@@ -99,5 +92,3 @@ static int run(int argc, char **argv)
     }
     return status;
 }
-
-const command fetch_command = {"fetch", "NAME...", "Download data sets of the catalogue to your cache", run};

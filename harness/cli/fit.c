@@ -1,7 +1,6 @@
 #include "cli/row_command.h"
 #include "common/buffer.h"
 #include "common/error.h"
-#include "common/owned_files.h"
 #include "learners/learner.h"
 #include "measure/metric.h"
 #include "model/model.h"
@@ -9,8 +8,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
-
-extern const command fit_command;
 
 /* A model ends with its own checksum, so its folder needs no record. Each name has its own drafts, since fits to one
  * folder may run at the same time. */
@@ -27,11 +24,8 @@ static bool replace_model(const char *path, const char *bytes, size_t length, GE
 {
     g_autofree char *name = g_path_get_basename(path);
     g_autoptr(owned_files) files = open_model_file(path, name);
-    bool written = owned_files_begin(files, error) && owned_files_append(files, name, bytes, length, error) &&
-                   owned_files_commit(files, error);
-    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
-    command_print_notices(notices);
-    return written;
+    return owned_files_begin(files, error) && owned_files_append(files, name, bytes, length, error) &&
+           command_commit(files, error);
 }
 
 static bool check_fit(const sweep_row *row, const char *path, GError **error)
@@ -54,11 +48,10 @@ static bool check_fit(const sweep_row *row, const char *path, GError **error)
 static void print_outcome(const sweep_row *row, const saved_model *model, double lambda, const char *path)
 {
     rfb_view x = row->split->x_test;
-    rfb_matrix scores = buffer_matrix(x.rows, model->linear.weights.rows, RFB_FLOAT64);
+    g_auto(owned_matrix) scores = buffer_matrix(x.rows, model->linear.weights.rows, RFB_FLOAT64);
     linear_model_predict(model->map, &model->linear, x, scores);
     printf("Wrote %s: lambda %g, test %s %.6g\n", path, lambda, model->class_count ? "error rate" : "RMSE",
            test_error_of_scores(row->stage, rfb_as_view(scores)));
-    buffer_free(scores.data);
 }
 
 /* Only a model that loads again is written, and the error that is printed is the loaded model's. */
@@ -100,11 +93,9 @@ static int write_model(const sweep_row *row, const variant_registry *registry, c
     return status;
 }
 
-static int run_fit(int argc, char **argv)
+int fit_main(const command *self, int argc, char **argv, GError **error)
 {
     const metric_info *const metrics[] = {metric_named("ridge_test_error"), NULL};
-    const row_command how = {&fit_command, "MODEL", "The model's file", metrics, check_fit, write_model};
-    return row_command_run(&how, argc, argv);
+    const row_command how = {"MODEL", "The model's file", metrics, check_fit, write_model};
+    return row_command_run(self, &how, argc, argv, error);
 }
-
-const command fit_command = {"fit", "CONFIG --row R -o MODEL", "Keep one row's ridge model in a file", run_fit};

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-extern const command list_command;
-
 enum { NAME_WIDTH = 18 };
 
 static void print_entry(const char *name, const char *summary)
@@ -130,12 +128,11 @@ static const struct {
 } topics[] = {
     {"variants", list_variants}, {"kernels", list_kernels}, {"metrics", list_metrics}, {"datasets", list_datasets}};
 
-static int run_list(int argc, char **argv)
+int list_main(const command *self, int argc, char **argv, GError **error)
 {
     g_auto(variant_options) variants = {0};
-    g_autoptr(GError) error = NULL;
-    if (!command_parse(&list_command, NULL, &variants, 0, 1, &argc, &argv, &error))
-        return command_refuse(error);
+    if (!command_parse(self, NULL, &variants, 0, 1, &argc, &argv, error))
+        return STATUS_BAD_INPUT;
 
     const char *names[G_N_ELEMENTS(topics) + 1] = {NULL};
     size_t printed = 0;
@@ -150,13 +147,6 @@ static int run_list(int argc, char **argv)
     if (printed)
         return STATUS_OK;
     g_autofree char *suggestion = suggest_name(argv[1], names);
-    input_error(&error, "cannot list \"%s\"%s", argv[1], suggestion);
-    return command_refuse(error);
+    input_error(error, "cannot list \"%s\"%s", argv[1], suggestion);
+    return STATUS_BAD_INPUT;
 }
-
-const command list_command = {
-    "list",
-    "[variants|kernels|metrics|datasets]",
-    "Show what exists, with parameters, defaults and citations",
-    run_list,
-};

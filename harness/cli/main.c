@@ -1,8 +1,11 @@
 #include "cli/command.h"
 #include "common/address_space.h"
-#include "common/parallel.h"
 #include "common/error.h"
 #include "common/launch.h"
+#include "common/parallel.h"
+#include "plugins/proxy.h"
+#include "plugins/remote_pass.h"
+#include "verify/verify.h"
 
 #include <cblas.h>
 #include <locale.h>
@@ -13,12 +16,32 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const command run_command, report_command, export_command, verify_command, compare_command, fit_command,
-    predict_command, submit_command, fetch_command, list_command, worker_command;
+static int worker_main(G_GNUC_UNUSED const command *self, G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv,
+                       GError **error)
+{
+    static const worker_job *const jobs[] = {&proxy_job, &pass_job, &command_job, &verify_job, NULL};
+    if (address_space_reserve_first(error)) {
+        worker_serve(jobs);
+        input_error(error, "`rffbench worker` is for the program's own use; see `rffbench --help`");
+    }
+    return STATUS_BAD_INPUT;
+}
 
-static const command *const commands[] = {
-    &run_command,     &report_command, &export_command, &verify_command, &compare_command, &fit_command,
-    &predict_command, &submit_command, &fetch_command,  &list_command,   &worker_command,
+static const command commands[] = {
+    {"run", "[CONFIG]", "Run a sweep, or the quick start; run it again to resume", run_main},
+    {"report", "DIR", "Make statistics, figures, tables and a page from a run's results", report_main},
+    {"export", "CONFIG --row R -o DIR", "Write the arrays behind one row of results.csv, as .npy", export_main},
+    {"verify", "VARIANT [KEY=VALUE...]", "Checks one variant against the contract and against theory", verify_main},
+    {"compare", "OLD_DIR NEW_DIR | DIR --variants A,B", "Says whether any error got worse, beyond sampling noise",
+     compare_main},
+    {"fit", "CONFIG --row R -o MODEL", "Keep one row's ridge model in a file", fit_main},
+    {"predict", "MODEL [DATA]", "Print a model's predictions for a file or standard input, as CSV", predict_main},
+    {"submit", "CONFIG --shards N [-- SBATCH_OPTIONS]",
+     "Run a sweep as a Slurm job array; submit again for what is missing", submit_main},
+    {"fetch", "NAME...", "Download data sets of the catalogue to your cache", fetch_main},
+    {"list", "[variants|kernels|metrics|datasets]", "Show what exists, with parameters, defaults and citations",
+     list_main},
+    {"worker", "", NULL, worker_main},
 };
 
 /* OpenBLAS starts a thread for each core as it loads, and each waits for ever for address space that it cannot get. */
@@ -73,12 +96,12 @@ static void print_usage(FILE *out)
     fputs("Usage: rffbench COMMAND [ARGUMENTS]\n\nBenchmarks kernel approximations. Start with `rffbench run`.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i]->summary)
-            fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i].summary)
+            fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`rffbench COMMAND --help` lists a command's options, and `rffbench --version` gives the version.\n", out);
 }
 
-static int dispatch(int argc, char **argv)
+static int dispatch(int argc, char **argv, GError **error)
 {
     if (argc < 2) {
         print_usage(stderr);
@@ -98,13 +121,13 @@ static int dispatch(int argc, char **argv)
     }
     const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
     for (size_t i = 0, listed = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_str_equal(argv[1], commands[i]->name))
-            return commands[i]->run(argc - 1, argv + 1);
-        if (commands[i]->summary)
-            names[listed++] = commands[i]->name;
+        if (g_str_equal(argv[1], commands[i].name))
+            return commands[i].run(&commands[i], argc - 1, argv + 1, error);
+        if (commands[i].summary)
+            names[listed++] = commands[i].name;
     }
     g_autofree char *suggestion = suggest_name(argv[1], names);
-    fprintf(stderr, "unknown command \"%s\"%s\n", argv[1], suggestion);
+    input_error(error, "unknown command \"%s\"%s", argv[1], suggestion);
     return STATUS_BAD_INPUT;
 }
 
@@ -116,7 +139,10 @@ int main(int argc, char **argv)
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 
-    int status = dispatch(argc, argv);
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc, argv, &error);
+    if (error)
+        fprintf(stderr, "%s\n", error->message);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("cannot write to standard output\n", stderr);
         return STATUS_BAD_INPUT;

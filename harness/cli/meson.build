@@ -13,5 +13,4 @@ cli_sources = files(
   'submit.c',
   'verify.c',
   'watcher.c',
-  'worker.c',
 )

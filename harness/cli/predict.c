@@ -1,16 +1,14 @@
 #include "cli/command.h"
 #include "common/csv.h"
 #include "common/error.h"
+#include "common/number.h"
 #include "common/parallel.h"
-#include "config/value.h"
 #include "datasets/datasets.h"
 #include "model/model.h"
 #include "sweep/budget.h"
 
 #include <rffbench/linalg.h>
 #include <stdio.h>
-
-extern const command predict_command;
 
 /* A block is large enough to share among threads, and bounded in bytes for wide rows. */
 enum { MOST_BLOCK_ROWS = 8192, MOST_BLOCK_VALUES = 1 << 21 };
@@ -22,7 +20,7 @@ typedef struct {
     gboolean with_scores;
     char **labels; /* each class as a field of the output */
     size_t rows_done;
-    GError *error;
+    GError **error;
 } prediction;
 
 /* A label such as -1 stays a number; any other that a spreadsheet would run as a formula is made text. */
@@ -58,7 +56,7 @@ static bool append_rows(prediction *job, rfb_view scores, GString *out)
     bool all_finite = rfb_all_finite(scores);
     for (size_t i = 0; i < scores.rows; i++, job->rows_done++) {
         if (!all_finite && !rfb_all_finite(rfb_view_block(scores, i, 0, 1, scores.cols)))
-            return input_error(&job->error,
+            return input_error(job->error,
                                "%s: data row %zu lies so far from the training rows that its prediction overflows",
                                job->path, job->rows_done + 1);
         const double *row = rfb_view_row(scores, i);
@@ -85,7 +83,7 @@ static void predict_stream(void *context)
     g_autoptr(GString) out = g_string_new(NULL);
     append_header(job, out);
     do {
-        if (!row_stream_read(job->stream, rfb_matrix_of(inputs, most, model->dim, RFB_FLOAT64), &rows, &job->error))
+        if (!row_stream_read(job->stream, rfb_matrix_of(inputs, most, model->dim, RFB_FLOAT64), &rows, job->error))
             return;
         rfb_matrix x = rfb_matrix_of(inputs, rows, model->dim, RFB_FLOAT64);
         rfb_matrix scores = rfb_matrix_of(results, rows, outputs, RFB_FLOAT64);
@@ -123,9 +121,9 @@ static size_t fitting_threads(const saved_model *model, size_t threads, size_t m
     return budget_reserve(&load, data, threads, memory_limit).threads;
 }
 
-static int run_predict(int argc, char **argv)
+int predict_main(const command *self, int argc, char **argv, GError **error)
 {
-    prediction job = {0};
+    prediction job = {.error = error};
     int threads = 0;
     g_autofree char *format = NULL, *separator = NULL, *decimal = NULL, *header = NULL, *array = NULL, *memory = NULL;
     const GOptionEntry entries[] = {
@@ -140,23 +138,19 @@ static int run_predict(int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
     g_auto(variant_options) variants = {0};
-    g_autoptr(GError) error = NULL;
     size_t memory_limit;
-    if (!command_parse(&predict_command, entries, &variants, 1, 2, &argc, &argv, &error) ||
-        !command_memory(memory, &memory_limit, &error))
-        return command_refuse(error);
-    if (threads < 0) {
-        input_error(&error, "-j takes a number of threads, not %d", threads);
-        return command_refuse(error);
-    }
+    if (!command_parse(self, entries, &variants, 1, 2, &argc, &argv, error) ||
+        !command_memory(memory, &memory_limit, error) ||
+        (threads < 0 && !input_error(error, "-j takes a number of threads, not %d", threads)))
+        return STATUS_BAD_INPUT;
     job.path = argc > 2 ? argv[2] : "-";
-    g_autoptr(saved_model) model = model_load(argv[1], variants.registry, memory_limit, &error);
+    g_autoptr(saved_model) model = model_load(argv[1], variants.registry, memory_limit, error);
     char *reading[READING_KEY_COUNT] = {format, separator, decimal, header, array};
-    g_autoptr(row_stream) stream = model ? open_rows(model, job.path, reading, &error) : NULL;
+    g_autoptr(row_stream) stream = model ? open_rows(model, job.path, reading, error) : NULL;
     if (stream && stream->dim != model->dim)
-        input_error(&error, "%s: the model is damaged (its columns do not fit its map); fit it again", argv[1]);
-    if (!stream || error)
-        return command_refuse(error);
+        input_error(error, "%s: the model is damaged (its columns do not fit its map); fit it again", argv[1]);
+    if (!stream || *error)
+        return STATUS_BAD_INPUT;
 
     job.labels = format_labels(model);
     job.model = model;
@@ -168,9 +162,5 @@ static int run_predict(int argc, char **argv)
                 "%s:%zu: note: a label that the model never saw counts as none of its column's labels (%zu row%s in "
                 "all)\n",
                 job.path, stream->first_unknown_line, stream->unknown_rows, stream->unknown_rows == 1 ? "" : "s");
-    error = job.error;
-    return error ? command_refuse(error) : STATUS_OK;
+    return *error ? STATUS_BAD_INPUT : STATUS_OK;
 }
-
-const command predict_command = {"predict", "MODEL [DATA]",
-                                 "Print a model's predictions for a file or standard input, as CSV", run_predict};

@@ -1,30 +1,28 @@
 #include "report/report.h"
 #include "cli/command.h"
 #include "common/error.h"
+#include "common/number.h"
+#include "common/params.h"
 #include "config/config.h"
-#include "config/value.h"
 #include "report/findings.h"
 #include "report/text.h"
 
 #include <math.h>
 #include <stdio.h>
 
-extern const command report_command;
-
 enum { MOST_PROCESSES = 8, MOST_PRINTED_FINDINGS = 12 };
 
 static bool read_target(const char *text, double *targets, GError **error)
 {
-    const char *sign = strchr(text, '=');
+    const char *value = text, *key = params_split(text, &value), *name = key ? key : "kernel_mse";
     g_autofree const char **names = g_new0(const char *, column_count() + 1);
-    g_autofree char *name = sign ? g_strndup(text, (gsize)(sign - text)) : g_strdup("kernel_mse");
     for (size_t column = 0, count = 0; column < column_count(); column++) {
         if (column_at(column)->role != ROLE_SCORE)
             continue;
         names[count++] = column_at(column)->name;
         if (!g_str_equal(name, column_at(column)->name))
             continue;
-        bool is_number = text_to_real(sign ? sign + 1 : text, &targets[column]);
+        bool is_number = text_to_real(value, &targets[column]);
         if (column_is_signed(column))
             return is_number || input_error(error, "--target %s: the target must be a number", text);
         return (is_number && targets[column] > 0) ||
@@ -75,7 +73,7 @@ static void print_report(const run_report *report)
     printf("%sReport: %s, with summary.csv, figures/ and tables/ beside it\n", panel ? "\n" : "", page);
 }
 
-static int run(int argc, char **argv)
+int report_main(const command *self, int argc, char **argv, GError **error)
 {
     g_autofree char *baseline = NULL, *select = NULL;
     g_auto(GStrv) targets = NULL;
@@ -89,30 +87,26 @@ static int run(int argc, char **argv)
         {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "Make at most this many figures, and as many tables (60)", "N"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GError) error = NULL;
     report_options options = {.processes = MIN(command_threads(0), MOST_PROCESSES)};
-    bool ready = command_parse(&report_command, entries, NULL, 1, 1, &argc, &argv, &error) &&
-                 (limit >= 0 || input_error(&error, "--limit takes a count, such as 100")) &&
-                 read_config(argv[1], &baseline, &select, &error);
+    bool ready = command_parse(self, entries, NULL, 1, 1, &argc, &argv, error) &&
+                 (limit >= 0 || input_error(error, "--limit takes a count, such as 100")) &&
+                 read_config(argv[1], &baseline, &select, error);
     g_autofree double *target_errors = g_new(double, column_count());
     for (column_id column = 0; column < column_count(); column++)
         target_errors[column] = NAN;
     options.study.targets = target_errors;
     for (size_t i = 0; ready && targets && targets[i]; i++)
-        ready = read_target(targets[i], target_errors, &error);
+        ready = read_target(targets[i], target_errors, error);
     if (!ready)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
 
     g_auto(GStrv) selected = select && *select ? g_strsplit(select, ",", -1) : NULL;
     options.study.baseline = baseline;
     options.study.selected = (const char *const *)selected;
     options.limit = (size_t)limit;
-    g_autoptr(run_report) report = report_write(argv[1], &options, &error);
+    g_autoptr(run_report) report = report_write(argv[1], &options, error);
     if (!report)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
     print_report(report);
     return report->drawing_failed ? STATUS_FAILED : STATUS_OK;
 }
-
-const command report_command = {"report", "DIR", "Make statistics, figures, tables and a page from a run's results",
-                                run};

@@ -6,7 +6,6 @@
 #include "model/row.h"
 
 typedef struct {
-    const command *self;
     const char *output_name, *output_help; /* for -o */
     metric_list metrics;                   /* what `write` computes, for the memory estimate */
     /* Refuses, before the map is fitted, what `write` could not do. */
@@ -15,6 +14,6 @@ typedef struct {
     int (*write)(const sweep_row *row, const variant_registry *registry, const char *output, GError **error);
 } row_command;
 
-int row_command_run(const row_command *how, int argc, char **argv);
+int row_command_run(const command *self, const row_command *how, int argc, char **argv, GError **error);
 
 #endif

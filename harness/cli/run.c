@@ -28,21 +28,15 @@ static char *dataset_label(const sweep_config *config, const dataset_choice *dat
 typedef struct {
     size_t entrant, width;
     size_t ok, failed;
-    double *sums; /* these two by column_id */
-    size_t *counts;
+    double means[]; /* by column_id; NaN where no row has a value */
 } mean_line;
 
-static void mean_line_clear(void *pointer)
-{
-    mean_line *line = pointer;
-    g_free(line->sums);
-    g_free(line->counts);
-}
-
-static mean_line average(const sweep *run, const planned_stage *first_split, size_t entrant, size_t width)
+static mean_line *average(const sweep *run, const planned_stage *first_split, size_t entrant, size_t width)
 {
     const sweep_config *config = run->plan->config;
-    mean_line line = {entrant, width, .sums = g_new0(double, column_count()), .counts = g_new0(size_t, column_count())};
+    mean_line *line = g_malloc0(sizeof *line + column_count() * sizeof *line->means);
+    *line = (mean_line){entrant, width};
+    g_autofree size_t *counts = g_new0(size_t, column_count());
     g_autofree double *values = g_new(double, column_count());
     for (size_t split = 0; split < first_split->dataset->choice->split_count; split++)
         for (size_t seed = 0; seed < config->seed_count; seed++) {
@@ -50,16 +44,18 @@ static mean_line average(const sweep *run, const planned_stage *first_split, siz
             size_t row = plan_row(run->plan, first_split + split * config->kernel_count, entrant, width, seed);
             if (!ledger_read(run->ledger, row, &record))
                 continue;
-            line.ok += record.status == CELL_OK;
-            line.failed += record.status == CELL_FAILED;
+            line->ok += record.status == CELL_OK;
+            line->failed += record.status == CELL_FAILED;
             record_get_all(&record, values);
             for (size_t column = 0; column < column_count(); column++)
                 if (!isnan(values[column])) {
-                    line.sums[column] += values[column];
-                    line.counts[column]++;
+                    line->means[column] += values[column];
+                    counts[column]++;
                 }
             cell_record_clear(&record);
         }
+    for (size_t column = 0; column < column_count(); column++)
+        line->means[column] = counts[column] ? line->means[column] / (double)counts[column] : NAN;
     return line;
 }
 
@@ -73,13 +69,13 @@ static size_t widest(const stage_entrant *entrant, const width_grid *grid)
     return best;
 }
 
-static size_t choose_columns(const GArray *lines, column_id *columns)
+static size_t choose_columns(const GPtrArray *lines, column_id *columns)
 {
     size_t count = 0;
     for (column_id column = 0; column < column_count() && count < MOST_VALUE_COLUMNS; column++) {
         bool present = false;
         for (size_t i = 0; i < lines->len; i++)
-            present |= g_array_index(lines, mean_line, i).counts[column] > 0;
+            present |= !isnan(((const mean_line *)lines->pdata[i])->means[column]);
         if (present && (column_at(column)->role == ROLE_SCORE || column_at(column)->role == ROLE_COST))
             columns[count++] = column;
     }
@@ -110,42 +106,36 @@ static char *entrant_label(const sweep_config *config, const stage_entrant *entr
     return g_strconcat(variant, config->precision_count > 1 ? " " : NULL, rfb_precision_name(entrant->precision), NULL);
 }
 
-static double line_mean(const mean_line *line, column_id column)
-{
-    return line->counts[column] ? line->sums[column] / (double)line->counts[column] : NAN;
-}
-
 static bool is_at_floor(const planned_stage *stage, const mean_line *line, column_id column)
 {
     bool in_float32 = stage->entrants[line->entrant].precision == RFB_FLOAT32;
-    return fabs(line_mean(line, column)) <=
-           rounding_floor(column, in_float32, line_mean(line, column_named("kernel_rms")));
+    return fabs(line->means[column]) <= rounding_floor(column, in_float32, line->means[column_named("kernel_rms")]);
 }
 
 static char *format_mean(const planned_stage *stage, const mean_line *line, column_id column)
 {
-    if (line->counts[column] == 0)
+    if (isnan(line->means[column]))
         return g_strdup("-");
     if (is_at_floor(stage, line, column))
         return g_strdup("~0");
-    double mean = line_mean(line, column);
+    double mean = line->means[column];
     if (fabs(mean) >= 999.5 && fabs(mean) < 1e9)
         return g_strdup_printf("%.0f", mean);
     return g_strdup_printf(column_at(column)->is_squared ? "%.2e" : "%#.4g", mean);
 }
 
-static void print_remarks(const planned_stage *stage, const GArray *lines, const column_id *columns, size_t count)
+static void print_remarks(const planned_stage *stage, const GPtrArray *lines, const column_id *columns, size_t count)
 {
     const char *trivial = NULL;
     bool at_floor = false, judged = false;
     for (size_t i = 0; i < lines->len; i++) {
-        const mean_line *line = &g_array_index(lines, mean_line, i);
+        const mean_line *line = lines->pdata[i];
         for (size_t j = 0; j < count; j++)
             at_floor |= is_at_floor(stage, line, columns[j]);
-        if (!judged && line->counts[column_named("kernel_off_diagonal")]) {
+        if (!judged && !isnan(line->means[column_named("kernel_off_diagonal")])) {
             judged = true;
-            trivial = trivial_kernel(line_mean(line, column_named("kernel_off_diagonal")),
-                                     line_mean(line, column_named("kernel_variation")));
+            trivial = trivial_kernel(line->means[column_named("kernel_off_diagonal")],
+                                     line->means[column_named("kernel_variation")]);
         }
     }
     if (at_floor)
@@ -154,7 +144,7 @@ static void print_remarks(const planned_stage *stage, const GArray *lines, const
         printf("  K is %s at this sigma, so kernel errors do not rank the variants.\n", trivial);
 }
 
-static void print_table(const sweep_config *config, const planned_stage *stage, const GArray *lines)
+static void print_table(const sweep_config *config, const planned_stage *stage, const GPtrArray *lines)
 {
     column_id columns[MOST_VALUE_COLUMNS];
     size_t count = choose_columns(lines, columns);
@@ -166,8 +156,8 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
     g_ptr_array_add(fields, g_strdup(""));
 
     for (size_t i = 0; i < lines->len; i++) {
-        const mean_line *line = &g_array_index(lines, mean_line, i);
-        bool repeats = i > 0 && line[-1].entrant == line->entrant;
+        const mean_line *line = lines->pdata[i];
+        bool repeats = i > 0 && ((const mean_line *)lines->pdata[i - 1])->entrant == line->entrant;
         g_ptr_array_add(fields, repeats ? g_strdup("") : entrant_label(config, &stage->entrants[line->entrant]));
         g_ptr_array_add(fields, g_strdup_printf("%zu", stage->dataset->widths.values[line->width]));
         for (size_t j = 0; j < count; j++)
@@ -194,13 +184,11 @@ static void print_mean_errors(const sweep *run)
     for (size_t table = 0; table < tables && (table == 0 || room >= plan->entrant_count); table++) {
         const planned_dataset *data = &plan->datasets[table / config->kernel_count];
         const planned_stage *stage = &plan->stages[data->first_stage + table % config->kernel_count];
-        g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(mean_line));
-        g_array_set_clear_func(lines, mean_line_clear);
+        g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
         for (size_t entrant = 0; entrant < MIN(plan->entrant_count, MOST_LINES); entrant++, shown++)
             for (size_t i = 0; i < (every_width ? data->widths.count : 1); i++) {
-                mean_line line =
-                    average(run, stage, entrant, every_width ? i : widest(&stage->entrants[entrant], &data->widths));
-                g_array_append_val(lines, line);
+                size_t width = every_width ? i : widest(&stage->entrants[entrant], &data->widths);
+                g_ptr_array_add(lines, average(run, stage, entrant, width));
             }
         print_table(config, stage, lines);
         room -= MIN(room, lines->len + 3);
@@ -347,8 +335,6 @@ static void print_outcome(const sweep *run, row_tally rows)
         printf("Results: %s\nFor figures and tables: rffbench report %s\n", results, folder);
 }
 
-extern const command run_command;
-
 /* Of the two seconds in which an interrupted run ends. */
 static const double SECONDS_FOR_PARTIAL_RESULTS = 1;
 
@@ -375,45 +361,44 @@ static void on_interrupt(void *context)
     command_print_notices(sweep_output_notices(run->output));
 }
 
-static int compute(run_state *run, const variant_options *variants)
+static int compute(run_state *run, const variant_options *variants, GError **error)
 {
     /* A file size limit should give an error, as a full disk does. */
     signal(SIGXFSZ, SIG_IGN);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(sweep_output) output = sweep_output_open(run->sweep, run->budget, RFFBENCH_COMMIT, &error);
-    if (!output || !run_notes_save(run->sweep->notes, &error))
-        return command_refuse(error);
+    g_autoptr(sweep_output) output = sweep_output_open(run->sweep, run->budget, RFFBENCH_COMMIT, error);
+    if (!output || !run_notes_save(run->sweep->notes, error))
+        return STATUS_BAD_INPUT;
     g_autoptr(variant_host) host = variant_host_new(variants->registry);
     run->output = output;
     run->host = host;
 
-    watcher *watching = watcher_start(progress_bar_begin(&run->progress, run->budget, &run->load), on_interrupt, run);
-    bool done = sweep_execute(run->sweep, run->budget, host, output, &run->progress, &error) &&
-                sweep_output_finish(output, &error);
-    watcher_stop(watching);
+    watcher_start(progress_bar_begin(&run->progress, run->budget, &run->load), on_interrupt, run);
+    bool done = sweep_execute(run->sweep, run->budget, host, output, &run->progress, error) &&
+                sweep_output_finish(output, error);
+    watcher_stop();
     command_print_notices(sweep_output_notices(output));
     if (!done)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
     row_tally rows = ledger_tally(run->sweep->ledger);
     print_outcome(run->sweep, rows);
     return rows.failed ? STATUS_FAILED : STATUS_OK;
 }
 
-static int run_sweep(const sweep *planned, plan_options options, const variant_options *variants, bool dry_run)
+static int run_sweep(const sweep *planned, plan_options options, const variant_options *variants, bool dry_run,
+                     GError **error)
 {
     run_state run = {planned, sweep_workload(planned)};
     run.budget =
         budget_reserve(&run.load, stage_cache_footprint(planned->plan->cache), options.threads, options.memory_limit);
     if (dry_run)
         print_forecast(planned, &run.load, run.budget, options.memory_limit);
-    g_autoptr(GError) error = NULL;
-    if (!budget_check(run.budget, &run.load, options.memory_limit, &error))
-        return command_refuse(error);
+    if (!budget_check(run.budget, &run.load, options.memory_limit, error))
+        return STATUS_BAD_INPUT;
     print_notices(planned, &run.load, run.budget);
-    return dry_run ? STATUS_OK : compute(&run, variants);
+    return dry_run ? STATUS_OK : compute(&run, variants, error);
 }
 
-static int run(int argc, char **argv)
+int run_main(const command *self, int argc, char **argv, GError **error)
 {
     g_autofree char *folder = NULL, *shard_text = NULL, *memory_text = NULL;
     int jobs = 0;
@@ -427,21 +412,18 @@ static int run(int argc, char **argv)
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &dry_run, "Print the rows, skips, memory and a rough time, and stop"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GError) error = NULL;
     g_auto(variant_options) variants = {0};
     shard_choice shard = {0};
     size_t memory = 0;
-    if (!command_parse(&run_command, entries, &variants, 0, 1, &argc, &argv, &error) ||
-        (jobs < 0 && !input_error(&error, "-j takes a number of threads, or 0 for every core")) ||
-        (shard_text && !shard_parse(shard_text, &shard, &error)) || !command_memory(memory_text, &memory, &error))
-        return command_refuse(error);
+    if (!command_parse(self, entries, &variants, 0, 1, &argc, &argv, error) ||
+        (jobs < 0 && !input_error(error, "-j takes a number of threads, or 0 for every core")) ||
+        (shard_text && !shard_parse(shard_text, &shard, error)) || !command_memory(memory_text, &memory, error))
+        return STATUS_BAD_INPUT;
 
-    g_autoptr(sweep_config) config = config_load(argc > 1 ? argv[1] : NULL, variants.registry, &error);
+    g_autoptr(sweep_config) config = config_load(argc > 1 ? argv[1] : NULL, variants.registry, error);
     if (!config)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
     plan_options options = {command_threads(jobs), memory, print_dataset_line, reuses_other_builds};
-    g_autoptr(sweep) planned = sweep_open(config, folder, shard, options, &error);
-    return planned ? run_sweep(planned, options, &variants, dry_run) : command_refuse(error);
+    g_autoptr(sweep) planned = sweep_open(config, folder, shard, options, error);
+    return planned ? run_sweep(planned, options, &variants, dry_run, error) : STATUS_BAD_INPUT;
 }
-
-const command run_command = {"run", "[CONFIG]", "Run a sweep, or the quick start; run it again to resume", run};

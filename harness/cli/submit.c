@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-extern const command submit_command;
-
 /* Cuts the arguments at "--", and returns those after it. */
 static GStrv take_sbatch_options(int *argc, char **argv)
 {
@@ -107,7 +105,7 @@ static bool submit_sweep(const sweep *planned, GStrv options, char *const *sbatc
     return saved && send_jobs(&jobs, sbatch_options, error);
 }
 
-static int submit(int argc, char **argv)
+int submit_main(const command *self, int argc, char **argv, GError **error)
 {
     g_autofree char *folder = NULL, *memory = NULL;
     int shards = 0;
@@ -121,23 +119,19 @@ static int submit(int argc, char **argv)
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) sbatch_options = take_sbatch_options(&argc, argv);
-    g_autoptr(GError) error = NULL;
     g_auto(variant_options) variants = {0};
     size_t memory_limit;
-    if (!command_parse(&submit_command, entries, &variants, 1, 1, &argc, &argv, &error) ||
-        !command_memory(memory, &memory_limit, &error) || !check_request(shards, sbatch_options, dry_run, &error))
-        return command_refuse(error);
+    if (!command_parse(self, entries, &variants, 1, 1, &argc, &argv, error) ||
+        !command_memory(memory, &memory_limit, error) || !check_request(shards, sbatch_options, dry_run, error))
+        return STATUS_BAD_INPUT;
 
     /* Bad input shows here, and not after a wait in the queue. */
-    g_autoptr(sweep_config) config = config_load(argv[1], variants.registry, &error);
+    g_autoptr(sweep_config) config = config_load(argv[1], variants.registry, error);
     if (!config)
-        return command_refuse(error);
+        return STATUS_BAD_INPUT;
     plan_options options = {1, memory_limit, print_dataset_line, reuses_other_builds};
-    g_autoptr(sweep) planned = sweep_open(config, folder, (shard_choice){0, (size_t)shards}, options, &error);
+    g_autoptr(sweep) planned = sweep_open(config, folder, (shard_choice){0, (size_t)shards}, options, error);
     g_auto(GStrv) passed_on = run_options(&variants, memory, reuses_other_builds);
-    bool sent = planned && submit_sweep(planned, passed_on, sbatch_options, dry_run, &error);
-    return sent ? STATUS_OK : command_refuse(error);
+    bool sent = planned && submit_sweep(planned, passed_on, sbatch_options, dry_run, error);
+    return sent ? STATUS_OK : STATUS_BAD_INPUT;
 }
-
-const command submit_command = {"submit", "CONFIG --shards N [-- SBATCH_OPTIONS]",
-                                "Run a sweep as a Slurm job array; submit again for what is missing", submit};

@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/watcher.h"
 #include "common/error.h"
-#include "common/owned_files.h"
 #include "common/params.h"
 #include "plugins/sampler.h"
 
@@ -10,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-extern const command verify_command;
 
 static const char *const SAMPLER_KERNEL = "gaussian";
 
@@ -90,14 +87,14 @@ static void on_interrupt(void *context)
 
 static GArray *check_all(verify_request *request, char **kernels)
 {
-    watcher *watching = watcher_start((progress_bar){0}, on_interrupt, request);
+    watcher_start((progress_bar){0}, on_interrupt, request);
     GArray *findings = findings_new();
     for (bool alive = true; alive && *kernels; kernels++) {
         size_t first = findings->len;
         alive = verify_on_kernel(request, *kernels, findings);
         print_findings(findings, first);
     }
-    watcher_stop(watching);
+    watcher_stop();
     if (findings_count(findings, OUTCOME_SKIP) == findings->len) {
         findings_add(findings, OUTCOME_FAIL, "all", "applies",
                      "it declines every kernel that was tried, so nothing was checked");
@@ -139,11 +136,8 @@ static bool replace_junit(const char *path, const char *text, GError **error)
     struct stat status;
     if (stat(path, &status) == 0 && status.st_size == 0)
         owned_files_claim(files, name);
-    bool written = owned_files_begin(files, error) && owned_files_append(files, name, text, strlen(text), error) &&
-                   owned_files_commit(files, error);
-    g_autoptr(GPtrArray) notices = owned_files_take_notices(files);
-    command_print_notices(notices);
-    return written;
+    return owned_files_begin(files, error) && owned_files_append(files, name, text, strlen(text), error) &&
+           command_commit(files, error);
 }
 
 /* A device or a pipe is written in place. NULL writes nothing. */
@@ -160,7 +154,7 @@ static bool write_junit(const char *path, const char *text, GError **error)
     return (file && fclose(file) == 0 && written) || input_error(error, "--junit %s: %s", path, g_strerror(errno));
 }
 
-static int verify(int argc, char **argv)
+int verify_main(const command *self, int argc, char **argv, GError **error)
 {
     g_auto(variant_options) variants = {0};
     g_auto(GStrv) kernels = NULL;
@@ -175,27 +169,23 @@ static int verify(int argc, char **argv)
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Also write the findings as JUnit XML", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GError) error = NULL;
-    if (!command_parse(&verify_command, entries, &variants, 1, G_MAXINT, &argc, &argv, &error))
-        return command_refuse(error);
+    if (!command_parse(self, entries, &variants, 1, G_MAXINT, &argc, &argv, error))
+        return STATUS_BAD_INPUT;
     g_autoptr(sampler_caller) samplers = sampler_caller_new(variants.registry->workers);
     verify_request request = {.registry = variants.registry,
                               .assignments = argv + 2,
                               .samplers = samplers,
                               .seed = (uint64_t)seed,
                               .biased = biased};
-    if (!find_variant(&request, argv[1], &error) || !read_settings(&request, &error) || !check_kernels(kernels, &error))
-        return command_refuse(error);
+    if (!find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
+        return STATUS_BAD_INPUT;
     /* A bad path is refused before the work, and an interrupted check leaves no earlier report standing. */
-    if (!write_junit(junit_path, "", &error))
-        return command_refuse(error);
+    if (!write_junit(junit_path, "", error))
+        return STATUS_BAD_INPUT;
 
     kernels = kernels ? kernels : default_kernels(request.entry);
     g_autoptr(GArray) findings = check_all(&request, kernels);
     int status = conclude(findings, argv[1]);
     g_autofree char *xml = findings_junit(findings, argv[1]);
-    return write_junit(junit_path, xml, &error) ? status : command_refuse(error);
+    return write_junit(junit_path, xml, error) ? status : STATUS_BAD_INPUT;
 }
-
-const command verify_command = {"verify", "VARIANT [KEY=VALUE...]",
-                                "Checks one variant against the contract and against theory", verify};

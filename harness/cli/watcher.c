@@ -72,24 +72,19 @@ static void progress_bar_draw(progress_bar *bar)
     fprintf(stderr, "\r%s\033[K", line->str);
 }
 
-static void progress_bar_erase(const progress_bar *bar)
-{
-    if (bar->progress)
-        fputs("\r\033[K", stderr);
-}
-
 enum { REDRAW_NANOSECONDS = 100000000, LAST_MICROSECONDS = 1700000 };
 static const int SIGNALS[] = {SIGINT, SIGTERM};
 
-struct watcher {
+typedef struct {
     progress_bar bar;
     void (*on_interrupt)(void *context);
     void *context;
     GThread *thread;
     atomic_bool finished;
     struct sigaction earlier[G_N_ELEMENTS(SIGNALS)];
-};
+} watcher_state;
 
+static watcher_state watcher;
 static sem_t wake;
 static atomic_int caught;
 
@@ -118,14 +113,14 @@ static void pause_until_woken(void)
     sem_clockwait(&wake, CLOCK_MONOTONIC, &until);
 }
 
-static void *watch(void *context)
+static void *watch(G_GNUC_UNUSED void *unused)
 {
-    watcher *self = context;
-    while (!self->finished && !caught) {
-        progress_bar_draw(&self->bar);
+    while (!watcher.finished && !caught) {
+        progress_bar_draw(&watcher.bar);
         pause_until_woken();
     }
-    progress_bar_erase(&self->bar);
+    if (watcher.bar.progress)
+        fputs("\r\033[K", stderr);
     if (!caught)
         return NULL;
 
@@ -133,29 +128,26 @@ static void *watch(void *context)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_for_signal}, NULL);
     struct itimerval last = {.it_value = {LAST_MICROSECONDS / G_USEC_PER_SEC, LAST_MICROSECONDS % G_USEC_PER_SEC}};
     setitimer(ITIMER_REAL, &last, NULL);
-    self->on_interrupt(self->context);
+    watcher.on_interrupt(watcher.context);
     exit_for_signal(caught);
     return NULL;
 }
 
-watcher *watcher_start(progress_bar bar, void (*on_interrupt)(void *context), void *context)
+void watcher_start(progress_bar bar, void (*on_interrupt)(void *context), void *context)
 {
-    watcher *self = g_new(watcher, 1);
-    *self = (watcher){bar, on_interrupt, context};
+    watcher = (watcher_state){bar, on_interrupt, context};
     sem_init(&wake, 0, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
         sigaction(SIGNALS[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
-                  &self->earlier[i]);
-    self->thread = g_thread_new("watcher", watch, self);
-    return self;
+                  &watcher.earlier[i]);
+    watcher.thread = g_thread_new("watcher", watch, NULL);
 }
 
-void watcher_stop(watcher *self)
+void watcher_stop(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
-        sigaction(SIGNALS[i], &self->earlier[i], NULL);
-    self->finished = true;
+        sigaction(SIGNALS[i], &watcher.earlier[i], NULL);
+    watcher.finished = true;
     sem_post(&wake);
-    g_thread_join(self->thread);
-    g_free(self);
+    g_thread_join(watcher.thread);
 }

@@ -18,12 +18,10 @@ progress_bar progress_bar_begin(const sweep_progress *progress, sweep_budget bud
 /* Such as "30 ms", "0.4 s", "12 s", "3 min 20 s" or "2 h 5 min". */
 char *format_duration(double seconds);
 
-typedef struct watcher watcher;
-
 /* On a signal, `on_interrupt` runs on the watcher's thread while the job still runs, and the process then dies of
  * the signal. It does so within two seconds whatever that does. There is one watcher at a time. */
-watcher *watcher_start(progress_bar bar, void (*on_interrupt)(void *context), void *context);
+void watcher_start(progress_bar bar, void (*on_interrupt)(void *context), void *context);
 /* Never returns if a signal has come. */
-void watcher_stop(watcher *self);
+void watcher_stop(void);
 
 #endif

@@ -38,7 +38,8 @@ static size_t array_bytes(rfb_view array)
 model_archive *model_archive_new(json_t *header)
 {
     model_archive *archive = g_new(model_archive, 1);
-    *archive = (model_archive){header, g_byte_array_sized_new(ALIGNMENT), g_array_new(false, false, sizeof(size_t))};
+    *archive =
+        (model_archive){header, g_byte_array_sized_new(ALIGNMENT), g_array_new(false, false, sizeof(rfb_named_array))};
     return archive;
 }
 
@@ -46,26 +47,26 @@ void model_archive_free(model_archive *archive)
 {
     json_decref(archive->header);
     g_byte_array_unref(archive->values);
-    g_array_unref(archive->starts);
+    g_array_unref(archive->arrays);
     g_free(archive);
 }
 
 bool model_archive_add(model_archive *archive, const char *name, rfb_view array, GError **error)
 {
-    size_t start = archive->values->len, bytes = array_bytes(array);
-    if (start + bytes > MOST_BYTES || archive->starts->len == MOST_ARRAYS)
+    if (!json_object_get(archive->header, "arrays"))
+        json_object_set_new(archive->header, "arrays", json_array());
+    json_t *entries = json_object_get(archive->header, "arrays");
+    size_t bytes = array_bytes(array);
+    if (archive->values->len + bytes > MOST_BYTES || json_array_size(entries) == MOST_ARRAYS)
         return input_error(error, "the model is past the limit of 2 GiB and %d arrays; lower D", MOST_ARRAYS);
     size_t row_bytes = array.cols * rfb_element_size(array.precision);
     for (size_t i = 0; i < array.rows; i++)
         g_byte_array_append(archive->values, rfb_view_block(array, i, 0, 1, array.cols).data, (guint)row_bytes);
     g_byte_array_append(archive->values, (guint8[ALIGNMENT]){0}, (guint)(padded(bytes) - bytes));
-    g_array_append_val(archive->starts, start);
 
-    if (!json_object_get(archive->header, "arrays"))
-        json_object_set_new(archive->header, "arrays", json_array());
     json_t *entry = json_pack("{s:s, s:I, s:I, s:s}", "name", name, "rows", (json_int_t)array.rows, "cols",
                               (json_int_t)array.cols, "type", rfb_precision_name(array.precision));
-    return json_array_append_new(json_object_get(archive->header, "arrays"), entry) == 0 ||
+    return json_array_append_new(entries, entry) == 0 ||
            input_error(error, "the name of one of the map's arrays is not UTF-8");
 }
 
@@ -114,19 +115,22 @@ bool model_archive_may_replace(const char *path)
     return file && (length == 0 || check_envelope(g_mapped_file_get_contents(file), length, NULL));
 }
 
-static bool find_arrays(model_archive *archive, size_t length)
+static bool read_arrays(model_archive *archive, const char *values, size_t length)
 {
     json_t *entries = json_object_get(archive->header, "arrays");
+    if (length > MOST_BYTES || json_array_size(entries) > MOST_ARRAYS)
+        return false;
+    g_byte_array_append(archive->values, (const guint8 *)values, (guint)length);
     size_t start = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        const char *name;
-        rfb_view shape;
-        if (i == MOST_ARRAYS || !read_shape(json_array_get(entries, i), &name, &shape))
+        rfb_named_array array;
+        if (start > length || !read_shape(json_array_get(entries, i), &array.name, &array.values))
             return false;
-        g_array_append_val(archive->starts, start);
-        start += padded(array_bytes(shape));
+        array.values.data = archive->values->data + start;
+        g_array_append_val(archive->arrays, array);
+        start += padded(array_bytes(array.values));
     }
-    return start == length && length <= MOST_BYTES;
+    return start == length;
 }
 
 model_archive *model_archive_decode(const void *bytes, size_t length, GError **error)
@@ -138,29 +142,18 @@ model_archive *model_archive_decode(const void *bytes, size_t length, GError **e
     const char *newline = memchr(header, '\n', (size_t)(end - header));
     g_autoptr(model_archive) archive = model_archive_new(
         newline ? json_loadb(header, (size_t)(newline - header), JSON_REJECT_DUPLICATES, NULL) : NULL);
-    if (!newline || !json_is_object(archive->header) || !find_arrays(archive, (size_t)(end - newline - 1))) {
+    if (!newline || !json_is_object(archive->header) ||
+        !read_arrays(archive, newline + 1, (size_t)(end - newline - 1))) {
         input_error(error, "the model is damaged: its header does not describe its arrays; fit it again");
         return NULL;
     }
-    g_byte_array_append(archive->values, (const guint8 *)newline + 1, (guint)(end - newline - 1));
     return g_steal_pointer(&archive);
-}
-
-rfb_view model_archive_array_at(const model_archive *archive, size_t index, const char **name)
-{
-    rfb_view array = {0};
-    if (index < archive->starts->len &&
-        read_shape(json_array_get(json_object_get(archive->header, "arrays"), index), name, &array))
-        array.data = archive->values->data + g_array_index(archive->starts, size_t, index);
-    return array;
 }
 
 rfb_view model_archive_array(const model_archive *archive, const char *name)
 {
-    const char *found = NULL;
-    rfb_view array;
-    for (size_t i = 0; (array = model_archive_array_at(archive, i, &found)).data; i++)
-        if (g_str_equal(found, name))
-            break;
-    return array;
+    for (size_t i = 0; i < archive->arrays->len; i++)
+        if (g_str_equal(g_array_index(archive->arrays, rfb_named_array, i).name, name))
+            return g_array_index(archive->arrays, rfb_named_array, i).values;
+    return (rfb_view){0};
 }

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <rffbench/matrix.h>
+#include <rffbench/saving.h>
 #include <stdbool.h>
 
 enum { ARCHIVE_CHECKSUM_BYTES = 32 };
@@ -13,7 +13,7 @@ enum { ARCHIVE_CHECKSUM_BYTES = 32 };
 typedef struct {
     json_t *header;
     GByteArray *values;
-    GArray *starts; /* of each array in `values` */
+    GArray *arrays; /* of rfb_named_array, pointing into `values`; filled by decoding */
 } model_archive;
 
 /* Takes the header, an object. */
@@ -25,8 +25,7 @@ GBytes *model_archive_encode(const model_archive *archive);
 bool model_archive_may_replace(const char *path);
 
 model_archive *model_archive_decode(const void *bytes, size_t length, GError **error);
-/* Both give NULL data where there is no such array. */
-rfb_view model_archive_array_at(const model_archive *archive, size_t index, const char **name);
+/* Its data is NULL if there is no such array. */
 rfb_view model_archive_array(const model_archive *archive, const char *name);
 void model_archive_free(model_archive *archive);
 

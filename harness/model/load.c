@@ -117,11 +117,11 @@ static bool read_problem(saved_model *model, const model_header *header, const r
 static GArray *stored_arrays(const model_archive *archive)
 {
     GArray *arrays = g_array_new(false, false, sizeof(rfb_named_array));
-    const char *name;
-    rfb_view values;
-    for (size_t i = 0; (values = model_archive_array_at(archive, i, &name)).data; i++)
-        if (g_str_has_prefix(name, MODEL_MAP_PREFIX))
-            g_array_append_vals(arrays, &(rfb_named_array){name + strlen(MODEL_MAP_PREFIX), values}, 1);
+    for (size_t i = 0; i < archive->arrays->len; i++) {
+        rfb_named_array array = g_array_index(archive->arrays, rfb_named_array, i);
+        if (g_str_has_prefix(array.name, MODEL_MAP_PREFIX))
+            g_array_append_vals(arrays, &(rfb_named_array){array.name + strlen(MODEL_MAP_PREFIX), array.values}, 1);
+    }
     return arrays;
 }
 

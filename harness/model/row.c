@@ -7,19 +7,13 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    const dataset_choice *dataset;
-    width_grid widths;
-    grid_index cell;
-} row_place;
-
-static bool load(sweep_row *row, const sweep_config *config, row_place *place, GError **error)
+static bool load(sweep_row *row, GError **error)
 {
     g_clear_pointer(&row->data, dataset_free);
-    row->data = dataset_load(place->dataset->spec, row->memory_limit, error);
-    width_grid_clear(&place->widths);
+    row->data = dataset_load(row->dataset->spec, row->memory_limit, error);
+    width_grid_clear(&row->widths);
     if (row->data)
-        place->widths = width_grid_resolve(config, row->data->dim);
+        row->widths = width_grid_resolve(row->config, row->data->dim);
     return row->data != NULL;
 }
 
@@ -32,20 +26,20 @@ static bool widths_may_coincide(const sweep_config *config)
     return false;
 }
 
-static bool find_by_number(sweep_row *row, const sweep_config *config, uint64_t number, row_place *place,
-                           GError **error)
+static bool find_by_number(sweep_row *row, uint64_t number, grid_index *index, GError **error)
 {
+    const sweep_config *config = row->config;
     bool needs_dim = widths_may_coincide(config);
     size_t before = 0;
-    place->widths = width_grid_resolve(config, 1);
+    row->widths = width_grid_resolve(config, 1);
     for (size_t i = 0; i < config->dataset_count; i++) {
-        place->dataset = &config->datasets[i];
-        if (needs_dim && !load(row, config, place, error))
+        row->dataset = &config->datasets[i];
+        if (needs_dim && !load(row, error))
             return false;
-        size_t rows = grid_row_count(config, place->dataset, &place->widths);
+        size_t rows = grid_row_count(config, row->dataset, &row->widths);
         if (number > before && number <= before + rows) {
-            place->cell = grid_index_of(config, &place->widths, number - before - 1);
-            return needs_dim || load(row, config, place, error);
+            *index = grid_index_of(config, &row->widths, number - before - 1);
+            return needs_dim || load(row, error);
         }
         before += rows;
     }
@@ -53,35 +47,32 @@ static bool find_by_number(sweep_row *row, const sweep_config *config, uint64_t 
     return false;
 }
 
-static bool find_by_conditions(sweep_row *row, const sweep_config *config, const char *text, row_place *place,
-                               GError **error)
+static bool find_by_conditions(sweep_row *row, const char *text, grid_index *index, GError **error)
 {
-    g_autoptr(where_clause) where = where_parse(text, config, error);
-    place->dataset = where ? where_find_dataset(where, error) : NULL;
-    return place->dataset && load(row, config, place, error) &&
-           where_find_cell(where, place->dataset, &place->widths, &place->cell, error);
+    g_autoptr(GArray) where = where_parse(text, row->config, error);
+    row->dataset = where ? where_find_dataset(where, row->config, error) : NULL;
+    return row->dataset && load(row, error) &&
+           where_find_row(where, row->config, row->dataset, &row->widths, index, error);
 }
 
-static bool plan_row_pass(sweep_row *row, const sweep_config *config, const row_place *place, GError **error)
+static bool plan_row_pass(sweep_row *row, grid_index index, GError **error)
 {
-    const grid_index cell = place->cell;
-    row->config = config;
-    row->dataset = place->dataset;
-    row->kernel = &config->kernels[cell.kernel];
-    row->split = data_split_last(row->data, place->dataset->splits[cell.split], config->eval_points, error);
+    const sweep_config *config = row->config;
+    row->kernel = &config->kernels[index.kernel];
+    row->split = data_split_last(row->data, row->dataset->splits[index.split], config->eval_points, error);
     if (!row->split)
         return false;
-    row->stage = grid_stage_new(config, row->dataset, row->split, row->kernel, 0, place->widths.largest, error);
+    row->stage = grid_stage_new(config, row->dataset, row->split, row->kernel, 0, row->widths.largest, error);
     if (!row->stage)
         return false;
-    const variant_choice *variant = &config->variants[cell.variant];
-    row->plan = stage_entrant_make(row->stage, variant, config->precisions[cell.precision], &place->widths);
-    if (row->plan.declined[cell.width])
+    const variant_choice *variant = &config->variants[index.variant];
+    row->entrant = stage_entrant_make(row->stage, variant, config->precisions[index.precision], &row->widths);
+    if (row->entrant.declined[index.width])
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
-                           variant->position, variant->entry->variant->name, row->plan.declined[cell.width]);
-    row->pass = stage_entrant_pass(&row->plan, row->stage, cell.width, config->phase_metrics[PHASE_MEASURE]);
-    row->pass.seed = config->seeds[cell.seed];
-    row->width = place->widths.values[cell.width];
+                           variant->position, variant->entry->variant->name, row->entrant.declined[index.width]);
+    row->pass = stage_entrant_pass(&row->entrant, row->stage, index.width, config->phase_metrics[PHASE_MEASURE]);
+    row->pass.seed = config->seeds[index.seed];
+    row->width = row->widths.values[index.width];
     return true;
 }
 
@@ -89,13 +80,10 @@ sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const cha
                           GError **error)
 {
     g_autoptr(sweep_row) row = g_new0(sweep_row, 1);
-    row->memory_limit = memory_limit;
-    row_place place = {0};
-    bool opened = (where ? find_by_conditions(row, config, where, &place, error)
-                         : find_by_number(row, config, number, &place, error)) &&
-                  plan_row_pass(row, config, &place, error);
-    width_grid_clear(&place.widths);
-    return opened ? g_steal_pointer(&row) : NULL;
+    *row = (sweep_row){.memory_limit = memory_limit, .config = config};
+    grid_index index = {0};
+    bool found = where ? find_by_conditions(row, where, &index, error) : find_by_number(row, number, &index, error);
+    return found && plan_row_pass(row, index, error) ? g_steal_pointer(&row) : NULL;
 }
 
 void sweep_row_free(sweep_row *row)
@@ -103,10 +91,11 @@ void sweep_row_free(sweep_row *row)
     g_clear_pointer(&row->map, rfb_map_free);
     variant_host_release(&row->pass);
     pass_clear(&row->pass);
-    stage_entrant_clear(&row->plan);
+    stage_entrant_clear(&row->entrant);
     g_clear_pointer(&row->stage, stage_free);
     g_clear_pointer(&row->split, data_split_free);
     g_clear_pointer(&row->data, dataset_free);
+    width_grid_clear(&row->widths);
     g_free(row);
 }
 
@@ -131,10 +120,10 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error)
 {
     /* The map must be in this process, so the plugin itself takes over from its proxy. */
-    row->pass.variant = row->plan.variant->entry->variant;
+    row->pass.variant = row->entrant.variant->entry->variant;
     row->pass.host_data = NULL;
     g_autoptr(variant_host) host = variant_host_new(registry);
-    row->map = variant_host_draw(host, row->plan.variant, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
+    row->map = variant_host_draw(host, row->entrant.variant, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
     return row->map != NULL;
 }
 
@@ -159,8 +148,8 @@ json_t *sweep_row_json(const sweep_row *row)
     set_id(object, "split", row->split->id);
     set_text(object, "kernel", stage->kernel->type->name);
     set_text(object, "kernel_params", row->kernel->params);
-    set_text(object, "variant", row->plan.variant->entry->variant->name);
-    set_text(object, "variant_params", row->plan.variant->params);
+    set_text(object, "variant", row->entrant.variant->entry->variant->name);
+    set_text(object, "variant_params", row->entrant.variant->params);
     set_text(object, "precision", rfb_precision_name(row->pass.precision));
     json_object_set_new(object, "D", json_integer((json_int_t)row->width));
     set_id(object, "seed", row->pass.seed);
@@ -182,7 +171,7 @@ char *sweep_row_label(const sweep_row *row)
     const sweep_stage *stage = row->stage;
     g_autofree char *data = params_label(row->dataset->name, row->dataset->params);
     g_autofree char *kernel = params_label(stage->kernel->type->name, row->kernel->params);
-    g_autofree char *variant = params_label(row->plan.variant->entry->variant->name, row->plan.variant->params);
+    g_autofree char *variant = params_label(row->entrant.variant->entry->variant->name, row->entrant.variant->params);
     return g_strdup_printf("%s, split %" PRIu64 ", %s, %s, %s, D = %zu, seed %" PRIu64, data, row->split->id, kernel,
                            variant, rfb_precision_name(row->pass.precision), row->width, row->pass.seed);
 }

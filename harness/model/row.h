@@ -12,9 +12,10 @@ typedef struct {
     const dataset_choice *dataset;
     const kernel_choice *kernel;
     dataset *data;
+    width_grid widths;
     data_split *split;
     sweep_stage *stage;
-    stage_entrant plan;
+    stage_entrant entrant;
     sweep_pass pass; /* may serve larger widths too */
     size_t width;
     rfb_map *map; /* after sweep_row_fit */
@@ -31,9 +32,9 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
 /* Runs the sampler, if the variant is one, and fits the pass's map. */
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error);
 
-/* The cell and what it resolved to, under the names of results.csv, with the class names as `classes`. */
+/* The row and what it resolved to, under the names of results.csv, with the class names as `classes`. */
 json_t *sweep_row_json(const sweep_row *row);
-/* The cell in one line. */
+/* The row in one line. */
 char *sweep_row_label(const sweep_row *row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_row, sweep_row_free)

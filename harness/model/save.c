@@ -16,7 +16,7 @@ static json_t *settings_text(const rfb_param *params, const rfb_settings *settin
 
 static json_t *make_header(const sweep_row *row, const rfb_map *map, double lambda)
 {
-    const variant_choice *variant = row->plan.variant;
+    const variant_choice *variant = row->entrant.variant;
     const rfb_kernel *kernel = row->stage->kernel;
     g_autofree char *columns = data_split_describe(row->split);
     json_t *header = sweep_row_json(row);

@@ -84,16 +84,12 @@ enum { AXES_WITH_PARAMS = 3, MOST_SHOWN = 6 };
 static const char *const COLUMNS[] = {"dataset", "kernel",         "variant",       "split",          "precision", "D",
                                       "seed",    "dataset_params", "kernel_params", "variant_params", NULL};
 
+/* Its texts are interned. */
 typedef struct {
-    size_t column; /* in COLUMNS */
-    char *param;   /* if not NULL, one parameter of that axis */
-    char *value;
+    size_t column;     /* in COLUMNS */
+    const char *param; /* if not NULL, one parameter of that axis */
+    const char *value;
 } condition;
-
-struct where_clause {
-    const sweep_config *config;
-    GArray *conditions;
-};
 
 /* A parameter may be written `variant.lambda`, and must be where two axes share its name. */
 static bool resolve_key(const sweep_config *config, const char *key, condition *out, GError **error)
@@ -110,7 +106,7 @@ static bool resolve_key(const sweep_config *config, const char *key, condition *
             return input_error(error, "--where: \"%s\" is ambiguous; write %s.%s or %s.%s", key, COLUMNS[out->column],
                                key, COLUMNS[axis], key);
         out->column = axis;
-        out->param = g_strdup(param);
+        out->param = g_intern_string(param);
     }
     g_autofree char *suggestion = suggest_name(key, COLUMNS);
     return out->param ||
@@ -118,41 +114,25 @@ static bool resolve_key(const sweep_config *config, const char *key, condition *
                        key, suggestion);
 }
 
-static void condition_clear(void *pointer)
+GArray *where_parse(const char *text, const sweep_config *config, GError **error)
 {
-    condition *self = pointer;
-    g_free(self->param);
-    g_free(self->value);
-}
-
-where_clause *where_parse(const char *text, const sweep_config *config, GError **error)
-{
-    g_autoptr(where_clause) where = g_new(where_clause, 1);
-    *where = (where_clause){config, g_array_new(false, true, sizeof(condition))};
-    g_array_set_clear_func(where->conditions, condition_clear);
+    g_autoptr(GArray) where = g_array_new(false, true, sizeof(condition));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     /* Values may hold commas, as lists do; only one before `key=` starts a condition. */
     g_auto(GStrv) parts = g_regex_split_simple(",(?=\\s*[\\w.-]+\\s*=)", valid, 0, 0);
     for (size_t i = 0; parts[i]; i++) {
-        char *equals = strchr(parts[i], '=');
-        if (!equals) {
+        const char *value = NULL, *key = params_split(parts[i], &value);
+        if (!key) {
             input_error(error, "--where takes key=value,key=value, not \"%s\"", parts[i]);
             return NULL;
         }
-        *equals = '\0';
-        condition added = {.value = g_strdup(g_strstrip(equals + 1))};
-        bool known = resolve_key(config, g_strstrip(parts[i]), &added, error);
-        g_array_append_val(where->conditions, added);
-        if (!known)
+        g_autofree char *bare_key = g_strstrip(g_strdup(key)), *bare_value = g_strstrip(g_strdup(value));
+        condition added = {.value = g_intern_string(bare_value)};
+        if (!resolve_key(config, bare_key, &added, error))
             return NULL;
+        g_array_append_val(where, added);
     }
     return g_steal_pointer(&where);
-}
-
-void where_free(where_clause *where)
-{
-    g_array_unref(where->conditions);
-    g_free(where);
 }
 
 static bool holds(const condition *test, axis_value value)
@@ -168,10 +148,10 @@ static bool holds(const condition *test, axis_value value)
     return g_strcmp0(have, wanted) == 0;
 }
 
-static bool matches(const where_clause *where, axis_id axis, axis_value value)
+static bool matches(const GArray *where, axis_id axis, axis_value value)
 {
-    for (size_t i = 0; i < where->conditions->len; i++) {
-        const condition *test = &g_array_index(where->conditions, condition, i);
+    for (size_t i = 0; i < where->len; i++) {
+        const condition *test = &g_array_index(where, condition, i);
         if (test->column % AXIS_COUNT == axis && !holds(test, value))
             return false;
     }
@@ -188,7 +168,7 @@ static void append_example(GString *list, size_t index, axis_value value)
     g_string_append(list, index == MOST_SHOWN ? "..." : label);
 }
 
-static bool find_one(const where_clause *where, const sweep_axes *axes, axis_id axis, size_t *index, GError **error)
+static bool find_one(const GArray *where, const sweep_axes *axes, axis_id axis, size_t *index, GError **error)
 {
     g_autoptr(GString) all = g_string_new(NULL);
     g_autoptr(GString) matching = g_string_new(NULL);
@@ -208,19 +188,19 @@ static bool find_one(const where_clause *where, const sweep_axes *axes, axis_id 
                        matching->str, COLUMNS[axis], axis < (axis_id)AXES_WITH_PARAMS ? " or a parameter" : "");
 }
 
-const dataset_choice *where_find_dataset(const where_clause *where, GError **error)
+const dataset_choice *where_find_dataset(const GArray *where, const sweep_config *config, GError **error)
 {
     size_t index = 0;
-    return find_one(where, &(sweep_axes){where->config}, DATASET, &index, error) ? &where->config->datasets[index]
-                                                                                 : NULL;
+    return find_one(where, &(sweep_axes){config}, DATASET, &index, error) ? &config->datasets[index] : NULL;
 }
 
-bool where_find_cell(const where_clause *where, const dataset_choice *choice, const width_grid *widths,
-                     grid_index *cell, GError **error)
+bool where_find_row(const GArray *where, const sweep_config *config, const dataset_choice *choice,
+                    const width_grid *widths, grid_index *index, GError **error)
 {
-    const sweep_axes axes = {where->config, choice, widths};
-    return find_one(where, &axes, SPLIT, &cell->split, error) && find_one(where, &axes, KERNEL, &cell->kernel, error) &&
-           find_one(where, &axes, VARIANT, &cell->variant, error) &&
-           find_one(where, &axes, PRECISION, &cell->precision, error) &&
-           find_one(where, &axes, WIDTH, &cell->width, error) && find_one(where, &axes, SEED, &cell->seed, error);
+    const sweep_axes axes = {config, choice, widths};
+    return find_one(where, &axes, SPLIT, &index->split, error) &&
+           find_one(where, &axes, KERNEL, &index->kernel, error) &&
+           find_one(where, &axes, VARIANT, &index->variant, error) &&
+           find_one(where, &axes, PRECISION, &index->precision, error) &&
+           find_one(where, &axes, WIDTH, &index->width, error) && find_one(where, &axes, SEED, &index->seed, error);
 }

@@ -136,13 +136,6 @@ static bool write_tables_and_scripts(const run_report *report, owned_files *file
     return true;
 }
 
-static bool commit(run_report *report, owned_files *files, GError **error)
-{
-    bool committed = owned_files_commit(files, error);
-    g_ptr_array_extend_and_steal(report->notices, owned_files_take_notices(files));
-    return committed;
-}
-
 static void draw(run_report *report, const char *drafts, size_t processes)
 {
     if (report->figures->len == 0)
@@ -178,8 +171,9 @@ run_report *report_write(const char *folder, const report_options *options, GErr
     if (!write_summaries(report, files, choices, error) || !write_tables_and_scripts(report, files, error))
         return NULL;
     draw(report, drafts, options->processes);
-    bool written = commit(report, files, error) && write_text(files, "report", ".html", report_page(report), error) &&
-                   commit(report, files, error);
+    bool written = owned_files_commit(files, report->notices, error) &&
+                   write_text(files, "report", ".html", report_page(report), error) &&
+                   owned_files_commit(files, report->notices, error);
     return written ? g_steal_pointer(&report) : NULL;
 }
 

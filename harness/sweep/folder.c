@@ -280,8 +280,7 @@ static bool write_results(sweep_output *output, row_tally rows, GError **error)
     if (rows.missing > 0 && !output->has_published &&
         !run_folder_rows_are_in(output->folder, owned_files_draft(files, RESULTS_NAME)))
         return false;
-    bool committed = owned_files_commit(files, error);
-    g_ptr_array_extend_and_steal(output->notices, owned_files_take_notices(files));
+    bool committed = owned_files_commit(files, output->notices, error);
     output->has_published |= committed;
     return committed;
 }

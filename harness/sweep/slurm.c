@@ -136,9 +136,7 @@ bool slurm_save(const char *folder, const char *shard_script, const char *assemb
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (texts[i] && !owned_files_append(files, names[i], texts[i], strlen(texts[i]), error))
             return false;
-    bool committed = owned_files_commit(files, error);
-    g_ptr_array_extend_and_steal(notices, owned_files_take_notices(files));
-    return committed;
+    return owned_files_commit(files, notices, error);
 }
 
 /* Adds an option, less any request for quiet, under which sbatch withholds the job's number. It may be abbreviated, or

@@ -66,11 +66,11 @@ static void check_resolved(const sweep_config *config)
 static bool check_where(const sweep_config *config, const char *text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(where_clause) where = where_parse(text, config, &error);
-    const dataset_choice *data = where ? where_find_dataset(where, &error) : NULL;
+    g_autoptr(GArray) where = where_parse(text, config, &error);
+    const dataset_choice *data = where ? where_find_dataset(where, config, &error) : NULL;
     g_auto(width_grid) widths = width_grid_resolve(config, DIM);
     grid_index cell = {0};
-    if (!fuzz_outcome(data && where_find_cell(where, data, &widths, &cell, &error), &error))
+    if (!fuzz_outcome(data && where_find_row(where, config, data, &widths, &cell, &error), &error))
         return false;
     g_assert(grid_row(config, &widths, cell) < grid_row_count(config, data, &widths));
     return true;
