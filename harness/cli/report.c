@@ -47,8 +47,7 @@ static bool read_config(const char *folder, char **baseline, char **select, GErr
 
 static void print_line(FILE *stream, const char *indent, const char *text)
 {
-    g_autofree char *line = text_on_one_line(text);
-    fprintf(stream, "%s%s\n", indent, line);
+    fprintf(stream, "%s%s\n", indent, text_on_one_line(text));
 }
 
 static void print_report(const run_report *report)

@@ -6,8 +6,8 @@
 
 enum { MOST_DECADE_TICKS = 7 };
 
-/* Takes over the label, which may be NULL until label_ticks. */
-static void add_tick(axis_layout *layout, double at, char *label)
+/* The label may be NULL until label_ticks. */
+static void add_tick(axis_layout *layout, double at, const char *label)
 {
     g_array_append_vals(layout->ticks, &(axis_tick){at, label}, 1);
 }
@@ -57,7 +57,7 @@ static void label_ticks(axis_layout *layout)
         tick->label = number_tick(tick->at, with_exponent);
     }
     if (!isnan(layout->zero))
-        g_array_prepend_vals(layout->ticks, &(axis_tick){layout->zero, g_strdup("0")}, 1);
+        g_array_prepend_vals(layout->ticks, &(axis_tick){layout->zero, "0"}, 1);
 }
 
 /* On a log axis with a place for zeros, the ticks start at `least_positive`. */
@@ -108,29 +108,9 @@ static void extend(extent *range, double value)
     range->least_positive = fmax(range->least_positive, range->greatest / WIDEST_RATIO);
 }
 
-static GArray *all_points(const figure *self)
-{
-    GArray *points = g_array_new(false, false, sizeof(figure_point));
-    for (guint i = 0; i < self->traces->len; i++) {
-        const figure_trace *trace = self->traces->pdata[i];
-        g_array_append_vals(points, trace->points->data, trace->points->len);
-        g_array_append_vals(points, trace->theory->data, trace->theory->len);
-    }
-    if (self->guide)
-        g_array_append_vals(points, self->guide->points->data, self->guide->points->len);
-    return points;
-}
-
-static void clear_tick(gpointer tick)
-{
-    g_free(((axis_tick *)tick)->label);
-}
-
 static axis_layout layout_new(double low, double high)
 {
-    axis_layout layout = {false, low, high, NAN, g_array_new(false, false, sizeof(axis_tick))};
-    g_array_set_clear_func(layout.ticks, clear_tick);
-    return layout;
+    return (axis_layout){false, low, high, NAN, g_array_new(false, false, sizeof(axis_tick))};
 }
 
 static axis_layout padded_layout(extent range, bool log)
@@ -159,7 +139,7 @@ static bool suits_log(figure_scale scale, extent range)
 
 axis_layout axis_layout_y(const figure *self)
 {
-    g_autoptr(GArray) points = all_points(self);
+    g_autoptr(GArray) points = figure_points(self);
     extent means = {INFINITY, INFINITY, -INFINITY};
     for (guint i = 0; i < points->len; i++)
         extend(&means, g_array_index(points, figure_point, i).y.value);
@@ -222,7 +202,7 @@ axis_layout axis_layout_x(const figure *self, double room)
 {
     if (self->x.categories->len)
         return category_layout(self->x.categories, room);
-    g_autoptr(GArray) points = all_points(self);
+    g_autoptr(GArray) points = figure_points(self);
     extent range = {INFINITY, INFINITY, -INFINITY};
     for (guint i = 0; i < points->len; i++)
         extend(&range, g_array_index(points, figure_point, i).x);

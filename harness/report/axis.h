@@ -7,7 +7,7 @@
 
 typedef struct {
     double at;
-    char *label;
+    const char *label;
 } axis_tick;
 
 typedef struct {

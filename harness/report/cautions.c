@@ -30,17 +30,14 @@ static void add_progress(GPtrArray *cautions, const run_results *results, row_co
 {
     if (results_are_unfinished(results)) {
         size_t total = manifest_row_count(results->manifest);
-        g_autofree char *planned = wording_count(total, "cell");
         add_sentence(cautions, "This run is unfinished: it has %zu of %s. Run it again to complete it.",
-                     results->row_count, total ? planned : "its cells");
+                     results->row_count, total ? wording_count(total, "cell") : "its cells");
     }
     if (counts.measured == 0)
         add_sentence(cautions, "No cell has results.");
-    if (counts.failed) {
-        g_autofree char *cells = wording_count(counts.failed, "cell");
+    if (counts.failed)
         add_sentence(cautions, "%s failed. Means leave out the metrics that failed, which may flatter a variant.",
-                     cells);
-    }
+                     wording_count(counts.failed, "cell"));
 }
 
 static void add_skips(GPtrArray *cautions, const run_results *results)
@@ -54,9 +51,9 @@ static void add_skips(GPtrArray *cautions, const run_results *results)
         if (results->rows[i].status == CELL_SKIPPED && g_hash_table_add(seen, name))
             g_ptr_array_add(names, name);
     }
-    g_autofree char *cells = wording_count(skipped, "skipped cell"), *variants = wording_list(names);
     if (skipped)
-        add_sentence(cautions, "Comparisons leave out %s of %s.", cells, variants);
+        add_sentence(cautions, "Comparisons leave out %s of %s.", wording_count(skipped, "skipped cell"),
+                     wording_list(names));
 }
 
 static void add_repeats(GPtrArray *cautions, const study *source)
@@ -116,12 +113,11 @@ static void add_trivial_kernels(GPtrArray *cautions, const study *source)
         if (panel->trivial_kernel)
             g_ptr_array_add(labels, g_strdup_printf("%s on %s", panel->trivial_kernel, panel->label));
     }
-    g_autofree char *list = wording_list(labels);
     if (labels->len)
         add_sentence(cautions,
                      "K is %s. Kernel errors rank nothing there, since a map that ignores "
                      "its input scores well; try a sigma nearer the median distance.",
-                     list);
+                     wording_list(labels));
 }
 
 GPtrArray *cautions_of(const study *source, const run_results *results, const selection_choices *choices)

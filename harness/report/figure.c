@@ -1,4 +1,5 @@
 #include "report/figure.h"
+#include "report/text.h"
 
 #include <math.h>
 
@@ -6,12 +7,11 @@ enum { MOST_POINTS = 250 };
 /* Leaves room to pad an axis without overflow. */
 static const double LARGEST_VALUE = 1e250;
 
-static figure_trace *trace_new(const char *label, size_t style)
+static figure_trace *trace_new(const char *label, const study_variant *variant)
 {
-    figure_trace *trace = g_new(figure_trace, 1);
-    *trace = (figure_trace){g_strdup(label), style, g_array_new(false, false, sizeof(figure_point)),
-                            g_array_new(false, false, sizeof(figure_point))};
-    return trace;
+    figure_trace trace = {g_intern_string(label), variant, g_array_new(false, false, sizeof(figure_point)),
+                          g_array_new(false, false, sizeof(figure_point))};
+    return g_memdup2(&trace, sizeof trace);
 }
 
 static void trace_free(gpointer data)
@@ -19,64 +19,49 @@ static void trace_free(gpointer data)
     figure_trace *trace = data;
     if (!trace)
         return;
-    g_free(trace->label);
     g_array_unref(trace->points);
     g_array_unref(trace->theory);
     g_free(trace);
 }
 
-static figure_trace *trace_copy(const figure_trace *trace)
-{
-    figure_trace *copy = g_new(figure_trace, 1);
-    *copy =
-        (figure_trace){g_strdup(trace->label), trace->style, g_array_ref(trace->points), g_array_ref(trace->theory)};
-    return copy;
-}
-
-figure *figure_new(figure_form form, char *name, const char *title, const char *x_label, const char *y_label)
+figure *figure_new(figure_form form, const char *name, const char *title, const char *x_label, const char *y_label)
 {
     figure *self = g_new(figure, 1);
     *self = (figure){name,
-                     g_strdup(title),
+                     title,
                      g_string_new(NULL),
                      form,
-                     {g_strdup(x_label), SCALE_LINEAR, g_ptr_array_new_with_free_func(g_free)},
-                     {g_strdup(y_label)},
-                     g_ptr_array_new_with_free_func(trace_free),
+                     .x = {x_label, SCALE_LINEAR, g_ptr_array_new()},
+                     .y = {y_label},
+                     .traces = g_ptr_array_new_with_free_func(trace_free),
                      .theory_label = "theory"};
     return self;
 }
 
 void figure_free(figure *self)
 {
-    g_free(self->name);
-    g_free(self->title);
     g_string_free(self->caption, true);
-    g_free(self->x.label);
     g_ptr_array_unref(self->x.categories);
-    g_free(self->y.label);
     g_ptr_array_unref(self->traces);
     trace_free(self->guide);
-    g_free(self->stem);
     g_free(self);
 }
 
-figure_trace *figure_add_trace(figure *self, const char *label, size_t style)
+figure_trace *figure_add_trace(figure *self, const char *label, const study_variant *variant)
 {
-    figure_trace *trace = trace_new(label, style);
+    figure_trace *trace = trace_new(label, variant);
     g_ptr_array_add(self->traces, trace);
     return trace;
 }
 
 figure_trace *figure_add_series(figure *self, const study_series *series)
 {
-    return figure_add_trace(self, series->label, series->variant->style);
+    return figure_add_trace(self, series->label, series->variant);
 }
 
 figure_trace *figure_add_guide(figure *self, const char *label)
 {
-    trace_free(self->guide);
-    self->guide = trace_new(label, 0);
+    self->guide = trace_new(label, NULL);
     return self->guide;
 }
 
@@ -121,39 +106,50 @@ size_t figure_tidy(figure *self)
     if (self->guide && self->guide->points->len == 0)
         g_clear_pointer(&self->guide, trace_free);
     bool thins = self->form != SHOW_TILES, thinned = thins && self->guide && thin(self->guide->points);
-    gsize count = 0;
-    g_autofree figure_trace **traces = (figure_trace **)g_ptr_array_steal(self->traces, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (guint i = self->traces->len; i-- > 0;) {
+        figure_trace *trace = self->traces->pdata[i];
         if (thins) {
-            thinned |= thin(traces[i]->points);
-            thin(traces[i]->theory);
+            thinned |= thin(trace->points);
+            thin(trace->theory);
         }
-        if (traces[i]->points->len)
-            g_ptr_array_add(self->traces, traces[i]);
-        else
-            trace_free(traces[i]);
+        if (trace->points->len == 0)
+            g_ptr_array_remove_index(self->traces, i);
     }
     if (thinned)
         g_string_append_printf(self->caption, " Long curves are drawn through %d of their points.", MOST_POINTS);
     return (self->traces->len + FIGURE_MOST_TRACES - 1) / FIGURE_MOST_TRACES;
 }
 
-figure *figure_part(const figure *self, size_t part, size_t parts)
+figure *figure_take_part(figure *self, size_t part, size_t parts)
 {
-    char *name = parts > 1 ? g_strdup_printf("%s part %zu", self->name, part + 1) : g_strdup(self->name);
-    figure *copy = figure_new(self->form, name, self->title, self->x.label, self->y.label);
-    g_string_assign(copy->caption, self->caption->str);
-    if (parts > 1)
+    figure *copy = g_memdup2(self, sizeof *self);
+    copy->caption = g_string_new(self->caption->str);
+    if (parts > 1) {
+        copy->name = text_format("%s part %zu", self->name, part + 1);
         g_string_append_printf(copy->caption, " Part %zu of %zu.", part + 1, parts);
-    copy->x.scale = self->x.scale;
-    copy->y.scale = self->y.scale;
-    g_ptr_array_unref(copy->x.categories);
-    copy->x.categories = g_ptr_array_ref(self->x.categories);
-    copy->guide = self->guide ? trace_copy(self->guide) : NULL;
-    copy->theory_label = self->theory_label;
-    for (size_t i = part * FIGURE_MOST_TRACES; i < MIN(self->traces->len, (part + 1) * FIGURE_MOST_TRACES); i++)
-        g_ptr_array_add(copy->traces, trace_copy(self->traces->pdata[i]));
+    }
+    g_ptr_array_ref(copy->x.categories);
+    if (self->guide) {
+        GArray *points = figure_add_guide(copy, self->guide->label)->points;
+        g_array_append_vals(points, self->guide->points->data, self->guide->points->len);
+    }
+    copy->traces = g_ptr_array_new_with_free_func(trace_free);
+    while (self->traces->len && copy->traces->len < FIGURE_MOST_TRACES)
+        g_ptr_array_add(copy->traces, g_ptr_array_steal_index(self->traces, 0));
     return copy;
+}
+
+GArray *figure_points(const figure *self)
+{
+    GArray *points = g_array_new(false, false, sizeof(figure_point));
+    for (guint i = 0; i < self->traces->len; i++) {
+        const figure_trace *trace = self->traces->pdata[i];
+        g_array_append_vals(points, trace->points->data, trace->points->len);
+        g_array_append_vals(points, trace->theory->data, trace->theory->len);
+    }
+    if (self->guide)
+        g_array_append_vals(points, self->guide->points->data, self->guide->points->len);
+    return points;
 }
 
 const char *figure_file_name(const figure *self)

@@ -13,8 +13,8 @@ typedef struct {
 } figure_point;
 
 typedef struct {
-    char *label;
-    size_t style;
+    const char *label;
+    const study_variant *variant; /* NULL for a guide */
     GArray *points; /* figure_point. For a tile, y.value holds the matrix row by row, and x each row's coordinate. */
     GArray *theory; /* drawn dotted, in the same colour */
 } figure_trace;
@@ -30,31 +30,30 @@ typedef enum {
 } figure_scale;
 
 typedef struct {
-    char *label;
+    const char *label;
     figure_scale scale;
     GPtrArray *categories; /* if there are any, x counts them from 0 */
 } figure_axis;
 
 typedef struct {
-    char *name; /* words for the file's name */
-    char *title;
+    const char *name; /* words for the file's name */
+    const char *title;
     GString *caption;
     figure_form form;
     figure_axis x, y;
     GPtrArray *traces;
-    figure_trace *guide;      /* a dashed line such as the exact kernel's, or the first tile; or NULL */
-    const char *theory_label; /* static text */
+    figure_trace *guide; /* a dashed line such as the exact kernel's, or the first tile; or NULL */
+    const char *theory_label;
 
     const char *section; /* static text: the page's heading for this kind of figure */
-    char *stem;          /* its files, relative to the run folder and without extension */
+    const char *stem;    /* its files, relative to the run folder and without extension */
 } figure;
 
-/* Takes over `name`. */
-figure *figure_new(figure_form form, char *name, const char *title, const char *x_label, const char *y_label);
+/* The texts must outlive it. */
+figure *figure_new(figure_form form, const char *name, const char *title, const char *x_label, const char *y_label);
 void figure_free(figure *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(figure, figure_free)
 
-figure_trace *figure_add_trace(figure *self, const char *label, size_t style);
+figure_trace *figure_add_trace(figure *self, const char *label, const study_variant *variant);
 /* A trace with the series' label and style. */
 figure_trace *figure_add_series(figure *self, const study_series *series);
 figure_trace *figure_add_guide(figure *self, const char *label);
@@ -66,8 +65,10 @@ void points_sort(GArray *points);
 
 /* Drops empty traces and thins long ones. Returns the number of parts that the rest need. */
 size_t figure_tidy(figure *self);
-/* A copy with one part of the traces. */
-figure *figure_part(const figure *self, size_t part, size_t parts);
+/* A copy, to which the first of the remaining traces move. */
+figure *figure_take_part(figure *self, size_t part, size_t parts);
+/* The points of the traces, their theory and the guide. */
+GArray *figure_points(const figure *self);
 /* The stem without its folder. */
 const char *figure_file_name(const figure *self);
 bool figure_has_theory(const figure *self);

@@ -35,7 +35,7 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
 }
 
 /* NULL unless the least mean is at the rounding floor. */
-static char *floor_headline(const GArray *entrants, column_id column)
+static const char *floor_headline(const GArray *entrants, column_id column)
 {
     const entrant *best = &g_array_index(entrants, entrant, 0);
     if (!cell_is_at_floor(best->cell, column))
@@ -48,15 +48,15 @@ static char *floor_headline(const GArray *entrants, column_id column)
             if (one->series == all->pdata[i] && cells_tie_at_floor(one->cell, best->cell, column))
                 g_ptr_array_add(tied, one->series->label);
         }
-    g_autofree char *names = wording_list(tied), *limit = number_text(cell_floor(best->cell, column), 2);
-    return g_strdup_printf("%s %s at the rounding floor, under %s.", names, tied->len > 1 ? "tie" : "is", limit);
+    return text_format("%s %s at the rounding floor, under %s.", wording_list(tied), tied->len > 1 ? "tie" : "is",
+                       number_text(cell_floor(best->cell, column), 2));
 }
 
-static char *headline(const GArray *entrants, column_id column)
+static const char *headline(const GArray *entrants, column_id column)
 {
     if (entrants->len == 0)
         return NULL;
-    char *at_floor = floor_headline(entrants, column);
+    const char *at_floor = floor_headline(entrants, column);
     if (at_floor)
         return at_floor;
     const entrant *best = &g_array_index(entrants, entrant, 0);
@@ -72,20 +72,26 @@ static char *headline(const GArray *entrants, column_id column)
     }
     const char *name = best->series->label, *lowest = wording_best(column);
     const char *least = column_at(column)->higher_is_better ? "greatest" : "least";
-    g_autofree char *mean = number_mean(best->mean, number_wants_exponent(best->mean.value)),
-                    *ties = wording_list(tied);
+    const char *mean = number_mean(best->mean, number_wants_exponent(best->mean.value)), *ties = wording_list(tied);
     if (entrants->len == 1)
-        return g_strdup_printf("%s gives %s.", name, mean);
+        return text_format("%s gives %s.", name, mean);
     if (untested)
-        return g_strdup_printf("%s has the %s value, %s, but there are too few repeats to tell that from chance.", name,
-                               lowest, mean);
+        return text_format("%s has the %s value, %s, but there are too few repeats to tell that from chance.", name,
+                           lowest, mean);
     if (tied->len && equal)
-        return g_strdup_printf("%s has the %s mean, %s, equalled by %s.", name, least, mean, ties);
+        return text_format("%s has the %s mean, %s, equalled by %s.", name, least, mean, ties);
     if (tied->len + 1 == entrants->len && tied->len > 1)
-        return g_strdup_printf("No variant is clearly %s. The %s mean is %s, for %s.", lowest, least, mean, name);
+        return text_format("No variant is clearly %s. The %s mean is %s, for %s.", lowest, least, mean, name);
     if (tied->len)
-        return g_strdup_printf("%s has the %s mean, %s, but cannot be told from %s.", name, least, mean, ties);
-    return g_strdup_printf("%s is %s, at %s.", name, lowest, mean);
+        return text_format("%s has the %s mean, %s, but cannot be told from %s.", name, least, mean, ties);
+    return text_format("%s is %s, at %s.", name, lowest, mean);
+}
+
+/* The sentence has a space before it, or is empty. */
+static void add_to_headline(finding *found, const char *sentence)
+{
+    if (*sentence)
+        found->headline = found->headline ? text_format("%s%s", found->headline, sentence) : sentence + 1;
 }
 
 static void name_heavy_tails(finding *found, const study *source, column_id column, uint64_t width)
@@ -97,11 +103,9 @@ static void name_heavy_tails(finding *found, const study *source, column_id colu
         if (cell && cell_is_heavy_tailed(cell, column))
             g_ptr_array_add(labels, series->label);
     }
-    if (labels->len == 0)
-        return;
-    g_autofree char *names = wording_list(labels), *ranked = found->headline;
-    found->headline = g_strdup_printf("%s%s%s %s not ranked: " HEAVY_TAIL_REASON ".", ranked ? ranked : "",
-                                      ranked ? " " : "", names, labels->len == 1 ? "is" : "are");
+    if (labels->len)
+        add_to_headline(found, text_format(" %s %s not ranked: " HEAVY_TAIL_REASON ".", wording_list(labels),
+                                           labels->len == 1 ? "is" : "are"));
 }
 
 static void add_standing(finding *found, const entrant *one, const result_cell *other, column_id column)
@@ -133,13 +137,7 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
-static void add_caveat(finding *found, column_id column)
-{
-    g_autofree char *caveat = wording_caveat(found->panel, column), *before = found->headline;
-    found->headline = before || *caveat ? g_strchug(g_strconcat(before ? before : "", caveat, NULL)) : NULL;
-}
-
-static char *precision_headline(const GArray *standings, bool is_signed)
+static const char *precision_headline(const GArray *standings, bool is_signed)
 {
     double least = NAN, greatest = NAN;
     size_t unclear = 0;
@@ -152,11 +150,10 @@ static char *precision_headline(const GArray *standings, bool is_signed)
     }
     if (isnan(least))
         return NULL;
-    g_autofree char *from = number_text(least, 3), *to = number_text(greatest, 3),
-                    *count = wording_count(unclear, "variant");
-    g_autofree char *range = g_str_equal(from, to) ? g_strdup(to) : g_strconcat(from, " to ", to, NULL);
-    return g_strdup_printf("float32 gives %s %s what float64 does%s%s.", range, is_signed ? "plus" : "times",
-                           unclear ? ", which may be chance for " : "", unclear ? count : "");
+    const char *from = number_text(least, 3), *to = number_text(greatest, 3);
+    const char *range = g_str_equal(from, to) ? to : text_format("%s to %s", from, to);
+    return text_format("float32 gives %s %s what float64 does%s%s.", range, is_signed ? "plus" : "times",
+                       unclear ? ", which may be chance for " : "", unclear ? wording_count(unclear, "variant") : "");
 }
 
 /* Ranks the variants, or sets float32 against float64. The headline is NULL if there is nothing to say. */
@@ -167,12 +164,12 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
     finding *found = g_new(finding, 1);
     *found = (finding){panel,
                        column,
-                       g_strdup_printf("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),
+                       text_format("%s at D = %" G_GUINT64_FORMAT, wording_metric(panel, column), width),
                        NULL,
                        of_precisions ? "float64" : "the baseline",
                        g_array_new(false, false, sizeof(standing))};
     if (!of_precisions && panel_is_trivial(panel, column)) {
-        add_caveat(found, column);
+        add_to_headline(found, wording_caveat(panel, column));
         return found;
     }
     for (guint i = 0; i < entrants->len && entrants->len > 1; i++) {
@@ -183,11 +180,12 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
                      column);
     }
     g_array_sort(found->standings, compare_ranks);
-    found->headline =
-        of_precisions ? precision_headline(found->standings, column_is_signed(column)) : headline(entrants, column);
-    if (!of_precisions) {
+    if (of_precisions) {
+        found->headline = precision_headline(found->standings, column_is_signed(column));
+    } else {
+        found->headline = headline(entrants, column);
         name_heavy_tails(found, source, column, width);
-        add_caveat(found, column);
+        add_to_headline(found, wording_caveat(panel, column));
     }
     return found;
 }
@@ -195,8 +193,6 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
 static void finding_free(gpointer data)
 {
     finding *found = data;
-    g_free(found->subject);
-    g_free(found->headline);
     g_array_unref(found->standings);
     g_free(found);
 }

@@ -17,10 +17,10 @@ typedef struct {
 typedef struct {
     const study_panel *panel;
     column_id column;
-    char *subject;       /* the metric and D */
-    char *headline;      /* which variant is best */
-    const char *against; /* static text: what the standings are set against */
-    GArray *standings;   /* of the best few, in the config's order; empty without a baseline */
+    const char *subject;  /* the metric and D */
+    const char *headline; /* which variant is best */
+    const char *against;  /* static text: what the standings are set against */
+    GArray *standings;    /* of the best few, in the config's order; empty without a baseline */
     size_t unlisted;
 } finding;
 

@@ -47,17 +47,14 @@ char *gnuplot_draw(const GPtrArray *figures, const char *folder, size_t processe
 {
     enum { LEAST_SHARE = 3 };
     size_t shares = CLAMP(figures->len / LEAST_SHARE, 1, processes);
-    g_autofree char **failures = g_new0(char *, shares);
-#pragma omp parallel for num_threads((int)shares)
+    char *first = NULL;
+#pragma omp parallel for ordered num_threads((int)shares)
     for (size_t i = 0; i < shares; i++) {
         size_t start = i * figures->len / shares, end = (i + 1) * figures->len / shares;
-        failures[i] = draw_share(folder, (figure *const *)figures->pdata + start, end - start);
-    }
-    char *first = NULL;
-    for (size_t i = 0; i < shares; i++) {
+        g_autofree char *failure = draw_share(folder, (figure *const *)figures->pdata + start, end - start);
+#pragma omp ordered
         if (!first)
-            first = g_steal_pointer(&failures[i]);
-        g_free(failures[i]);
+            first = g_steal_pointer(&failure);
     }
     return first;
 }

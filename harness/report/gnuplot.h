@@ -1,8 +1,12 @@
-/* Has gnuplot draw figures whose scripts and data are written. */
+/* Writes figures as gnuplot scripts, and has gnuplot draw them. */
 #ifndef REPORT_GNUPLOT_H
 #define REPORT_GNUPLOT_H
 
 #include "report/figure.h"
+
+/* Returns a script that draws NAME.svg and NAME.pdf when run in its folder, and fills its `data`. The stem must be set.
+ * The caption gains the full form of each label that had to be shortened. */
+GString *script_of(figure *self, GString *data);
 
 /* The extensions of the files that a script draws, ending with NULL. */
 extern const char *const GNUPLOT_PICTURES[];

@@ -14,41 +14,30 @@ bool layout_has_room(figure_layout *layout)
     return room;
 }
 
-/* A style belongs to one variant, so it gives the trace's place in the config. */
-static int compare_traces(gconstpointer a, gconstpointer b, gpointer ranks)
+static int compare_traces(gconstpointer a, gconstpointer b)
 {
-    const figure_trace *first = *(const figure_trace *const *)a, *second = *(const figure_trace *const *)b;
-    return ((const int *)ranks)[first->style] - ((const int *)ranks)[second->style];
-}
-
-static void order_traces(const study *source, figure *whole)
-{
-    g_autofree int *ranks = g_new0(int, STUDY_STYLES + source->variants->len);
-    for (guint i = 0; i < source->variants->len; i++)
-        ranks[((const study_variant *)source->variants->pdata[i])->style] = (int)i;
-    g_ptr_array_sort_with_data(whole->traces, compare_traces, ranks);
+    return (*(const figure_trace *const *)a)->variant->place - (*(const figure_trace *const *)b)->variant->place;
 }
 
 void layout_add(figure_layout *layout, figure *whole)
 {
-    order_traces(layout->study, whole);
+    g_ptr_array_sort(whole->traces, compare_traces);
     size_t parts = figure_tidy(whole);
     for (size_t i = 0; i < parts; i++)
         if (layout_has_room(layout))
-            g_ptr_array_add(layout->figures, figure_part(whole, i, parts));
+            g_ptr_array_add(layout->figures, figure_take_part(whole, i, parts));
     figure_free(whole);
 }
 
 figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, column_id column, figure_form form,
-                          char *name, const char *title, const char *against)
+                          const char *name, const char *title, const char *against)
 {
     const char *label = wording_metric(panel, column);
     figure *self = figure_new(form, name, title, against, label);
     self->y.scale = column_is_signed(column) ? SCALE_SIGNED : SCALE_LOG;
     if (column_at(column)->reference && column_at(column_named(column_at(column)->reference))->is_bound)
         self->theory_label = "bound";
-    g_autofree char *means = wording_means(series, column);
-    g_string_printf(self->caption, "%s on %s: %s.%s", label, title, means,
+    g_string_printf(self->caption, "%s on %s: %s.%s", label, title, wording_means(series, column),
                     column_at(column)->higher_is_better ? " Higher is better." : "");
     return self;
 }
@@ -71,22 +60,17 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const study_
 
 enum { LEAST_FOR_DISTRIBUTION = 5, MOST_STEPS = 100 };
 
-static void add_caveat(figure *self, const study_panel *panel, column_id column)
-{
-    g_autofree char *caveat = wording_caveat(panel, column);
-    g_string_append(self->caption, caveat);
-}
-
 static figure *against_width(const study_panel *panel, column_id column)
 {
     g_autoptr(GArray) widths = series_widths(panel->series, column);
     bool one_width = widths->len == 1;
     figure *self = metric_figure_new(panel, panel->series, column, one_width ? SHOW_BARS : SHOW_BANDS,
-                                     g_strdup_printf("%s vs D %s", column_at(column)->name, panel->label), panel->label,
+                                     text_format("%s vs D %s", column_at(column)->name, panel->label), panel->label,
                                      "Number of features, D");
     self->x.scale = SCALE_SETTINGS;
     if (one_width)
-        g_ptr_array_add(self->x.categories, g_strdup_printf("%" G_GUINT64_FORMAT, g_array_index(widths, uint64_t, 0)));
+        g_ptr_array_add(self->x.categories,
+                        (gpointer)text_format("%" G_GUINT64_FORMAT, g_array_index(widths, uint64_t, 0)));
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         figure_trace *trace = figure_add_series(self, series);
@@ -98,7 +82,7 @@ static figure *against_width(const study_panel *panel, column_id column)
     }
     if (self->guide && strstr(panel->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED))
         g_string_append(self->caption, " The exact kernel's parameters were selected by its own validation error.");
-    add_caveat(self, panel, column);
+    g_string_append(self->caption, wording_caveat(panel, column));
     return self;
 }
 
@@ -123,11 +107,7 @@ static double cell_seconds(const result_cell *cell, column_id column)
 /* A staircase through the best mean reached by each time. Gains within the rounding floor do not count. */
 static void add_pareto_front(figure *self, column_id column, double rounding)
 {
-    g_autoptr(GArray) points = g_array_new(false, false, sizeof(figure_point));
-    for (guint i = 0; i < self->traces->len; i++) {
-        const GArray *own = ((const figure_trace *)self->traces->pdata[i])->points;
-        g_array_append_vals(points, own->data, own->len);
-    }
+    g_autoptr(GArray) points = figure_points(self);
     points_sort(points);
     GArray *front = figure_add_guide(self, "Pareto front")->points;
     double least = INFINITY;
@@ -145,10 +125,10 @@ static void add_pareto_front(figure *self, column_id column, double rounding)
 
 static figure *against_time(const study_panel *panel, column_id column)
 {
-    figure *self = metric_figure_new(
-        panel, panel->series, column, SHOW_JOINED_BARS,
-        g_strdup_printf("%s vs time %s", column_at(column)->name, panel->label), panel->label,
-        selection_covers(column) ? "Time to fit the map and ridge (s)" : "Time to fit and map the training rows (s)");
+    figure *self = metric_figure_new(panel, panel->series, column, SHOW_JOINED_BARS,
+                                     text_format("%s vs time %s", column_at(column)->name, panel->label), panel->label,
+                                     selection_covers(column) ? "Time to fit the map and ridge (s)"
+                                                              : "Time to fit and map the training rows (s)");
     self->x.scale = SCALE_LOG;
     g_string_append_printf(
         self->caption, " Each marker is one D. No mean lies %s and to the left of the Pareto front, rounding aside.",
@@ -164,7 +144,7 @@ static figure *against_time(const study_panel *panel, column_id column)
                            cell_estimate(series->cells->pdata[j], column).mean);
     }
     add_pareto_front(self, column, rounding);
-    add_caveat(self, panel, column);
+    g_string_append(self->caption, wording_caveat(panel, column));
     return self;
 }
 
@@ -200,13 +180,13 @@ static void add_survival(GArray *curve, const result_cell *cell)
 static figure *distribution(const study *source, const study_panel *panel)
 {
     uint64_t width = series_common_width(panel->series, column_named("uniform_error"));
-    g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
-    figure *self = figure_new(SHOW_CURVES, g_strdup_printf("uniform_error distribution %s", panel->label), title,
+    const char *title = text_format("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
+    figure *self = figure_new(SHOW_CURVES, text_format("uniform_error distribution %s", panel->label), title,
                               "Uniform error", "Share of runs with a larger error");
     self->x.scale = SCALE_LOG;
     g_string_printf(self->caption, "The survival function of the uniform error on %s, over %s.", title,
                     source->several_splits ? "all seeds and splits" : "seeds");
-    add_caveat(self, panel, column_named("uniform_error"));
+    g_string_append(self->caption, wording_caveat(panel, column_named("uniform_error")));
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         const result_cell *cell = study_cell(source, series, width);

@@ -3,7 +3,6 @@
 #define REPORT_LAYOUT_H
 
 #include "report/figure.h"
-#include "stats/study.h"
 
 /* At most `limit` figures, shared fairly among the kinds and ordered by kind. `left_out` gets a rough count of
  * the rest. It reads the side tables in `folder`, and fails if one is damaged. */
@@ -29,9 +28,9 @@ void lay_out_kernels(figure_layout *layout);
 
 /* For figures of a metric's mean. */
 
-/* With the y axis set up, and a caption on the means of `series`. Takes over `name`. */
+/* With the y axis set up, and a caption on the means of `series`. */
 figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, column_id column, figure_form form,
-                          char *name, const char *title, const char *against);
+                          const char *name, const char *title, const char *against);
 /* Adds the cell's mean at x, with its theory and the exact kernel's error where it has them. */
 void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
                        column_id column);

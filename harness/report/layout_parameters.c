@@ -1,23 +1,18 @@
 /* Figures of a metric against a swept parameter of the data set, the kernel or the variant. */
 #include "common/params.h"
 #include "report/layout.h"
+#include "report/text.h"
 
 #include <math.h>
 
 /* The series that one figure shows: they differ in the parameter and in the variant, and in nothing else. */
 typedef struct {
-    cell_key panel; /* without the parameter */
+    cell_key panel; /* without the parameter; first, so that cell_key_hash serves for the whole */
     key_id scope;   /* whose parameter it is */
     const char *parameter, *first_value;
     bool varies;
     GPtrArray *series;
 } swept_series;
-
-static guint group_hash(gconstpointer group)
-{
-    return cell_key_hash(&((const swept_series *)group)->panel) +
-           g_direct_hash(((const swept_series *)group)->parameter);
-}
 
 static gboolean same_group(gconstpointer a, gconstpointer b)
 {
@@ -39,50 +34,22 @@ static cell_key key_without(const cell_key *key, key_id scope, const char *param
     return rest;
 }
 
-typedef struct {
-    GPtrArray *groups;
-    GHashTable *index;
-    GHashTable *first_values; /* by the name of a parameter; NULL once it has had a second value */
-} group_search;
-
-static void note_values(group_search *search, const study_series *series, key_id scope)
+static void join_groups(GPtrArray *groups, GHashTable *index, const study_series *series, key_id scope)
 {
     for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
-        gpointer first = NULL;
-        bool known = g_hash_table_lookup_extended(search->first_values, parameter, NULL, &first);
-        if (!known || first != value)
-            g_hash_table_insert(search->first_values, (gpointer)parameter, known ? NULL : (gpointer)value);
-    }
-}
-
-static void join_groups(group_search *search, const study_series *series, key_id scope)
-{
-    for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
-        if (g_hash_table_lookup(search->first_values, parameter) || g_str_equal(value, PARAMS_SELECTED))
+        if (g_str_equal(value, PARAMS_SELECTED))
             continue;
         cell_key rest = key_without(&series->key, scope, parameter);
         swept_series wanted = {study_panel_key(&rest), scope, parameter, value};
-        swept_series *found = g_hash_table_lookup(search->index, &wanted);
+        swept_series *found = g_hash_table_lookup(index, &wanted);
         if (!found) {
             found = g_memdup2(&wanted, sizeof wanted);
             found->series = g_ptr_array_new();
-            g_hash_table_add(search->index, found);
-            g_ptr_array_add(search->groups, found);
+            g_hash_table_add(index, found);
+            g_ptr_array_add(groups, found);
         }
         found->varies |= value != found->first_value;
         g_ptr_array_add(found->series, (gpointer)series);
-    }
-}
-
-static void visit_series(const study *source, group_search *search,
-                         void (*visit)(group_search *, const study_series *, key_id))
-{
-    for (key_id scope = KEY_DATASET_PARAMS; scope <= KEY_VARIANT_PARAMS; scope += 2) {
-        for (guint i = 0; i < source->panels->len; i++) {
-            const study_panel *panel = source->panels->pdata[i];
-            for (guint j = 0; j < panel->series->len; j++)
-                visit(search, panel->series->pdata[j], scope);
-        }
     }
 }
 
@@ -93,11 +60,16 @@ static const char *swept_value(const swept_series *group, const study_series *se
 
 static GPtrArray *swept_groups(const study *source)
 {
-    g_autoptr(GHashTable) index = g_hash_table_new(group_hash, same_group), values = g_hash_table_new(NULL, NULL);
-    group_search search = {g_ptr_array_new_with_free_func(group_free), index, values};
-    visit_series(source, &search, note_values);
-    visit_series(source, &search, join_groups);
-    return search.groups;
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, same_group);
+    for (key_id scope = KEY_DATASET_PARAMS; scope <= KEY_VARIANT_PARAMS; scope += 2) {
+        for (guint i = 0; i < source->panels->len; i++) {
+            const study_panel *panel = source->panels->pdata[i];
+            for (guint j = 0; j < panel->series->len; j++)
+                join_groups(groups, index, panel->series->pdata[j], scope);
+        }
+    }
+    return groups;
 }
 
 enum { MOST_CATEGORIES = 12, MOST_UNSWEPT = 3 };
@@ -112,7 +84,7 @@ static double place(figure *self, const char *value)
         return index;
     if (self->x.categories->len == MOST_CATEGORIES)
         return NAN;
-    g_ptr_array_add(self->x.categories, g_strdup(value));
+    g_ptr_array_add(self->x.categories, (gpointer)value);
     return self->x.categories->len - 1;
 }
 
@@ -130,7 +102,7 @@ static void add_points(figure *self, const study *source, const swept_series *gr
         figure_trace *trace = g_hash_table_lookup(traces, &rest);
         if (!trace) {
             g_autofree char *label = study_series_label(source, &rest);
-            trace = figure_add_trace(self, label, series->variant->style);
+            trace = figure_add_trace(self, label, series->variant);
             g_hash_table_insert(traces, g_memdup2(&rest, sizeof rest), trace);
         }
         const char *value = swept_value(group, series);
@@ -188,14 +160,14 @@ static figure *against_parameter(const study *source, const swept_series *group,
 {
     uint64_t width = series_common_width(group->series, column);
     g_autofree char *panel = study_panel_label(source, &group->panel);
-    g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, panel, width);
     const study_series *first = group->series->pdata[0];
     /* File names are in lower case, where d would read as D. */
     bool is_dimension = group->scope == KEY_DATASET_PARAMS && g_str_equal(group->parameter, "d");
     figure *self = metric_figure_new(
         study_find_panel(source, &first->key), group->series, column, form,
-        g_strdup_printf("%s vs %s %s", column_at(column)->name, is_dimension ? "dimension" : group->parameter, panel),
-        title, is_dimension ? "Input dimension, d" : group->parameter);
+        text_format("%s vs %s %s", column_at(column)->name, is_dimension ? "dimension" : group->parameter, panel),
+        text_format("%s, D = %" G_GUINT64_FORMAT, panel, width),
+        is_dimension ? "Input dimension, d" : group->parameter);
     self->x.scale = SCALE_PARAMETER;
     add_points(self, source, group, column, width);
     if (group->scope == KEY_VARIANT_PARAMS && self->traces->len)

@@ -109,8 +109,8 @@ static void lay_out_side_table(figure_layout *layout, const char *file, const ch
 static figure *side_figure_new(const side_view *view, figure_form form, const char *name, const char *x_label,
                                const char *y_label)
 {
-    g_autofree char *title = g_strdup_printf("%s, D = %" G_GUINT64_FORMAT, view->panel->label, view->width);
-    return figure_new(form, g_strconcat(name, " ", title, NULL), title, x_label, y_label);
+    const char *title = text_format("%s, D = %" G_GUINT64_FORMAT, view->panel->label, view->width);
+    return figure_new(form, text_format("%s %s", name, title), title, x_label, y_label);
 }
 
 /* Variance and bias against distance, from profile.csv. */
@@ -160,7 +160,7 @@ static figure *profile(const side_view *view, bool of_variance)
     figure *self = side_figure_new(view, with_bands ? SHOW_BANDS : SHOW_CURVES,
                                    of_variance ? "variance vs distance" : "bias vs distance",
                                    "Distance between the points", of_variance ? "D × variance" : "Bias");
-    g_autofree char *count = wording_count(seeds >= 0 && seeds < G_MAXINT ? (size_t)seeds : 0, "seed");
+    const char *count = wording_count(seeds >= 0 && seeds < G_MAXINT ? (size_t)seeds : 0, "seed");
     const char *bands =
         of_variance
             ? "Bands are rough 95% intervals at each distance, which take the estimate to be normal."

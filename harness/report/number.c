@@ -1,6 +1,6 @@
 #include "report/number.h"
+#include "report/text.h"
 
-#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,18 +16,17 @@ static int exponent_of(double value, int digits)
     return mark ? (int)strtol(mark + 1, NULL, 10) : 0;
 }
 
-static char *finish(GString *out, int exponent, bool with_exponent)
+static const char *finish(GString *out, int exponent, bool with_exponent)
 {
     static const char *const RAISED[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     g_string_replace(out, "-", "−", 0);
     g_string_replace(out, "inf", "∞", 0);
     if (with_exponent) {
-        g_autofree char *digits = g_strdup_printf("%d", exponent);
         g_string_append(out, out->len ? "×10" : "10");
-        for (const char *at = digits; *at; at++)
+        for (const char *at = text_format("%d", exponent); *at; at++)
             g_string_append(out, *at == '-' ? "⁻" : RAISED[*at - '0']);
     }
-    return g_string_free(out, false);
+    return text_keep(g_string_free(out, false));
 }
 
 bool number_wants_exponent(double value)
@@ -35,7 +34,7 @@ bool number_wants_exponent(double value)
     return isfinite(value) && value != 0 && (fabs(value) < 1e-3 || fabs(value) >= 1e6);
 }
 
-char *number_text(double value, int digits)
+const char *number_text(double value, int digits)
 {
     bool scaled = number_wants_exponent(value);
     int exponent = exponent_of(value, digits), decimals = digits - 1 - (scaled ? 0 : exponent);
@@ -44,7 +43,7 @@ char *number_text(double value, int digits)
     return finish(out, exponent, scaled);
 }
 
-char *number_tick(double value, bool with_exponent)
+const char *number_tick(double value, bool with_exponent)
 {
     bool scaled = with_exponent && value != 0;
     int exponent = scaled ? exponent_of(value, 7) : 0;
@@ -62,13 +61,11 @@ static int last_useful_digit(double half)
 }
 
 /* `last` is the power of ten of the last digit shown. An interval too narrow for the digits is left out. */
-static char *range_text(interval range, int exponent, int last)
+static const char *range_text(interval range, int exponent, int last)
 {
-    if (range.high > 1e3 * range.low && range.low > 0) {
-        g_autofree char *value = number_text(range.value, 2), *low = number_text(range.low, 1),
-                        *high = number_text(range.high, 1);
-        return g_strdup_printf("%s (%s to %s)", value, low, high);
-    }
+    if (range.high > 1e3 * range.low && range.low > 0)
+        return text_format("%s (%s to %s)", number_text(range.value, 2), number_text(range.low, 1),
+                           number_text(range.high, 1));
     /* A positive end never reads as 0. */
     int decimals = MAX(exponent - (range.low > 0 ? MIN(last, exponent_of(range.low, 1)) : last), 0);
     double scale = pow(10, exponent), step = pow(10, exponent - decimals);
@@ -79,7 +76,7 @@ static char *range_text(interval range, int exponent, int last)
     return finish(out, exponent, exponent != 0);
 }
 
-char *number_mean(interval range, bool with_exponent)
+const char *number_mean(interval range, bool with_exponent)
 {
     if (range.value == 0 || !isfinite(range.value))
         return number_text(range.value, USUAL_DIGITS);
@@ -90,7 +87,7 @@ char *number_mean(interval range, bool with_exponent)
     return range_text(range, with_exponent ? leading : 0, last);
 }
 
-char *number_with_range(interval range)
+const char *number_with_range(interval range)
 {
     double half = (range.high - range.low) / 2;
     if (!(half > 0) || isinf(half))
@@ -102,7 +99,7 @@ char *number_with_range(interval range)
                       CLAMP(exponent_of(half, 1), leading - MOST_DIGITS + 1, coarsest));
 }
 
-char *number_slope(interval slope)
+const char *number_slope(interval slope)
 {
     double half = (slope.high - slope.low) / 2;
     int decimals = half < 0.025 ? 3 : 2;

@@ -1,4 +1,4 @@
-/* Numbers for readers: no more digits than their intervals support. Each result is for the caller to free. */
+/* Numbers for readers: no more digits than their intervals support. */
 #ifndef REPORT_NUMBER_H
 #define REPORT_NUMBER_H
 
@@ -7,14 +7,14 @@
 /* Whether a number is too small or large to write out, as 0.0001 is. */
 bool number_wants_exponent(double value);
 /* `0.0123`, or `1.23×10⁻⁴`. */
-char *number_text(double value, int digits);
+const char *number_text(double value, int digits);
 /* For an axis: `0.02`, or with an exponent `2×10⁻²` and `10⁻²`. */
-char *number_tick(double value, bool with_exponent);
+const char *number_tick(double value, bool with_exponent);
 /* `0.412 (0.399 to 0.426)`, or `4.12 (3.99 to 4.26)×10⁻⁴`. */
-char *number_mean(interval range, bool with_exponent);
+const char *number_mean(interval range, bool with_exponent);
 /* `−0.98 ± 0.04`: digits past the third decimal mean nothing in an exponent. */
-char *number_slope(interval slope);
+const char *number_slope(interval slope);
 /* A ratio: `0.41 (0.35 to 0.48)`. */
-char *number_with_range(interval range);
+const char *number_with_range(interval range);
 
 #endif

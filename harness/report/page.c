@@ -13,7 +13,7 @@ extern const unsigned embedded_page_css_len;
 
 static void append_element(GString *out, const char *tag, const char *class_name, const char *text)
 {
-    g_autofree char *escaped = text_for_html(text);
+    const char *escaped = text_for_html(text);
     if (class_name)
         g_string_append_printf(out, "<%s class=\"%s\">%s</%s>\n", tag, class_name, escaped, tag);
     else
@@ -41,15 +41,14 @@ static void append_sentences(GString *out, const GPtrArray *sentences)
 
 static void append_figure(GString *out, const figure *drawn, const char *svg, gsize length)
 {
-    g_autofree char *picture = g_base64_encode((const guchar *)svg, length),
-                    *caption = text_for_html(drawn->caption->str);
-    g_autofree char *summary = g_strdup_printf("%s against %s", drawn->y.label, drawn->x.label),
-                    *alternative = text_for_html(summary);
+    g_autofree char *picture = g_base64_encode((const guchar *)svg, length);
+    const char *alternative = text_for_html(text_format("%s against %s", drawn->y.label, drawn->x.label));
     g_string_append_printf(out,
                            "<figure><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n"
                            "<figcaption>%s <a href=\"%s.pdf\">PDF</a> <a href=\"%s.svg\">SVG</a> <a "
                            "href=\"%s.gp\">script</a></figcaption></figure>\n",
-                           alternative, picture, caption, drawn->stem, drawn->stem, drawn->stem);
+                           alternative, picture, text_for_html(drawn->caption->str), drawn->stem, drawn->stem,
+                           drawn->stem);
 }
 
 static void append_figures(GString *out, const run_report *report)
@@ -77,8 +76,7 @@ static void append_table(GString *out, const text_table *table, bool with_title)
     if (with_title)
         append_element(out, "h3", NULL, table->title);
     table_append_html(table, out);
-    g_autofree char *caption = text_for_html(table->caption->str);
-    g_string_append_printf(out, "<p class=\"faint\">%s", caption);
+    g_string_append_printf(out, "<p class=\"faint\">%s", text_for_html(table->caption->str));
     if (table->stem)
         g_string_append_printf(out, " <a href=\"%s.tex\">LaTeX</a> <a href=\"%s.md\">Markdown</a>", table->stem,
                                table->stem);
@@ -140,9 +138,8 @@ static void append_standings(GString *out, const finding *found)
     for (guint i = 0; i < found->standings->len; i++) {
         const standing *place = &g_array_index(found->standings, standing, i);
         const char *verdict = verdict_of(place, found->column);
-        g_autofree char *change = place->is_baseline || isnan(place->change.value)
-                                      ? g_strdup("")
-                                      : wording_change(found->column, place->change);
+        const char *change =
+            place->is_baseline || isnan(place->change.value) ? "" : wording_change(found->column, place->change);
         append_element(g_string_append(out, "<tr>"), "td", NULL, place->label);
         append_element(out, "td", NULL, change);
         append_element(out, "td", colour_of(verdict, found->column), verdict);
@@ -181,9 +178,9 @@ static void append_findings(GString *out, const run_report *report)
             has_signed ? ", and a difference if its interval leaves out 0" : "");
     if (report->selected) {
         g_autofree char *names = g_strjoinv(" and ", (char **)report->study->options.selected);
-        g_autofree char *note = g_strdup_printf("Ridge metrics use the %s with the least validation error in each "
-                                                "split, variant and D. selected.csv lists the choices.",
-                                                names);
+        const char *note = text_format("Ridge metrics use the %s with the least validation error in each "
+                                       "split, variant and D. selected.csv lists the choices.",
+                                       names);
         append_element(out, "p", "faint", note);
     }
 }
@@ -250,9 +247,10 @@ static void append_header(GString *out, const run_report *report)
                            embedded_page_css);
     append_element(out, "h1", NULL, title);
 
-    g_autofree char *cells = wording_count(report->results->row_count, "cell");
-    g_autofree char *scope = g_strconcat("From ", cells, report->study->baseline ? ". The baseline is " : "",
-                                         report->study->baseline ? report->study->baseline_label : "", ".", NULL);
+    const char *scope = text_format("From %s.", wording_count(report->results->row_count, "cell"));
+    if (report->study->baseline)
+        scope = text_format("%s The baseline is %s.", scope,
+                            text_keep(study_variant_label(report->study, report->study->baseline)));
     append_element(out, "p", "faint", scope);
     g_string_append(out, "<nav>\n");
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)

@@ -3,7 +3,6 @@
 #include "report/findings.h"
 #include "report/gnuplot.h"
 #include "report/layout.h"
-#include "report/script.h"
 #include "report/table.h"
 #include "report/text.h"
 #include "report/wording.h"
@@ -12,9 +11,8 @@
 
 static void note_left_out(run_report *report, const char *about, size_t count, const char *noun, const char *cure)
 {
-    g_autofree char *things = wording_count(count, noun);
     if (count)
-        add_sentence(report->notices, "This report leaves out %s%s. %s", about, things, cure);
+        add_sentence(report->notices, "This report leaves out %s%s. %s", about, wording_count(count, noun), cure);
 }
 
 static void make_tables(run_report *report, size_t limit)
@@ -83,15 +81,11 @@ static bool make_subfolder(const char *folder, const char *name, GError **error)
 }
 
 /* `subfolder/name`, made of `words` and not yet among `stems`, which it joins. */
-static char *new_stem(GHashTable *stems, const char *subfolder, const char *words)
+static const char *new_stem(GHashTable *stems, const char *subfolder, const char *words)
 {
-    g_autofree char *name = text_for_file_name(words);
-    char *stem = g_strdup_printf("%s/%s", subfolder, name);
-    for (int number = 2; g_hash_table_contains(stems, stem); number++) {
-        g_free(stem);
-        stem = g_strdup_printf("%s/%s-%d", subfolder, name, number);
-    }
-    g_hash_table_add(stems, stem);
+    const char *plain = text_format("%s/%s", subfolder, text_for_file_name(words)), *stem = plain;
+    for (int number = 2; !g_hash_table_add(stems, (gpointer)stem); number++)
+        stem = text_format("%s-%d", plain, number);
     return stem;
 }
 
@@ -124,10 +118,8 @@ static bool write_tables_and_scripts(const run_report *report, owned_files *file
     for (guint i = 0; i < report->figures->len; i++) {
         figure *drawn = report->figures->pdata[i];
         drawn->stem = new_stem(stems, "figures", drawn->name);
-        for (const char *const *extension = GNUPLOT_PICTURES; *extension; extension++) {
-            g_autofree char *picture = g_strconcat(drawn->stem, *extension, NULL);
-            owned_files_draft(files, picture);
-        }
+        for (const char *const *extension = GNUPLOT_PICTURES; *extension; extension++)
+            owned_files_draft(files, text_format("%s%s", drawn->stem, *extension));
         g_autoptr(GString) data = g_string_new(NULL);
         if (!write_text(files, drawn->stem, ".gp", script_of(drawn, data), error) ||
             !write_text(files, drawn->stem, ".dat", g_steal_pointer(&data), error))

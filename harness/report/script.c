@@ -1,5 +1,5 @@
-#include "report/script.h"
 #include "report/axis.h"
+#include "report/gnuplot.h"
 #include "report/number.h"
 #include "report/text.h"
 
@@ -17,9 +17,8 @@ enum { TITLE_WIDTH = 48 };
 
 static void append_text(GString *script, const char *text, double width)
 {
-    g_autofree char *line = text_on_one_line(text), *fitted = text_shortened(line, width);
-    g_autofree char *literal = text_for_gnuplot(fitted);
-    g_string_append(script, literal);
+    const char *line = text_on_one_line(text);
+    g_string_append(script, text_for_gnuplot(text_shortened(line, width)));
 }
 
 /* The terminals and the title, for a figure `height` points high. */
@@ -56,20 +55,19 @@ static void end_script(figure_files *files)
 /* Starts a block of the data, and returns its index. */
 static size_t new_block(figure_files *files, const char *label, const char *columns)
 {
-    g_autofree char *line = text_on_one_line(label);
-    g_string_append_printf(files->data, "%s# %s\n# %s\n", files->blocks ? "\n\n" : "", line, columns);
+    g_string_append_printf(files->data, "%s# %s\n# %s\n", files->blocks ? "\n\n" : "", text_on_one_line(label),
+                           columns);
     return files->blocks++;
 }
 
 /* The trace's label within `width`. A shortened one gets a number, which the caption explains. */
-static char *fitted_label(figure *self, const figure_trace *trace, size_t number, double width)
+static const char *fitted_label(figure *self, const figure_trace *trace, size_t number, double width)
 {
-    g_autofree char *line = text_on_one_line(trace->label);
+    const char *line = text_on_one_line(trace->label);
     if (text_width(line) <= width)
-        return g_steal_pointer(&line);
-    g_autofree char *shortened = text_shortened(line, width - 4);
+        return line;
     g_string_append_printf(self->caption, " [%zu] is %s.", number, line);
-    return g_strdup_printf("[%zu] %s", number, shortened);
+    return text_format("[%zu] %s", number, text_shortened(line, width - 4));
 }
 
 /* Figures of lines and markers, with the key underneath. */
@@ -103,11 +101,12 @@ static void lay_out_key(drawing *plot)
 {
     figure *self = plot->figure;
     for (guint i = 0; i < self->traces->len; i++)
-        g_ptr_array_add(plot->labels, fitted_label(self, self->traces->pdata[i], i + 1, KEY_LABEL_WIDTH));
+        g_ptr_array_add(plot->labels, (gpointer)fitted_label(self, self->traces->pdata[i], i + 1, KEY_LABEL_WIDTH));
     if (self->guide)
-        g_ptr_array_add(plot->labels, fitted_label(self, self->guide, plot->labels->len + 1, KEY_LABEL_WIDTH));
+        g_ptr_array_add(plot->labels,
+                        (gpointer)fitted_label(self, self->guide, plot->labels->len + 1, KEY_LABEL_WIDTH));
     if (figure_has_theory(self))
-        g_ptr_array_add(plot->labels, g_strdup(self->theory_label));
+        g_ptr_array_add(plot->labels, (gpointer)self->theory_label);
 
     double widest = 0;
     for (guint i = 0; i < plot->labels->len; i++)
@@ -187,7 +186,7 @@ static void append_styles(const drawing *plot)
         g_string_append_c(script, '\n');
     }
     for (guint i = 0; i < plot->figure->traces->len; i++) {
-        size_t style = ((const figure_trace *)plot->figure->traces->pdata[i])->style;
+        size_t style = ((const figure_trace *)plot->figure->traces->pdata[i])->variant->style;
         g_string_append_printf(script, "set style line %u linecolor \"%s\" pointtype %d linewidth 1.9\n", i + 1,
                                STYLES[style % FIGURE_MOST_TRACES].colour,
                                STYLES[(style + style / FIGURE_MOST_TRACES) % FIGURE_MOST_TRACES].marker);
@@ -268,7 +267,7 @@ static void append_trace(drawing *plot, guint index)
     guint style = index + 1;
     /* Side by side within a category. */
     double shift = self->form == SHOW_BARS ? 0.7 * ((index + 0.5) / self->traces->len - 0.5) : 0;
-    g_autofree char *x = shift != 0 ? g_strdup_printf("($1%+.3f)", shift) : g_strdup("1");
+    const char *x = shift != 0 ? text_format("($1%+.3f)", shift) : "1";
 
     if (self->form != SHOW_CURVES)
         append_intervals(plot, trace, block, x, style);
@@ -300,7 +299,7 @@ static void append_guide(drawing *plot)
 
 static void draw_lines(figure *self, figure_files *files)
 {
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
     g_autoptr(GString) behind = g_string_new(NULL), lines = g_string_new(NULL);
     drawing plot = {self, files, labels, .behind = behind, .lines = lines};
     lay_out_key(&plot);
@@ -365,7 +364,7 @@ static tiling lay_out(const figure *self)
 
 static void append_ticks(GString *script, char axis, const tiling *grid, size_t count, double step)
 {
-    g_autofree char *first = number_text(grid->first, 2), *last = number_text(grid->last, 2);
+    const char *first = number_text(grid->first, 2), *last = number_text(grid->last, 2);
     double inset = 0.5 / (double)grid->side;
     g_string_append_printf(script, "set %ctics out nomirror scale 0.3 offset %s font \",12\" (", axis,
                            axis == 'x' ? "0,0.4" : "0.6,0");
@@ -418,8 +417,8 @@ static void append_tile(figure *self, const tiling *grid, size_t index, figure_f
         append_label(files->script, head, left, bottom + 1 + (LABEL + LINE) / grid->size);
         append_label(files->script, space + 1, left, bottom + 1 + LABEL / grid->size);
     } else {
-        g_autofree char *label = fitted_label(self, trace, index, label_room(grid));
-        append_label(files->script, label, left, bottom + 1 + LABEL / grid->size);
+        append_label(files->script, fitted_label(self, trace, index, label_room(grid)), left,
+                     bottom + 1 + LABEL / grid->size);
     }
     g_string_append_printf(plot,
                            "%s \\\n  data index %zu using (%.4f + ($1 + 0.5)/%zu):(%.4f + ($2 + 0.5)/%zu):3 with image",

@@ -3,35 +3,31 @@
 
 #include <math.h>
 
-static void clear_entry(gpointer entry)
-{
-    g_free(((table_entry *)entry)->text);
-}
-
 text_table *table_new(const char *title, const char *const *headings)
 {
     text_table *table = g_new(text_table, 1);
-    *table = (text_table){NULL, g_strdup(title), g_string_new(NULL),
-                          .entries = g_array_new(false, false, sizeof(table_entry))};
-    g_array_set_clear_func(table->entries, clear_entry);
-    for (; headings[table->columns]; table->columns++)
-        table_add(table, g_strdup(headings[table->columns]), false);
+    *table = (text_table){NULL, title, g_string_new(NULL), .entries = g_array_new(false, false, sizeof(table_entry))};
+    for (; *headings; headings++)
+        table_add_column(table, *headings);
     return table;
 }
 
 void table_free(text_table *table)
 {
-    g_free(table->name);
-    g_free(table->title);
     g_string_free(table->caption, true);
     g_array_unref(table->entries);
-    g_free(table->stem);
     g_free(table);
 }
 
-void table_add(text_table *table, char *text, bool bold)
+void table_add(text_table *table, const char *text, bool bold)
 {
     g_array_append_vals(table->entries, &(table_entry){text, bold}, 1);
+}
+
+void table_add_column(text_table *table, const char *heading)
+{
+    table_add(table, heading, false);
+    table->columns++;
 }
 
 size_t table_rows(const text_table *table)
@@ -39,23 +35,21 @@ size_t table_rows(const text_table *table)
     return table->entries->len / table->columns - 1;
 }
 
-const table_entry *table_entry_at(const text_table *table, size_t row, size_t column)
+static const table_entry *table_entry_at(const text_table *table, size_t row, size_t column)
 {
     return &g_array_index(table->entries, table_entry, row * table->columns + column);
 }
 
-static void append_entry(GString *out, const table_entry *entry, char *(*escape)(const char *), const char *open,
+static void append_entry(GString *out, const table_entry *entry, const char *(*escape)(const char *), const char *open,
                          const char *close)
 {
-    g_autofree char *text = escape(entry->text);
-    g_string_append_printf(out, "%s%s%s", entry->bold ? open : "", text, entry->bold ? close : "");
+    g_string_append_printf(out, "%s%s%s", entry->bold ? open : "", escape(entry->text), entry->bold ? close : "");
 }
 
 GString *table_as_markdown(const text_table *table)
 {
-    g_autofree char *title = text_for_markdown(table->title), *caption = text_for_markdown(table->caption->str);
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "%s. %s\n\n", title, caption);
+    g_string_printf(out, "%s. %s\n\n", text_for_markdown(table->title), text_for_markdown(table->caption->str));
     for (size_t row = 0; row <= table_rows(table); row++) {
         for (size_t column = 0; column < table->columns; column++)
             append_entry(g_string_append(out, column ? " | " : "| "), table_entry_at(table, row, column),
@@ -137,8 +131,8 @@ static void append_number(GString *out, const table_entry *entry)
     g_string_replace(tight, " ± ", "±", 0);
     g_string_replace(tight, " to ", strstr(tight->str, "−") ? " to " : "–", 0);
     g_string_replace(tight, "×", "·", 0);
-    g_autofree char *text = text_for_latex(tight->str);
-    g_string_append_printf(out, entry->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s", text);
+    g_string_append_printf(out, entry->bold ? " & \\textbf{\\fontseries{b}\\selectfont %s}" : " & %s",
+                           text_for_latex(tight->str));
 }
 
 /* The first column, and those from `first` up to `end`. */
@@ -153,8 +147,8 @@ static void append_block(GString *out, const text_table *table, size_t first, si
         g_string_append_c(out, 'r');
     g_string_append(out, "@{}}\n\\toprule\n");
     for (size_t row = 0; row <= table_rows(table); row++) {
-        g_autofree char *label = text_for_latex(table_entry_at(table, row, 0)->text);
-        g_string_append_printf(out, "%s%s", wraps ? "\\raggedright " : "", label);
+        g_string_append_printf(out, "%s%s", wraps ? "\\raggedright " : "",
+                               text_for_latex(table_entry_at(table, row, 0)->text));
         for (size_t column = first; column < end; column++)
             append_number(out, table_entry_at(table, row, column));
         g_string_append(out, row == 0 ? " \\\\\n\\midrule\n" : " \\\\\n");
@@ -164,9 +158,9 @@ static void append_block(GString *out, const text_table *table, size_t first, si
 
 static void begin_float(GString *out, const char *kind, const text_table *table, const char *caption)
 {
-    g_autofree char *title = text_for_latex(table->title), *rest = text_for_latex(caption);
     g_string_append_printf(out, "\\begin{%s}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{2.5pt}\n", kind);
-    g_string_append_printf(out, "\\caption{%s. %s}\n\\smallskip\n", title, rest);
+    g_string_append_printf(out, "\\caption{%s. %s}\n\\smallskip\n", text_for_latex(table->title),
+                           text_for_latex(caption));
 }
 
 GString *table_as_latex(const text_table *table)

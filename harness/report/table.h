@@ -7,30 +7,31 @@
 #define TABLE_ABSENT "–"
 
 typedef struct {
-    char *text;
+    const char *text;
     bool bold;
 } table_entry;
 
 typedef struct {
-    char *name; /* words for the file's name */
-    char *title;
+    const char *name; /* words for the file's name */
+    const char *title;
     GString *caption;
     size_t columns;
     size_t derived_from; /* the first column of those that LaTeX may set apart; or 0 */
     bool numeric;        /* every column but the first is set to the right */
     GArray *entries;     /* row by row, the header first */
-    char *stem;          /* its files, relative to the run folder and without extension; or NULL */
+    const char *stem;    /* its files, relative to the run folder and without extension; or NULL */
 } text_table;
 
 /* `headings` ends with NULL. */
 text_table *table_new(const char *title, const char *const *headings);
 void table_free(text_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_table, table_free)
-/* Takes over the text. */
-void table_add(text_table *table, char *text, bool bold);
+/* The text must outlive the table. */
+void table_add(text_table *table, const char *text, bool bold);
+/* Only before the first row. */
+void table_add_column(text_table *table, const char *heading);
 /* The header is not counted, and is row 0. */
 size_t table_rows(const text_table *table);
-const table_entry *table_entry_at(const text_table *table, size_t row, size_t column);
 
 /* The stem must be set: it gives the label. */
 GString *table_as_latex(const text_table *table);

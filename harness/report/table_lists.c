@@ -36,7 +36,8 @@ static GPtrArray *group_rows(const run_results *results, bool (*describe)(const 
     g_autoptr(GHashTable) index = g_hash_table_new(group_hash, same_group);
     for (size_t i = 0; i < results->row_count; i++) {
         const result_row *row = &results->rows[i];
-        row_group wanted = {cell_key_part(&row->key, KEY_DATASET, KEY_PRECISION), .least_width = UINT64_MAX};
+        row_group wanted = {cell_key_part(&row->key, KEY_DATASET, KEY_PRECISION), .status = CELL_OK,
+                            .least_width = UINT64_MAX};
         if (!describe(row, &wanted))
             continue;
         row_group *group = g_hash_table_lookup(index, &wanted);
@@ -52,18 +53,10 @@ static GPtrArray *group_rows(const run_results *results, bool (*describe)(const 
     return groups;
 }
 
-static char *range_text(uint64_t least, uint64_t greatest)
+static const char *range_text(uint64_t least, uint64_t greatest)
 {
-    return least == greatest ? g_strdup_printf("%" G_GUINT64_FORMAT, least)
-                             : g_strdup_printf("%" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT, least, greatest);
-}
-
-static void add_group(text_table *table, const study *source, const row_group *group)
-{
-    table_add(table, study_panel_label(source, &group->key), false);
-    table_add(table, study_series_label(source, &group->key), false);
-    table_add(table, range_text(group->least_width, group->greatest_width), false);
-    table_add(table, g_strdup_printf("%zu", group->count), false);
+    return least == greatest ? text_format("%" G_GUINT64_FORMAT, least)
+                             : text_format("%" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT, least, greatest);
 }
 
 static void note_cut(text_table *table, size_t rows)
@@ -84,21 +77,29 @@ static int failures_first(gconstpointer a, gconstpointer b)
     return (int)(*(const row_group *const *)b)->status - (int)(*(const row_group *const *)a)->status;
 }
 
+static text_table *list_groups(text_table *table, const study *source, GPtrArray *groups)
+{
+    g_ptr_array_sort(groups, failures_first);
+    for (guint i = 0; i < MIN(groups->len, MOST_ROWS); i++) {
+        const row_group *group = groups->pdata[i];
+        table_add(table, text_keep(study_panel_label(source, &group->key)), false);
+        table_add(table, text_keep(study_series_label(source, &group->key)), false);
+        table_add(table, range_text(group->least_width, group->greatest_width), false);
+        table_add(table, text_format("%zu", group->count), false);
+        if (group->status != CELL_OK)
+            table_add(table, group->status == CELL_FAILED ? "failed" : "skipped", group->status == CELL_FAILED);
+        table_add(table, group->detail, false);
+    }
+    note_cut(table, groups->len);
+    return table;
+}
+
 text_table *table_of_missing_rows(const study *source, const run_results *results)
 {
     text_table *table = table_new("Skipped and failed cells", (const char *[]){"Data set, kernel", "Variant", "D",
                                                                                "Cells", "Status", "Reason", NULL});
     g_autoptr(GPtrArray) groups = group_rows(results, describe_missing);
-    g_ptr_array_sort(groups, failures_first);
-    for (guint i = 0; i < MIN(groups->len, MOST_ROWS); i++) {
-        const row_group *group = groups->pdata[i];
-        bool failed = group->status == CELL_FAILED;
-        add_group(table, source, group);
-        table_add(table, g_strdup(failed ? "failed" : "skipped"), failed);
-        table_add(table, g_strdup(group->detail), false);
-    }
-    note_cut(table, groups->len);
-    return table;
+    return list_groups(table, source, groups);
 }
 
 static bool describe_edge(const result_row *row, row_group *group)
@@ -106,8 +107,7 @@ static bool describe_edge(const result_row *row, row_group *group)
     if (row->values[column_named("ridge_lambda_at_edge")] != 1)
         return false;
     double lambda = row->values[column_named("ridge_lambda")];
-    g_autofree char *text = isnan(lambda) ? g_strdup("") : number_tick(lambda, true);
-    group->detail = g_intern_string(text);
+    group->detail = isnan(lambda) ? "" : number_tick(lambda, true);
     return true;
 }
 
@@ -116,13 +116,7 @@ text_table *table_of_edge_lambdas(const study *source)
     text_table *table = table_new("Lambdas at the edge of the grid",
                                   (const char *[]){"Data set, kernel", "Variant", "D", "Cells", "Lambda chosen", NULL});
     g_autoptr(GPtrArray) groups = group_rows(source->results, describe_edge);
-    for (guint i = 0; i < MIN(groups->len, MOST_ROWS); i++) {
-        const row_group *group = groups->pdata[i];
-        add_group(table, source, group);
-        table_add(table, g_strdup(group->detail), false);
-    }
-    note_cut(table, groups->len);
-    return table;
+    return list_groups(table, source, groups);
 }
 
 text_table *table_of_panels(const study *source)
@@ -131,14 +125,14 @@ text_table *table_of_panels(const study *source)
                                                                "Test rows", "Evaluation points", "Sigma", NULL});
     for (guint i = 0; i < MIN(source->panels->len, MOST_ROWS); i++) {
         const result_row *row = ((const study_panel *)source->panels->pdata[i])->first_row;
-        table_add(table, params_label(row->key.text[KEY_DATASET], row->key.text[KEY_DATASET_PARAMS]), false);
-        table_add(table, params_label(row->key.text[KEY_KERNEL], row->key.text[KEY_KERNEL_PARAMS]), false);
-        table_add(table, g_strdup(row->task), false);
+        table_add(table, text_keep(params_label(row->key.text[KEY_DATASET], row->key.text[KEY_DATASET_PARAMS])), false);
+        table_add(table, text_keep(params_label(row->key.text[KEY_KERNEL], row->key.text[KEY_KERNEL_PARAMS])), false);
+        table_add(table, row->task, false);
         const double sizes[] = {row->dim, row->n_train, row->n_test, row->n_eval};
         for (size_t j = 0; j < G_N_ELEMENTS(sizes); j++)
-            table_add(table, isnan(sizes[j]) ? g_strdup("") : g_strdup_printf("%.0f", sizes[j]), false);
+            table_add(table, isnan(sizes[j]) ? "" : text_format("%.0f", sizes[j]), false);
         bool one_sigma = !isnan(row->sigma) && !strstr(row->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED);
-        table_add(table, one_sigma ? number_text(row->sigma, 4) : g_strdup(""), false);
+        table_add(table, one_sigma ? number_text(row->sigma, 4) : "", false);
     }
     if (source->several_splits)
         g_string_append(table->caption, "Values are those of the first split. ");

@@ -66,39 +66,39 @@ static void add_mean(text_table *table, const table_layout *layout, const study_
 {
     const result_cell *cell = study_cell(layout->study, series, layout->widths[index]), *best = layout->best[index];
     if (!cell || !cell_has_values(cell, layout->column)) {
-        table_add(table, g_strdup(cell && cell->rows[0]->status == CELL_FAILED ? "failed" : TABLE_ABSENT), false);
+        table_add(table, cell && cell->rows[0]->status == CELL_FAILED ? "failed" : TABLE_ABSENT, false);
         return;
     }
     interval mean = cell_estimate(cell, layout->column).mean;
-    g_autofree char *text = number_mean(mean, layout->with_exponent || number_wants_exponent(mean.value));
-    table_add(table, g_strconcat(text, cell_is_heavy_tailed(cell, layout->column) ? " (?)" : "", NULL),
+    const char *text = number_mean(mean, layout->with_exponent || number_wants_exponent(mean.value));
+    table_add(table, text_format("%s%s", text, cell_is_heavy_tailed(cell, layout->column) ? " (?)" : ""),
               ties_with_best(cell, best, layout->column) &&
                   column_loss(layout->column, mean.value) <= layout->bold_limit[index]);
 }
 
 static void add_change(text_table *table, column_id column, interval change)
 {
-    table_add(table, isnan(change.value) ? g_strdup(TABLE_ABSENT) : wording_change(column, change), false);
+    table_add(table, isnan(change.value) ? TABLE_ABSENT : wording_change(column, change), false);
 }
 
-static char *need_text(width_need need)
+static const char *need_text(width_need need)
 {
     if (need.kind == NEED_UNKNOWN)
-        return g_strdup(TABLE_ABSENT);
+        return TABLE_ABSENT;
     if (need.kind != NEED_INTERPOLATED)
-        return g_strdup_printf("%s %.0f", need.kind == NEED_AT_MOST ? "≤" : ">", need.width.value);
+        return text_format("%s %.0f", need.kind == NEED_AT_MOST ? "≤" : ">", need.width.value);
     if (isnan(need.width.low) && isnan(need.width.high))
-        return g_strdup_printf("%.0f", need.width.value);
+        return text_format("%.0f", need.width.value);
     if (isnan(need.width.low))
-        return g_strdup_printf("%.0f (up to %.0f)", need.width.value, need.width.high);
+        return text_format("%.0f (up to %.0f)", need.width.value, need.width.high);
     if (isnan(need.width.high))
-        return g_strdup_printf("%.0f (%.0f or more)", need.width.value, need.width.low);
-    return g_strdup_printf("%.0f (%.0f to %.0f)", need.width.value, need.width.low, need.width.high);
+        return text_format("%.0f (%.0f or more)", need.width.value, need.width.low);
+    return text_format("%.0f (%.0f to %.0f)", need.width.value, need.width.low, need.width.high);
 }
 
 static void add_row(text_table *table, const table_layout *layout, const study_series *series)
 {
-    table_add(table, g_strdup(series->label), false);
+    table_add(table, series->label, false);
     for (size_t i = 0; i < layout->width_count; i++)
         add_mean(table, layout, series, i);
     if (layout->baseline) {
@@ -108,7 +108,7 @@ static void add_row(text_table *table, const table_layout *layout, const study_s
     if (layout->has_slope) {
         size_t widths = 0, replicates = 0;
         interval slope = series_slope(series, layout->column, &widths, &replicates);
-        table_add(table, isnan(slope.value) ? g_strdup(TABLE_ABSENT) : number_slope(slope), false);
+        table_add(table, isnan(slope.value) ? TABLE_ABSENT : number_slope(slope), false);
     }
     if (layout->has_need)
         table_add(table, need_text(series_need(series, layout->column, layout->target)), false);
@@ -127,23 +127,20 @@ static void explain_floor(GString *caption, const table_layout *layout)
 static text_table *headed_table(const table_layout *layout, const char *title)
 {
     bool is_signed = column_is_signed(layout->column);
-    g_autoptr(GPtrArray) headings = g_ptr_array_new_null_terminated(0, g_free, true);
-    g_ptr_array_add(headings, g_strdup("Variant"));
+    text_table *table = table_new(title, (const char *[]){"Variant", NULL});
     for (size_t i = 0; i < layout->width_count; i++)
-        g_ptr_array_add(headings, g_strdup_printf("D = %" G_GUINT64_FORMAT, layout->widths[i]));
+        table_add_column(table, text_format("D = %" G_GUINT64_FORMAT, layout->widths[i]));
     if (layout->baseline)
-        g_ptr_array_add(headings, g_strdup(is_signed ? "Difference" : "Ratio"));
+        table_add_column(table, is_signed ? "Difference" : "Ratio");
     if (layout->has_slope)
-        g_ptr_array_add(headings, g_strdup("Slope"));
+        table_add_column(table, "Slope");
     if (layout->has_need)
-        g_ptr_array_add(headings, g_strdup("D needed"));
-    text_table *table = table_new(title, (const char *const *)headings->pdata);
+        table_add_column(table, "D needed");
     table->numeric = true;
     table->derived_from = 1 + layout->width_count;
 
-    g_autofree char *means = wording_means(layout->panel->series, layout->column);
-    g_autofree char *caveat = wording_caveat(layout->panel, layout->column);
-    g_string_printf(table->caption, "Entries are %s.%s", means, caveat);
+    g_string_printf(table->caption, "Entries are %s.%s", wording_means(layout->panel->series, layout->column),
+                    wording_caveat(layout->panel, layout->column));
     if (panel_is_trivial(layout->panel, layout->column))
         return table;
     const char *best = wording_best(layout->column);
@@ -152,21 +149,17 @@ static text_table *headed_table(const table_layout *layout, const char *title)
     if (layout->has_heavy_tail)
         g_string_append(table->caption, " An entry with (?) is not ranked: " HEAVY_TAIL_REASON ".");
     if (layout->baseline) {
-        const cell_key *key = &layout->baseline->key;
-        g_autofree char *label =
-            study_variant_label(layout->study, key->text[KEY_VARIANT], key->text[KEY_VARIANT_PARAMS]);
+        g_autofree char *label = study_variant_label(layout->study, &layout->baseline->key);
         g_string_append_printf(table->caption, " The %s %s%s at D = %" G_GUINT64_FORMAT ".",
                                is_signed ? "difference is from" : "ratio is to", label,
                                layout->study->several_precisions ? " in the same precision" : "", layout->common);
     }
     if (layout->has_slope)
         g_string_append(table->caption, " The slope is in D, on log-log axes.");
-    if (layout->has_need) {
-        g_autofree char *target = number_text(layout->target, 3);
+    if (layout->has_need)
         g_string_append_printf(table->caption, " The D needed is for %s of %s.",
                                is_signed || column_at(layout->column)->higher_is_better ? "a value" : "an error",
-                               target);
-    }
+                               number_text(layout->target, 3));
     return table;
 }
 
@@ -174,9 +167,9 @@ text_table *table_of_metric(const study *source, const study_panel *panel, colum
 {
     size_t all_widths = 0, rows = 0;
     table_layout layout = lay_out(source, panel, column, &all_widths);
-    g_autofree char *title = g_strdup_printf("%s on %s", wording_metric(panel, column), panel->label);
+    const char *title = text_format("%s on %s", wording_metric(panel, column), panel->label);
     text_table *table = headed_table(&layout, title);
-    table->name = g_strdup_printf("%s %s", column_at(column)->name, panel->label);
+    table->name = text_format("%s %s", column_at(column)->name, panel->label);
     for (guint i = 0; i < panel->series->len; i++) {
         const study_series *series = panel->series->pdata[i];
         if (series->has_values[column] && rows++ < MOST_ROWS)
@@ -201,9 +194,8 @@ static const result_cell *compared_cell(const study *source, const study_series 
 
 static void add_precision_row(text_table *table, const study *source, const result_cell *cell, const GArray *columns)
 {
-    table_add(table, study_variant_label(source, cell->key.text[KEY_VARIANT], cell->key.text[KEY_VARIANT_PARAMS]),
-              false);
-    table_add(table, g_strdup_printf("%" G_GUINT64_FORMAT, cell->key.width), false);
+    table_add(table, text_keep(study_variant_label(source, &cell->key)), false);
+    table_add(table, text_format("%" G_GUINT64_FORMAT, cell->key.width), false);
     for (guint i = 0; i < columns->len; i++) {
         column_id column = g_array_index(columns, column_id, i);
         const result_cell *other = study_float64_cell(source, cell, column);
@@ -214,25 +206,22 @@ static void add_precision_row(text_table *table, const study *source, const resu
 
 text_table *table_of_precisions(const study *source, const study_panel *panel)
 {
-    g_autofree const char **headings = g_new0(const char *, column_count() + 3);
-    headings[0] = "Variant";
-    headings[1] = "D";
+    text_table *table =
+        table_new(text_format("float32 against float64 on %s", panel->label), (const char *[]){"Variant", "D", NULL});
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(column_id));
     for (column_id column = 0; column < column_count(); column++) {
         if (source->several_precisions && column_is_ranked(column) && panel->has_values[column]) {
-            headings[2 + columns->len] = wording_metric(panel, column);
+            table_add_column(table, wording_metric(panel, column));
             g_array_append_val(columns, column);
+            if (column_is_signed(column))
+                g_string_append_printf(table->caption, " %s is the difference, float32 minus float64.",
+                                       wording_metric(panel, column));
         }
     }
-    g_autofree char *title = g_strconcat("float32 against float64 on ", panel->label, NULL);
-    text_table *table = table_new(title, headings);
-    table->name = g_strconcat("precision ", panel->label, NULL);
+    table->name = text_format("precision %s", panel->label);
     table->numeric = true;
-    g_string_assign(table->caption, "Entries are the mean in float32 over that in float64, with 95% intervals. Both "
-                                    "use the same draws, so the ratios are paired.");
-    for (guint i = 0; i < columns->len; i++)
-        if (column_is_signed(g_array_index(columns, column_id, i)))
-            g_string_append_printf(table->caption, " %s is the difference, float32 minus float64.", headings[2 + i]);
+    g_string_prepend(table->caption, "Entries are the mean in float32 over that in float64, with 95% intervals. Both "
+                                     "use the same draws, so the ratios are paired.");
     size_t rows = 0;
     for (guint i = 0; i < panel->series->len; i++) {
         const result_cell *cell = compared_cell(source, panel->series->pdata[i], columns);

@@ -5,7 +5,23 @@
 
 enum { FILE_NAME_LENGTH = 100 };
 
-char *text_on_one_line(const char *text)
+const char *text_keep(char *text)
+{
+    const char *kept = g_intern_string(text);
+    g_free(text);
+    return kept;
+}
+
+const char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return text_keep(text);
+}
+
+const char *text_on_one_line(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_new(NULL);
@@ -13,29 +29,27 @@ char *text_on_one_line(const char *text)
         gunichar letter = g_utf8_get_char(at);
         g_string_append_unichar(out, g_unichar_isprint(letter) && !g_unichar_isspace(letter) ? letter : ' ');
     }
-    return g_string_free(out, false);
+    return text_keep(g_string_free(out, false));
 }
 
-char *text_for_html(const char *text)
+const char *text_for_html(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_markup_escape_text(valid, -1);
+    return text_keep(g_markup_escape_text(valid, -1));
 }
 
-char *text_for_markdown(const char *text)
+const char *text_for_markdown(const char *text)
 {
-    g_autofree char *line = text_on_one_line(text);
+    const char *line = text_on_one_line(text);
     GString *out = g_string_new(NULL);
     for (const char *at = line; *at; at++) {
         /* Not every dialect lets a backslash escape the characters of HTML. */
-        if (strchr("<>&", *at)) {
-            g_autofree char *entity = g_markup_escape_text(at, 1);
-            g_string_append(out, entity);
-        } else {
+        if (strchr("<>&", *at))
+            g_string_append(out, text_keep(g_markup_escape_text(at, 1)));
+        else
             g_string_append_printf(out, "%s%c", strchr("\\`*_[]|#~$", *at) ? "\\" : "", *at);
-        }
     }
-    return g_string_free(out, false);
+    return text_keep(g_string_free(out, false));
 }
 
 static const struct {
@@ -98,9 +112,9 @@ static void append_latex_letter(GString *out, const char *at)
         g_string_append(out, "{}");
 }
 
-char *text_for_latex(const char *text)
+const char *text_for_latex(const char *text)
 {
-    g_autofree char *line = text_on_one_line(text);
+    const char *line = text_on_one_line(text);
     GString *out = g_string_new(NULL);
     for (const char *at = line; *at;) {
         if (!superscript_meaning(at)) {
@@ -113,12 +127,12 @@ char *text_for_latex(const char *text)
             g_string_append_c(out, superscript_meaning(at));
         g_string_append(out, "}$");
     }
-    return g_string_free(out, false);
+    return text_keep(g_string_free(out, false));
 }
 
-char *text_for_gnuplot(const char *text)
+const char *text_for_gnuplot(const char *text)
 {
-    g_autofree char *line = text_on_one_line(text);
+    const char *line = text_on_one_line(text);
     GString *out = g_string_new("\"");
     for (const char *at = line; *at; at++) {
         /* gnuplot runs backticks and expands @ before it reads escapes, so neither may appear as itself. */
@@ -130,10 +144,10 @@ char *text_for_gnuplot(const char *text)
         if (g_str_has_prefix(at, "&#") || g_str_has_prefix(at, "]>"))
             g_string_append_unichar(out, 0x2060);
     }
-    return g_string_free(g_string_append_c(out, '"'), false);
+    return text_keep(g_string_free(g_string_append_c(out, '"'), false));
 }
 
-char *text_for_file_name(const char *text)
+const char *text_for_file_name(const char *text)
 {
     GString *out = g_string_new(NULL);
     for (const char *at = text; *at && out->len < FILE_NAME_LENGTH; at++) {
@@ -145,7 +159,7 @@ char *text_for_file_name(const char *text)
     }
     if (out->len && strchr("-.", out->str[out->len - 1]))
         g_string_truncate(out, out->len - 1);
-    return g_string_free(out, false);
+    return text_keep(g_string_free(out, false));
 }
 
 static double letter_width(const char *at)
@@ -166,15 +180,15 @@ double text_width(const char *text)
     return width;
 }
 
-char *text_shortened(const char *text, double width)
+const char *text_shortened(const char *text, double width)
 {
     if (text_width(text) <= width)
-        return g_strdup(text);
+        return g_intern_string(text);
     const char *head = text, *tail = text + strlen(text);
     for (double used = 2; used + letter_width(head) < width / 2; head = g_utf8_next_char(head))
         used += letter_width(head);
     for (double used = 0; tail > head && used + letter_width(g_utf8_prev_char(tail)) < width / 2;
          tail = g_utf8_prev_char(tail))
         used += letter_width(g_utf8_prev_char(tail));
-    return g_strdup_printf("%.*s…%s", (int)(head - text), text, tail);
+    return text_format("%.*s…%s", (int)(head - text), text, tail);
 }

@@ -18,13 +18,13 @@ const char *wording_best(column_id column)
     return column_at(column)->higher_is_better ? "highest" : "lowest";
 }
 
-char *wording_change(column_id column, interval change)
+const char *wording_change(column_id column, interval change)
 {
     return column_is_signed(column) ? number_mean(change, number_wants_exponent(change.value))
                                     : number_with_range(change);
 }
 
-char *wording_means(const GPtrArray *series, column_id column)
+const char *wording_means(const GPtrArray *series, column_id column)
 {
     size_t fewest = SIZE_MAX, most = 0;
     bool by_split = false, by_seed = false;
@@ -42,12 +42,12 @@ char *wording_means(const GPtrArray *series, column_id column)
         }
     }
     if (most < 2)
-        return g_strdup("values from one seed, without intervals");
+        return "values from one seed, without intervals";
     if (by_split && by_seed)
-        return g_strdup("means with 95% intervals over splits, or over seeds where there is one split");
-    g_autofree char *replicates = wording_count(most, by_split ? "split" : "seed");
-    return fewest == most ? g_strdup_printf("means with 95%% intervals over %s", replicates)
-                          : g_strdup_printf("means with 95%% intervals over %zu to %s", fewest, replicates);
+        return "means with 95% intervals over splits, or over seeds where there is one split";
+    const char *replicates = wording_count(most, by_split ? "split" : "seed");
+    return fewest == most ? text_format("means with 95%% intervals over %s", replicates)
+                          : text_format("means with 95%% intervals over %zu to %s", fewest, replicates);
 }
 
 static bool sigma_is_tuned(const study_panel *panel)
@@ -59,11 +59,11 @@ static bool sigma_is_tuned(const study_panel *panel)
     return false;
 }
 
-char *wording_caveat(const study_panel *panel, column_id column)
+const char *wording_caveat(const study_panel *panel, column_id column)
 {
     if (panel_is_trivial(panel, column))
-        return g_strdup_printf(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
-    return g_strdup(column_at(column)->validation && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "");
+        return text_format(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
+    return column_at(column)->validation && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "";
 }
 
 void add_sentence(GPtrArray *sentences, const char *format, ...)
@@ -74,17 +74,17 @@ void add_sentence(GPtrArray *sentences, const char *format, ...)
     va_end(arguments);
 }
 
-char *wording_count(size_t count, const char *noun)
+const char *wording_count(size_t count, const char *noun)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%zu", count);
     for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
         g_string_insert_c(text, at, ',');
     g_string_append_printf(text, " %s%s", noun, count == 1 ? "" : "s");
-    return g_string_free(text, false);
+    return text_keep(g_string_free(text, false));
 }
 
-char *wording_list(const GPtrArray *items)
+const char *wording_list(const GPtrArray *items)
 {
     enum { MOST_NAMED = 8 };
     GString *text = g_string_new(NULL);
@@ -96,5 +96,5 @@ char *wording_list(const GPtrArray *items)
     }
     if (named < items->len)
         g_string_append_printf(text, " and %u more", items->len - named);
-    return g_string_free(text, false);
+    return text_keep(g_string_free(text, false));
 }

@@ -3,7 +3,6 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <rffbench/variant.h>
-#include <stddef.h>
 
 bool column_is_kernel_error(column_id column)
 {

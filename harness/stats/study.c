@@ -6,8 +6,9 @@
 #include <math.h>
 #include <rffbench/variant.h>
 
-char *study_variant_label(const study *self, const char *name, const char *params)
+char *study_variant_label(const study *self, const cell_key *key)
 {
+    const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
     return self->brief_labels ? params_brief_label(name, params) : params_label(name, params);
 }
 
@@ -17,7 +18,7 @@ char *study_series_label(const study *self, const cell_key *key)
     g_autofree char *params = self->several_precisions
                                   ? g_strconcat(own, *own ? ";" : "", "precision=", key->text[KEY_PRECISION], NULL)
                                   : NULL;
-    return study_variant_label(self, key->text[KEY_VARIANT], params ? params : own);
+    return (self->brief_labels ? params_brief_label : params_label)(key->text[KEY_VARIANT], params ? params : own);
 }
 
 static bool labels_differ(const study *self)
@@ -44,6 +45,7 @@ static void choose_styles(const GPtrArray *variants)
     for (guint i = 0; i < variants->len; i++) {
         study_variant *variant = variants->pdata[i];
         size_t own = variants->len > STUDY_STYLES ? SIZE_MAX : place_among_built_ins(variant->key.text[KEY_VARIANT]);
+        variant->place = (int)i;
         variant->style = SIZE_MAX;
         if (own < STUDY_STYLES && !taken[own]) {
             variant->style = own;
@@ -68,17 +70,13 @@ static bool choose_baseline(study *self, GError **error)
     for (guint i = 0; i < self->variants->len && !exact; i++) {
         const cell_key *key = &((const study_variant *)self->variants->pdata[i])->key;
         const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
-        g_autofree char *full = params_label(name, params), *label = study_variant_label(self, name, params);
+        g_autofree char *full = params_label(name, params), *label = study_variant_label(self, key);
         exact = g_str_equal(full, wanted) || g_str_equal(label, wanted);
-        if (exact || (!self->baseline && !strstr(params, "=" PARAMS_SELECTED) && g_str_equal(name, wanted))) {
-            self->baseline = name;
-            self->baseline_params = params;
-        }
+        if (exact || (!self->baseline && !strstr(params, "=" PARAMS_SELECTED) && g_str_equal(name, wanted)))
+            self->baseline = key;
         if (key->text[KEY_PRECISION] == self->results->cells[0].key.text[KEY_PRECISION])
             g_ptr_array_add(labels, g_steal_pointer(&label));
     }
-    if (self->baseline)
-        self->baseline_label = study_variant_label(self, self->baseline, self->baseline_params);
     if (self->baseline || !self->options.baseline || labels->len == 0 || results_are_unfinished(self->results))
         return true;
     g_autofree char *suggestion = suggest_name(wanted, (const char *const *)labels->pdata);
@@ -277,7 +275,6 @@ void study_free(study *self)
     g_ptr_array_unref(self->variants);
     g_hash_table_unref(self->shared_params);
     g_ptr_array_unref(self->panels);
-    g_free(self->baseline_label);
     g_free(self);
 }
 
@@ -326,10 +323,10 @@ const study_series *study_baseline(const study *self, const cell_key *key, colum
     if (!self->baseline)
         return NULL;
     cell_key wanted = *key;
-    wanted.text[KEY_VARIANT] = self->baseline;
-    wanted.text[KEY_VARIANT_PARAMS] = self->options.selected && selection_covers(column)
-                                          ? selection_params(self->baseline_params, self->options.selected)
-                                          : self->baseline_params;
+    const char *params = self->baseline->text[KEY_VARIANT_PARAMS];
+    wanted.text[KEY_VARIANT] = self->baseline->text[KEY_VARIANT];
+    wanted.text[KEY_VARIANT_PARAMS] =
+        self->options.selected && selection_covers(column) ? selection_params(params, self->options.selected) : params;
     const study_series *series = study_find_series(self, &wanted);
     return series && series->has_values[column] ? series : NULL;
 }

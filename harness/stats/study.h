@@ -14,6 +14,7 @@ typedef struct {
     cell_key key;  /* variant, parameters and precision alone */
     size_t style;  /* below STUDY_STYLES unless the run has more variants */
     unsigned rank; /* its place in the config */
+    int place;     /* in the study's variants */
 } study_variant;
 
 typedef struct {
@@ -46,8 +47,7 @@ typedef struct {
     study_options options;
     GPtrArray *panels, *variants;
     bool several_splits, several_precisions, brief_labels;
-    const char *baseline, *baseline_params; /* NULL if there is none */
-    char *baseline_label;
+    const cell_key *baseline; /* a variant's key, or NULL if there is none */
 
     GHashTable *panel_index, *series_index, *variant_index, *shared_params;
 } study;
@@ -67,7 +67,7 @@ bool series_reaches_floor(const study_series *series, column_id column);
 cell_key study_panel_key(const cell_key *key);
 /* Labels for any key, even one that no cell has. The caller frees them. */
 char *study_panel_label(const study *self, const cell_key *key);
-char *study_variant_label(const study *self, const char *name, const char *params);
+char *study_variant_label(const study *self, const cell_key *key);
 char *study_series_label(const study *self, const cell_key *key);
 
 /* Each of these gives NULL for what is absent. */
