@@ -224,8 +224,3 @@ axis_layout axis_layout_x(const figure *self, double room)
     drop_colliding_ticks(&layout, room);
     return layout;
 }
-
-void axis_layout_clear(axis_layout *layout)
-{
-    g_clear_pointer(&layout->ticks, g_array_unref);
-}

@@ -13,8 +13,8 @@ typedef struct {
 typedef struct {
     bool log;
     double low, high;
-    double zero; /* where a log axis shows exact zeros, or NaN if there are none */
-    GArray *ticks;
+    double zero;     /* where a log axis shows exact zeros, or NaN if there are none */
+    GArray *ticks;   /* of axis_tick, for the caller to free */
     bool subdivided; /* each decade gets unlabelled ticks from 2 to 9 */
     bool slanted;    /* the labels are too long to stand side by side */
 } axis_layout;
@@ -24,8 +24,5 @@ axis_layout axis_layout_x(const figure *self, double room);
 axis_layout axis_layout_y(const figure *self);
 /* The least of 1, 2 or 5 times a power of ten that reaches `least`. */
 double axis_round_step(double least);
-
-void axis_layout_clear(axis_layout *layout);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(axis_layout, axis_layout_clear)
 
 #endif

@@ -42,13 +42,12 @@ static void add_progress(GPtrArray *cautions, const run_results *results, row_co
 
 static void add_skips(GPtrArray *cautions, const run_results *results)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     size_t skipped = 0;
     for (size_t i = 0; i < results->row_count; i++) {
         gpointer name = (gpointer)results->rows[i].key.text[KEY_VARIANT];
         skipped += results->rows[i].status == CELL_SKIPPED;
-        if (results->rows[i].status == CELL_SKIPPED && g_hash_table_add(seen, name))
+        if (results->rows[i].status == CELL_SKIPPED && !g_ptr_array_find(names, name, NULL))
             g_ptr_array_add(names, name);
     }
     if (skipped)
@@ -107,11 +106,11 @@ static void add_ridge(GPtrArray *cautions, const study *source)
 
 static void add_trivial_kernels(GPtrArray *cautions, const study *source)
 {
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (guint i = 0; i < source->panels->len; i++) {
         const study_panel *panel = source->panels->pdata[i];
         if (panel->trivial_kernel)
-            g_ptr_array_add(labels, g_strdup_printf("%s on %s", panel->trivial_kernel, panel->label));
+            g_ptr_array_add(labels, (gpointer)text_format("%s on %s", panel->trivial_kernel, panel->label));
     }
     if (labels->len)
         add_sentence(cautions,

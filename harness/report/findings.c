@@ -34,12 +34,9 @@ static GArray *ranking(const study *source, const study_panel *panel, column_id 
     return entrants;
 }
 
-/* NULL unless the least mean is at the rounding floor. */
 static const char *floor_headline(const GArray *entrants, column_id column)
 {
     const entrant *best = &g_array_index(entrants, entrant, 0);
-    if (!cell_is_at_floor(best->cell, column))
-        return NULL;
     const GPtrArray *all = best->series->panel->series;
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++)
@@ -56,10 +53,9 @@ static const char *headline(const GArray *entrants, column_id column)
 {
     if (entrants->len == 0)
         return NULL;
-    const char *at_floor = floor_headline(entrants, column);
-    if (at_floor)
-        return at_floor;
     const entrant *best = &g_array_index(entrants, entrant, 0);
+    if (cell_is_at_floor(best->cell, column))
+        return floor_headline(entrants, column);
     g_autoptr(GPtrArray) tied = g_ptr_array_new();
     bool untested = false, equal = true;
     for (guint i = 1; i < entrants->len; i++) {

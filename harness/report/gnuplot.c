@@ -1,4 +1,5 @@
 #include "report/gnuplot.h"
+#include "report/text.h"
 
 #include <glib/gstdio.h>
 
@@ -9,16 +10,14 @@ static char *run_scripts(const char *folder, figure *const *figures, size_t coun
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "gnuplot", "--default-settings", NULL);
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *script = g_strconcat(figure_file_name(figures[i]), ".gp", NULL);
-        g_strv_builder_add(builder, script);
-    }
+    for (size_t i = 0; i < count; i++)
+        g_strv_builder_add(builder, text_format("%s.gp", figure_file_name(figures[i])));
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autofree char *messages = NULL;
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (g_spawn_sync(folder, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                     &messages, &status, &error) &&
+    if (g_spawn_sync(text_format("%s/figures", folder), arguments, NULL,
+                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &messages, &status, &error) &&
         g_spawn_check_wait_status(status, &error))
         return NULL;
     return g_strdup_printf("gnuplot could not draw %s: %s", figures[0]->stem,
@@ -27,16 +26,13 @@ static char *run_scripts(const char *folder, figure *const *figures, size_t coun
 
 static char *draw_share(const char *folder, figure *const *figures, size_t count)
 {
-    g_autofree char *subfolder = g_build_filename(folder, "figures", NULL);
-    g_autofree char *failure = run_scripts(subfolder, figures, count);
+    g_autofree char *failure = run_scripts(folder, figures, count);
     /* gnuplot stops at the first script that fails, so after a failure each gets its own try. */
     char *first = NULL;
     for (size_t i = 0; failure && i < count; i++) {
-        g_autofree char *own = run_scripts(subfolder, &figures[i], 1);
-        for (const char *const *extension = GNUPLOT_PICTURES; own && *extension; extension++) {
-            g_autofree char *picture = g_strconcat(folder, "/", figures[i]->stem, *extension, NULL);
-            g_unlink(picture);
-        }
+        g_autofree char *own = run_scripts(folder, &figures[i], 1);
+        for (const char *const *extension = GNUPLOT_PICTURES; own && *extension; extension++)
+            g_unlink(text_format("%s/%s%s", folder, figures[i]->stem, *extension));
         if (!first)
             first = g_steal_pointer(&own);
     }

@@ -54,12 +54,6 @@ const char *number_tick(double value, bool with_exponent)
     return finish(out, exponent, scaled);
 }
 
-/* A half-width is itself uncertain, so it keeps a second digit only if its first is 1 or 2. */
-static int last_useful_digit(double half)
-{
-    return exponent_of(half / 3, 7);
-}
-
 /* `last` is the power of ten of the last digit shown. An interval too narrow for the digits is left out. */
 static const char *range_text(interval range, int exponent, int last)
 {
@@ -82,7 +76,8 @@ const char *number_mean(interval range, bool with_exponent)
         return number_text(range.value, USUAL_DIGITS);
     int leading = exponent_of(range.value, USUAL_DIGITS);
     double shorter = fmin(range.value - range.low, range.high - range.value);
-    int last = shorter > 0 ? CLAMP(last_useful_digit(shorter), leading - MOST_DIGITS + 1, leading - 1)
+    /* A half-width is itself uncertain, so it keeps a second digit only if its first is 1 or 2. */
+    int last = shorter > 0 ? CLAMP(exponent_of(shorter / 3, 7), leading - MOST_DIGITS + 1, leading - 1)
                            : leading - USUAL_DIGITS + 1;
     return range_text(range, with_exponent ? leading : 0, last);
 }

@@ -3,7 +3,6 @@
 #include "report/findings.h"
 #include "report/report.h"
 #include "report/table.h"
-#include "report/text.h"
 #include "report/wording.h"
 
 #include <math.h>
@@ -13,19 +12,15 @@ extern const unsigned embedded_page_css_len;
 
 static void append_element(GString *out, const char *tag, const char *class_name, const char *text)
 {
-    const char *escaped = text_for_html(text);
-    if (class_name)
-        g_string_append_printf(out, "<%s class=\"%s\">%s</%s>\n", tag, class_name, escaped, tag);
-    else
-        g_string_append_printf(out, "<%s>%s</%s>\n", tag, escaped, tag);
+    const char *attribute = class_name ? text_format(" class=\"%s\"", class_name) : "";
+    g_string_append_printf(out, "<%s%s>%s</%s>\n", tag, attribute, text_for_html(text), tag);
 }
 
 /* NULL if it cannot be read. */
 static char *read_file(const run_report *report, const char *stem, const char *extension, gsize *length)
 {
-    g_autofree char *path = g_strconcat(report->folder, "/", stem, extension, NULL);
     char *text = NULL;
-    g_file_get_contents(path, &text, length, NULL);
+    g_file_get_contents(text_format("%s/%s%s", report->folder, stem, extension), &text, length, NULL);
     return text;
 }
 

@@ -4,7 +4,6 @@
 #include "report/gnuplot.h"
 #include "report/layout.h"
 #include "report/table.h"
-#include "report/text.h"
 #include "report/wording.h"
 #include "stats/selection.h"
 #include "stats/summary.h"
@@ -93,8 +92,7 @@ static const char *new_stem(GHashTable *stems, const char *subfolder, const char
 static bool write_text(owned_files *files, const char *stem, const char *extension, GString *text, GError **error)
 {
     g_autoptr(GString) owned = text;
-    g_autofree char *name = g_strconcat(stem, extension, NULL);
-    return owned_files_append(files, name, owned->str, owned->len, error);
+    return owned_files_append(files, text_format("%s%s", stem, extension), owned->str, owned->len, error);
 }
 
 static bool write_summaries(const run_report *report, owned_files *files, const GString *choices, GError **error)
@@ -147,7 +145,7 @@ static void draw(run_report *report, const char *drafts, size_t processes)
 run_report *report_write(const char *folder, const report_options *options, GError **error)
 {
     g_autoptr(run_report) report = g_new(run_report, 1);
-    *report = (run_report){g_strdup(folder), .notices = g_ptr_array_new_with_free_func(g_free)};
+    *report = (run_report){g_intern_string(folder), .notices = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GString) choices = g_string_new(NULL);
     if (!prepare(report, options, &(selection_choices){choices}, error))
         return NULL;
@@ -177,6 +175,5 @@ void report_free(run_report *report)
     g_clear_pointer(&report->study, study_free);
     results_free(report->selected);
     results_free(report->results);
-    g_free(report->folder);
     g_free(report);
 }

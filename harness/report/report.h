@@ -13,7 +13,7 @@ typedef struct {
 } report_options;
 
 typedef struct {
-    char *folder;
+    const char *folder;
     run_results *results, *selected; /* the second is NULL unless parameters were selected */
     study *study;
     GPtrArray *findings, *figures, *tables;

@@ -17,8 +17,7 @@ enum { TITLE_WIDTH = 48 };
 
 static void append_text(GString *script, const char *text, double width)
 {
-    const char *line = text_on_one_line(text);
-    g_string_append(script, text_for_gnuplot(text_shortened(line, width)));
+    g_string_append(script, text_for_gnuplot(text_shortened(text_on_one_line(text), width)));
 }
 
 /* The terminals and the title, for a figure `height` points high. */
@@ -40,16 +39,6 @@ static void begin_script(const figure *self, double height, figure_files *files)
                            figure_file_name(self), figure_file_name(self), FIGURE_WIDTH, height);
     append_text(files->script, self->title, TITLE_WIDTH);
     g_string_append(files->script, " at screen 0.5, 1 - 9/height center\n");
-}
-
-static void end_script(figure_files *files)
-{
-    g_string_append(files->script, "\nset terminal pdfcairo size width/72,height/72 noenhanced font \"sans-serif,15\" "
-                                   "fontscale 0.375 linewidth 0.8 dashlength 2.2\n"
-                                   "set output name.\".pdf\"\n"
-                                   "marker = 0.72\n"
-                                   "replot\n"
-                                   "unset output\n");
 }
 
 /* Starts a block of the data, and returns its index. */
@@ -156,7 +145,7 @@ static void append_frame(drawing *plot)
 {
     figure *self = plot->figure;
     GString *script = plot->files->script;
-    g_auto(axis_layout) x = axis_layout_x(self, X_AXIS_ROOM), y = axis_layout_y(self);
+    axis_layout x = axis_layout_x(self, X_AXIS_ROOM), y = axis_layout_y(self);
     size_t below = 4 + KEY_ROW * plot->key_rows + X_LABEL_HEIGHT + (x.slanted ? SLANT_HEIGHT : 0);
     begin_script(self, (double)(TOP_MARGIN + PLOT_HEIGHT + below), plot->files);
     g_string_append_printf(
@@ -168,6 +157,8 @@ static void append_frame(drawing *plot)
     plot->log_y = y.log;
     append_axis(script, 'x', self->x.label, &x);
     append_axis(script, 'y', self->y.label, &y);
+    g_array_unref(x.ticks);
+    g_array_unref(y.ticks);
     if (isnan(y.zero)) {
         g_string_append_printf(script, "shown(y) = y < %.9e ? %.9e : y\n", y.low, y.low);
     } else {
@@ -458,6 +449,11 @@ GString *script_of(figure *self, GString *data)
         draw_tiles(self, &files);
     else
         draw_lines(self, &files);
-    end_script(&files);
-    return files.script;
+    return g_string_append(files.script,
+                           "\nset terminal pdfcairo size width/72,height/72 noenhanced font \"sans-serif,15\" "
+                           "fontscale 0.375 linewidth 0.8 dashlength 2.2\n"
+                           "set output name.\".pdf\"\n"
+                           "marker = 0.72\n"
+                           "replot\n"
+                           "unset output\n");
 }

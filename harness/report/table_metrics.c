@@ -17,7 +17,7 @@ typedef struct {
     double bold_limit[MOST_WIDTHS];
     size_t width_count;
     const study_series *baseline;
-    bool with_exponent, has_slope, has_need, has_heavy_tail;
+    bool with_exponent, has_slope, has_need, has_heavy_tail, reaches_floor;
     double target;
 } table_layout;
 
@@ -54,8 +54,11 @@ static table_layout lay_out(const study *source, const study_panel *panel, colum
     }
     if (panel_is_trivial(panel, column))
         return layout;
-    for (guint i = 0; i < panel->series->len && !layout.baseline; i++)
-        layout.baseline = study_baseline(source, &((const study_series *)panel->series->pdata[i])->key, column);
+    for (guint i = 0; i < panel->series->len; i++) {
+        const study_series *series = panel->series->pdata[i];
+        layout.baseline = layout.baseline ? layout.baseline : study_baseline(source, &series->key, column);
+        layout.reaches_floor |= series_reaches_floor(series, column);
+    }
     layout.has_slope = widths->len > 1 && !column_is_signed(column);
     layout.target = panel_target(source, panel, column);
     layout.has_need = widths->len > 1 && column_at(column)->role == ROLE_SCORE && !isnan(layout.target);
@@ -114,16 +117,6 @@ static void add_row(text_table *table, const table_layout *layout, const study_s
         table_add(table, need_text(series_need(series, layout->column, layout->target)), false);
 }
 
-static void explain_floor(GString *caption, const table_layout *layout)
-{
-    for (guint i = 0; i < layout->panel->series->len; i++) {
-        if (series_reaches_floor(layout->panel->series->pdata[i], layout->column)) {
-            g_string_append(caption, " Errors at the rounding floor tie, and give no ratio or slope.");
-            return;
-        }
-    }
-}
-
 static text_table *headed_table(const table_layout *layout, const char *title)
 {
     bool is_signed = column_is_signed(layout->column);
@@ -145,7 +138,8 @@ static text_table *headed_table(const table_layout *layout, const char *title)
         return table;
     const char *best = wording_best(layout->column);
     g_string_append_printf(table->caption, " Bold marks the %s, and the next %s while they tie with it.", best, best);
-    explain_floor(table->caption, layout);
+    if (layout->reaches_floor)
+        g_string_append(table->caption, " Errors at the rounding floor tie, and give no ratio or slope.");
     if (layout->has_heavy_tail)
         g_string_append(table->caption, " An entry with (?) is not ranked: " HEAVY_TAIL_REASON ".");
     if (layout->baseline) {

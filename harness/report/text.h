@@ -1,7 +1,6 @@
 /* Users' names as text in each language that the report writes.
  *
- * The report's texts are interned, here and in its other headers, so nobody frees them. Its limits bound their number.
- */
+ * The report's texts are interned, here and in its other headers, so nobody frees them. */
 #ifndef REPORT_TEXT_H
 #define REPORT_TEXT_H
 

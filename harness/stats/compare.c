@@ -128,11 +128,6 @@ static bool check_rows(comparison *self, cell_pair cells, GHashTable *seeds_afte
     return true;
 }
 
-static char *label_of(const manifest_dataset *entry)
-{
-    return params_label(entry->name, entry->params);
-}
-
 /* Version 0.1.0 recorded no scaling. Its default was standard, except that a generator chose its own. The data set's
  * hash covers that case, which gives NULL. */
 static const char *scaling_of(const manifest_dataset *entry)
@@ -164,7 +159,8 @@ static const char *deciding_params(const manifest_dataset *entry)
 static char *difference(const manifest_dataset *old, const manifest_dataset *new)
 {
     const char *before = scaling_of(old), *after = scaling_of(new);
-    g_autofree char *old_shape = shape_of(old), *new_shape = shape_of(new), *new_label = label_of(new);
+    g_autofree char *old_shape = shape_of(old), *new_shape = shape_of(new),
+                    *new_label = params_label(new->name, new->params);
     if (deciding_params(old) != deciding_params(new))
         return g_strdup_printf("was prepared differently: the new run has %s", new_label);
     if (before && after && g_ascii_strcasecmp(before, after) != 0)
@@ -183,7 +179,7 @@ static GHashTable *index_by_label(const GArray *entries)
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < entries->len; i++) {
         manifest_dataset *entry = &g_array_index(entries, manifest_dataset, i);
-        g_hash_table_insert(index, label_of(entry), entry);
+        g_hash_table_insert(index, params_label(entry->name, entry->params), entry);
     }
     return index;
 }
@@ -194,7 +190,7 @@ static const manifest_dataset *find_successor(const manifest_dataset *old, GHash
     const manifest_dataset *first = NULL;
     for (size_t i = 0; i < entries->len; i++) {
         const manifest_dataset *new = &g_array_index(entries, manifest_dataset, i);
-        g_autofree char *label = label_of(new);
+        g_autofree char *label = params_label(new->name, new->params);
         if (!g_str_equal(old->name, new->name) || g_hash_table_contains(old_index, label))
             continue;
         g_autofree char *fault = difference(old, new);
@@ -215,7 +211,7 @@ static GHashTable *match_datasets(comparison *self, const run_results *before, c
     GHashTable *matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < olds->len; i++) {
         const manifest_dataset *old = &g_array_index(olds, manifest_dataset, i);
-        g_autofree char *label = label_of(old);
+        g_autofree char *label = params_label(old->name, old->params);
         const manifest_dataset *new = g_hash_table_lookup(new_index, label);
         if (!new)
             new = find_successor(old, old_index, news);

@@ -123,13 +123,14 @@ double contrast_standard_error(const contrast *pair, double factor, double *degr
     return variance < 0 ? 0 : (double)sqrtl(variance);
 }
 
-interval contrast_difference(const contrast *pair)
+static interval contrast_difference(const contrast *pair)
 {
     double degrees = 0, error = contrast_standard_error(pair, 1, &degrees);
     return student_interval(pair->mean_a - pair->mean_b, error, degrees);
 }
 
-interval contrast_ratio(const contrast *pair)
+/* mean_a / mean_b, with the interval formed for its logarithm (the delta method). It needs a positive mean_b. */
+static interval contrast_ratio(const contrast *pair)
 {
     if (!(pair->mean_b > 0))
         return NO_INTERVAL;

@@ -41,9 +41,6 @@ contrast contrast_paired(const double *a, const double *b, size_t count);
 
 /* The standard error of mean_a - factor x mean_b, and its degrees of freedom (Welch's, unless paired). */
 double contrast_standard_error(const contrast *pair, double factor, double *degrees);
-interval contrast_difference(const contrast *pair);
-/* mean_a / mean_b, with the interval formed for its logarithm (the delta method). It needs a positive mean_b. */
-interval contrast_ratio(const contrast *pair);
 
 /* The ratio, or the difference for a signed quantity. */
 interval contrast_change(const contrast *pair);

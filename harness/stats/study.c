@@ -21,12 +21,14 @@ char *study_series_label(const study *self, const cell_key *key)
     return (self->brief_labels ? params_brief_label : params_label)(key->text[KEY_VARIANT], params ? params : own);
 }
 
-static bool labels_differ(const study *self)
+/* Brief labels serve unless two variants would share one. */
+static void choose_labels(study *self)
 {
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->brief_labels = true;
     for (guint i = 0; i < self->variants->len; i++)
         g_hash_table_add(labels, study_series_label(self, &((const study_variant *)self->variants->pdata[i])->key));
-    return g_hash_table_size(labels) == self->variants->len;
+    self->brief_labels = g_hash_table_size(labels) == self->variants->len;
 }
 
 static size_t place_among_built_ins(const char *name)
@@ -160,8 +162,7 @@ static study_series *series_for(study *self, study_panel *panel, const result_ce
         return series;
     series = g_new(study_series, 1);
     *series = (study_series){cell_key_part(&cell->key, KEY_DATASET, KEY_PRECISION), .panel = panel,
-                             .cells = g_ptr_array_new()};
-    series->has_values = g_new0(bool, column_count());
+                             .cells = g_ptr_array_new(), .has_values = g_new0(bool, column_count())};
     g_hash_table_insert(self->series_index, &series->key, series);
     g_ptr_array_add(panel->series, series);
 
@@ -255,10 +256,7 @@ study *study_new(const run_results *results, const study_options *options, GErro
     for (size_t i = 0; i < results->cell_count; i++)
         add_cell(self, &results->cells[i]);
     g_ptr_array_sort(self->variants, compare_ranks);
-    /* Brief labels serve unless two variants would share one. */
-    self->brief_labels = true;
-    if (!labels_differ(self))
-        self->brief_labels = false;
+    choose_labels(self);
     choose_styles(self->variants);
     if (!choose_baseline(self, error))
         return NULL;
