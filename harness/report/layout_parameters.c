@@ -34,10 +34,20 @@ static cell_key key_without(const cell_key *key, key_id scope, const char *param
     return rest;
 }
 
-static void join_groups(GPtrArray *groups, GHashTable *index, const study_series *series, key_id scope)
+/* `constants` maps each parameter's name to its value, or to NULL once it has had a second one. */
+static void note_values(GHashTable *constants, const char *params)
+{
+    for (const char *parameter, *value; params_next(&params, &parameter, &value);) {
+        bool varies = g_hash_table_contains(constants, parameter) && g_hash_table_lookup(constants, parameter) != value;
+        g_hash_table_insert(constants, (gpointer)parameter, varies ? NULL : (gpointer)value);
+    }
+}
+
+static void join_groups(GPtrArray *groups, GHashTable *index, GHashTable *constants, const study_series *series,
+                        key_id scope)
 {
     for (const char *at = series->key.text[scope], *parameter, *value; params_next(&at, &parameter, &value);) {
-        if (g_str_equal(value, PARAMS_SELECTED))
+        if (g_hash_table_lookup(constants, parameter) || g_str_equal(value, PARAMS_SELECTED))
             continue;
         cell_key rest = key_without(&series->key, scope, parameter);
         swept_series wanted = {study_panel_key(&rest), scope, parameter, value};
@@ -61,12 +71,19 @@ static const char *swept_value(const swept_series *group, const study_series *se
 static GPtrArray *swept_groups(const study *source)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, same_group);
+    g_autoptr(GHashTable) index = g_hash_table_new(cell_key_hash, same_group), constants = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < source->variants->len; i++)
+        note_values(constants, ((const study_variant *)source->variants->pdata[i])->key.text[KEY_VARIANT_PARAMS]);
+    for (guint i = 0; i < source->panels->len; i++) {
+        const study_panel *panel = source->panels->pdata[i];
+        note_values(constants, panel->key.text[KEY_DATASET_PARAMS]);
+        note_values(constants, panel->key.text[KEY_KERNEL_PARAMS]);
+    }
     for (key_id scope = KEY_DATASET_PARAMS; scope <= KEY_VARIANT_PARAMS; scope += 2) {
         for (guint i = 0; i < source->panels->len; i++) {
             const study_panel *panel = source->panels->pdata[i];
             for (guint j = 0; j < panel->series->len; j++)
-                join_groups(groups, index, panel->series->pdata[j], scope);
+                join_groups(groups, index, constants, panel->series->pdata[j], scope);
         }
     }
     return groups;
