@@ -4,17 +4,17 @@
 #include <cblas.h>
 #include <math.h>
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_pass *pass = job->pass;
+    const sweep_pass *pass = given->pass;
     rfb_view points = pass->stage->split->x_eval, exact = stage_exact_kernel(pass->stage);
     double weight = option_number(pass->stage->options, "diagonal.weight");
     g_auto(owned_matrix) z = owned_matrix_new(points.rows, pass_width(pass));
-    if (!finite_features(job->map, points, z, error))
+    if (!finite_features(given->map, points, z, error))
         return false;
     /* The features at each width are the first columns of z, times a factor. */
     for (size_t i = 0; i < pass->width_count; i++) {
-        double factor = pass_prefix_factor(job->map, pass->widths[i]), sum = 0;
+        double factor = rfb_map_prefix_factor(given->map, pass->widths[i]), sum = 0;
         for (size_t row = 0; row < z.rows; row++) {
             double norm = factor * cblas_dnrm2((int)pass->widths[i], rfb_matrix_row(z, row), 1);
             sum += pow(norm * norm - rfb_get(exact, row, row), 2);

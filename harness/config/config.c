@@ -136,7 +136,7 @@ void config_free(sweep_config *config)
         g_free(config->variants[i].position);
         g_strfreev(config->variants[i].assignments);
     }
-    option_set_free(config->options);
+    g_clear_pointer(&config->options, g_tree_unref);
     g_free(config->metrics);
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
         g_free(config->phase_metrics[phase]);

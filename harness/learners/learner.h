@@ -5,7 +5,7 @@
 
 #include "learners/linear_model.h"
 #include "learners/tuner.h"
-#include "measure/pass_work.h"
+#include "measure/pass.h"
 
 /* What a learner's work yields. The arrays have an entry per width. */
 typedef struct {

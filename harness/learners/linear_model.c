@@ -112,7 +112,7 @@ void score_rows(const rfb_map *map, const linear_model *models, size_t count, rf
     for (size_t m = 0; m < count; m++)
         if (models[m].weights.data) {
             rfb_view weights = rfb_as_view(models[m].weights);
-            folded[m] = linear_model_fold(map, weights, pass_prefix_factor(map, weights.cols));
+            folded[m] = linear_model_fold(map, weights, rfb_map_prefix_factor(map, weights.cols));
             outputs = models[m].weights.rows;
         }
     for (size_t i = 0; i < count * sum_count; i++)

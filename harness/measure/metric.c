@@ -101,6 +101,13 @@ const pass_work *pass_new_work(const sweep_pass *pass, size_t index)
     return work;
 }
 
+static size_t training_rows(const sweep_stage *stage)
+{
+    return stage->split->x_train.rows;
+}
+
+const size_limit training_row_limit = {training_rows, 10000, "training rows", "set max_train"};
+
 owned_matrix rows_copy(rfb_rows rows)
 {
     owned_matrix copy = owned_matrix_new(rows.raw.rows, rows.raw.cols);
@@ -119,13 +126,6 @@ bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **er
 {
     pass_features(map, x, out);
     return rfb_all_finite(rfb_as_view(out)) || input_error(error, FEATURES_NOT_FINITE);
-}
-
-bool check_size_limit(const char *metric, size_t count, size_t limit, const char *things, const char *cure,
-                      GError **error)
-{
-    return count <= limit || input_error(error, "%s has a limit of %zu %s, and this data set has %zu; %s", metric,
-                                         limit, things, count, cure);
 }
 
 void append_side_line(GString *out, const char *prefix, const double *values, size_t count)

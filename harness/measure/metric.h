@@ -3,7 +3,7 @@
 #define MEASURE_METRIC_H
 
 #include "common/buffer.h"
-#include "measure/pass_work.h"
+#include "measure/pass.h"
 
 /* A table beside results.csv, made from the arrays that records hold under its file name. */
 typedef struct {
@@ -17,10 +17,21 @@ typedef struct {
 /* What one pass gives its metrics. */
 typedef struct {
     const sweep_pass *pass;
-    const rfb_map *map; /* fitted at the pass's largest width; see pass_prefix_factor */
+    const rfb_map *map; /* fitted at the pass's largest width; see rfb_map_prefix_factor */
     const void *shared; /* what this method's `prepare` returned */
     const void *needed; /* the result of the work that it `needs` */
 } measurement;
+
+/* A stage whose `count` is above `most` is refused before any work, with a message that names the things and the cure.
+ */
+typedef struct {
+    size_t (*count)(const sweep_stage *stage);
+    size_t most;
+    const char *things, *cure;
+} size_limit;
+
+/* For the metrics that hold a matrix with a row for each training row. */
+extern const size_limit training_row_limit;
 
 /* How a metric is computed. Metrics that name the same method share one run of it. Only `measure` is required. */
 typedef struct metric_method {
@@ -28,8 +39,7 @@ typedef struct metric_method {
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
-    /* Refuses, before any work, what it cannot do or what is past its size limit. */
-    bool (*check)(const sweep_stage *stage, size_t largest_width, GError **error);
+    const size_limit *limit;
     /* Upper estimates: held by `prepare`; needed by one pass on one thread; added by each thread that helps it. */
     memory_need (*memory)(const sweep_stage *stage, size_t largest_width);
     bool refits; /* it fits a second map while the first is held */
@@ -41,7 +51,7 @@ typedef struct metric_method {
     void (*release)(void *shared);
     /* Fills its columns in a record for each width. An error fails its metrics at every width, and cell_record_fail at
      * one. The records are its own, so other metrics keep their values. */
-    bool (*measure)(const measurement *job, cell_record *records, GError **error);
+    bool (*measure)(const measurement *given, cell_record *records, GError **error);
 } metric_method;
 
 struct metric_info {
@@ -87,9 +97,6 @@ owned_matrix rows_pick(rfb_view rows, const size_t *indices, size_t count);
 /* pass_features, but an error unless they are all finite. */
 bool finite_features(const rfb_map *map, rfb_view x, rfb_matrix out, GError **error);
 
-/* An error unless count <= limit: "METRIC has a limit of LIMIT THINGS, and this data set has COUNT; CURE". */
-bool check_size_limit(const char *metric, size_t count, size_t limit, const char *things, const char *cure,
-                      GError **error);
 /* A line of a side table: the prefix, then the values. */
 void append_side_line(GString *out, const char *prefix, const double *values, size_t count);
 

@@ -6,7 +6,7 @@
 #include <rffbench/params.h>
 
 /* Each key's numbers. A boolean is 0 or 1, and a choice is its index. */
-typedef struct option_set option_set;
+typedef GTree option_set;
 
 /* A table of these ends with a row whose name is NULL. */
 typedef struct {
@@ -19,7 +19,6 @@ typedef struct {
 } option_info;
 
 option_set *option_set_new(void);
-void option_set_free(option_set *options);
 /* Copies its arguments. The key must be new. */
 void option_set_add(option_set *options, const char *key, const double *values, size_t count);
 
@@ -33,6 +32,6 @@ double option_number(const option_set *options, const char *key);
 GVariant *option_set_to_variant(const option_set *options);
 option_set *option_set_from_variant(GVariant *variant);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(option_set, option_set_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(option_set, g_tree_unref)
 
 #endif

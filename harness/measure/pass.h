@@ -37,13 +37,25 @@ static inline size_t pass_width(const sweep_pass *pass)
     return pass->widths[pass->width_count - 1];
 }
 
+/* Work on a pass's map that several metrics may need, such as fitting a learner. It is done once per pass. */
+typedef struct {
+    /* Refuses, before any work, a stage that it cannot serve. */
+    bool (*check)(const sweep_stage *stage, GError **error);
+    memory_need (*memory)(const sweep_pass *pass);
+    double (*cost)(const sweep_pass *pass);
+    /* `start` does the part that keeps every thread busy, and returns the result so far. `finish` does the part with
+     * serial steps, so the metrics that need no such work are measured beside it. */
+    void *(*start)(const sweep_pass *pass, const rfb_map *map);
+    bool (*finish)(void *result, GError **error);
+    void (*release)(void *result);
+} pass_work;
+
 /* The problem that the pass's variant faces at one width, as for rfb_describe. */
 rfb_problem pass_problem(const sweep_pass *pass, size_t width);
 memory_need pass_memory(const sweep_pass *pass);
 /* Floating-point operations, roughly, by a fixed formula: for ordering, progress and sharding. */
 double pass_cost(const sweep_pass *pass);
-/* Its parts: the map's fit; the features of some rows; and linear models' scores, from `sweeps` passes over the rows.
- */
+/* Its parts: the map's fit; the features of some rows; and linear models' scores, from `sweeps` reads of the rows. */
 double pass_fit_cost(const sweep_pass *pass);
 double pass_features_cost(const sweep_pass *pass, size_t rows);
 double pass_scores_cost(const sweep_pass *pass, size_t rows, size_t sweeps);
@@ -55,8 +67,6 @@ double pass_mixing_cost(const sweep_pass *pass);
 
 /* The map at the pass's largest width, or NULL. */
 rfb_map *pass_fit(const sweep_pass *pass, GError **error);
-/* The features at `width` are the map's first `width` columns times this. */
-double pass_prefix_factor(const rfb_map *map, size_t width);
 /* How many rows to transform at a time. */
 size_t pass_block_rows(size_t width);
 /* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */

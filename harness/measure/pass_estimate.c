@@ -75,7 +75,7 @@ double pass_fit_cost(const sweep_pass *pass)
 
 double pass_features_cost(const sweep_pass *pass, size_t rows)
 {
-    return (double)rows * (pass_row_cost(pass) + pass_mixing_cost(pass));
+    return (double)rows * variant_cost(pass).per_row;
 }
 
 double pass_scores_cost(const sweep_pass *pass, size_t rows, size_t sweeps)

@@ -21,13 +21,6 @@ struct stage_cache {
     } shared[];
 };
 
-static struct stage_cache *cache_new(void)
-{
-    struct stage_cache *cache;
-    cache = g_malloc0(sizeof *cache + metric_list_length(metrics_all()) * sizeof *cache->shared);
-    return cache;
-}
-
 static double largest_magnitude(const double *values, size_t count)
 {
     double largest = 0;
@@ -111,15 +104,18 @@ static bool set_kernel(sweep_stage *stage, stage_labels labels, GError **error)
     return stage->kernel || input_error(error, "%s: on \"%s\", %s", position, name, cause.message);
 }
 
-bool stage_check(const sweep_stage *stage, metric_list metrics, size_t largest_width, GError **error)
+bool stage_check(const sweep_stage *stage, metric_list metrics, GError **error)
 {
     for (metric_list metric = metrics; *metric; metric++) {
         const metric_method *method = (*metric)->method;
         if (!metric_applies(*metric, stage))
             continue;
-        if ((method->needs && !method->needs->check(stage, error)) ||
-            (method->check && !method->check(stage, largest_width, error)))
+        if (method->needs && !method->needs->check(stage, error))
             return false;
+        const size_limit *limit = method->limit;
+        if (limit && limit->count(stage) > limit->most)
+            return input_error(error, "%s has a limit of %zu %s, and this data set has %zu; %s", (*metric)->name,
+                               limit->most, limit->things, limit->count(stage), limit->cure);
     }
     return true;
 }
@@ -139,7 +135,7 @@ sweep_stage *stage_new(GVariant *description, const data_split *split, double ne
         .centre = g_new(double, split->x_train.cols),
         .target_unit = 1,
         .test_unit = 1,
-        .cache = cache_new(),
+        .cache = g_malloc0(sizeof *stage->cache + metric_list_length(metrics_all()) * sizeof *stage->cache->shared),
     };
     description_read_stage(description, stage);
     size_t rows = split->x_train.rows;
@@ -163,10 +159,15 @@ void stage_free(sweep_stage *stage)
     g_free(stage->cache);
     rfb_kernel_free(stage->kernel);
     g_free(stage->centre);
-    option_set_free((option_set *)stage->options);
+    g_tree_unref((option_set *)stage->options);
     g_free((kernel_choice *)stage->kernel_choice);
     g_variant_unref(stage->description);
     g_free(stage);
+}
+
+bool stage_has_targets(const sweep_stage *stage)
+{
+    return stage->targets.data != NULL;
 }
 
 rfb_rows stage_kernel_rows(const sweep_stage *stage, rfb_view rows)
@@ -187,31 +188,31 @@ typedef struct {
     rfb_rows x, y;
     rfb_matrix out;
     size_t x_block, y_block;
-} kernel_job;
+} kernel_tiling;
 
 static void kernel_tile(void *context, size_t piece, void *scratch)
 {
-    const kernel_job *job = context;
-    size_t across = piece_count(job->out.cols, job->y_block), dim = job->x.raw.cols;
-    piece_range rows = piece_of(job->out.rows, job->x_block, piece / across);
-    piece_range cols = piece_of(job->out.cols, job->y_block, piece % across);
+    const kernel_tiling *tiling = context;
+    size_t across = piece_count(tiling->out.cols, tiling->y_block), dim = tiling->x.raw.cols;
+    piece_range rows = piece_of(tiling->out.rows, tiling->x_block, piece / across);
+    piece_range cols = piece_of(tiling->out.cols, tiling->y_block, piece % across);
     rfb_matrix x = buffer_take(&scratch, rows.size, dim, RFB_FLOAT64);
     rfb_matrix y = buffer_take(&scratch, cols.size, dim, RFB_FLOAT64);
-    rfb_rows_read(&job->x, rows.first, x);
-    rfb_rows_read(&job->y, cols.first, y);
-    rfb_kernel_matrix(job->kernel, rfb_as_view(x), rfb_as_view(y),
-                      rfb_matrix_block(job->out, rows.first, cols.first, rows.size, cols.size), scratch);
+    rfb_rows_read(&tiling->x, rows.first, x);
+    rfb_rows_read(&tiling->y, cols.first, y);
+    rfb_kernel_matrix(tiling->kernel, rfb_as_view(x), rfb_as_view(y),
+                      rfb_matrix_block(tiling->out, rows.first, cols.first, rows.size, cols.size), scratch);
 }
 
 void stage_kernel_matrix(const sweep_stage *stage, rfb_view x, rfb_view y, rfb_matrix out)
 {
-    kernel_job job = {stage->kernel, stage_kernel_rows(stage, x),         stage_kernel_rows(stage, y),
-                      out,           CLAMP(x.rows, 1, KERNEL_BLOCK_ROWS), CLAMP(y.rows, 1, KERNEL_BLOCK_ROWS)};
+    kernel_tiling tiling = {stage->kernel, stage_kernel_rows(stage, x),         stage_kernel_rows(stage, y),
+                            out,           CLAMP(x.rows, 1, KERNEL_BLOCK_ROWS), CLAMP(y.rows, 1, KERNEL_BLOCK_ROWS)};
     parallel_run((parallel_loop){
-        .count = piece_count(x.rows, job.x_block) * piece_count(y.rows, job.y_block),
-        .context = &job,
-        .scratch_bytes = buffer_matrix_bytes(job.x_block + job.y_block, x.cols, RFB_FLOAT64) +
-                         rfb_kernel_scratch_bytes(job.x_block, job.y_block, x.cols),
+        .count = piece_count(x.rows, tiling.x_block) * piece_count(y.rows, tiling.y_block),
+        .context = &tiling,
+        .scratch_bytes = buffer_matrix_bytes(tiling.x_block + tiling.y_block, x.cols, RFB_FLOAT64) +
+                         rfb_kernel_scratch_bytes(tiling.x_block, tiling.y_block, x.cols),
         .compute = kernel_tile,
     });
 }
@@ -235,7 +236,7 @@ const void *stage_shared(const sweep_stage *stage, const metric_method *method)
     if (!method->prepare)
         return NULL;
     size_t place = 0;
-    for (metric_list all = metrics_all(); all[place]->method != method;)
+    while (metrics_all()[place]->method != method)
         place++;
     struct stage_cache *cache = stage->cache;
     if (g_once_init_enter(&cache->shared[place].ready)) {

@@ -3,7 +3,6 @@
 #define MEASURE_STAGE_H
 
 #include "datasets/datasets.h"
-#include "measure/metric_list.h"
 #include "measure/option.h"
 #include "results/record.h"
 
@@ -11,6 +10,17 @@
 
 /* The option that says how many training rows a stage keeps for validation. */
 #define VALIDATION_FRACTION "ridge.validation_fraction"
+
+/* measure/metric.h says what a metric is. */
+typedef struct metric_info metric_info;
+
+/* In the order of the table of metrics. It ends with NULL. */
+typedef const metric_info *const *metric_list;
+#define NO_METRICS ((const metric_info *const[]){NULL})
+
+/* A pass measures the metrics of one phase. Those of PHASE_TIME read a clock, so they come after all others, with one
+ * width per pass and nothing else running. */
+typedef enum { PHASE_MEASURE, PHASE_TIME, PHASE_COUNT } metric_phase;
 
 typedef enum { SIGMA_GIVEN, SIGMA_MEDIAN, SIGMA_NEIGHBOUR } sigma_rule;
 
@@ -35,7 +45,8 @@ typedef struct {
     double neighbour_distance; /* what `sigma: knn` found, or 0 */
     double *centre;            /* of the training rows: see rfb_find_centre */
     size_t fit_rows;           /* the training rows after these are the validation rows */
-    /* For all training rows: one column for regression, or +1 and -1 in a column a class. NULL data without a task. */
+    /* For all training rows: one column for regression, or +1 and -1 in one column per class. NULL data without a task.
+     */
     rfb_view targets;
     /* Powers of two that keep squares in range, and 1 for ordinary data. `targets` are the data's divided by the first.
      * The second covers the test rows' targets too. */
@@ -52,10 +63,11 @@ typedef struct {
  * outlive the stage. `neighbour_distance` is that of an earlier stage with the same rows and rule, or 0. */
 sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
                        GError **error);
-/* Has each metric refuse, before any work, what it cannot do up to `largest_width`. */
-bool stage_check(const sweep_stage *stage, metric_list metrics, size_t largest_width, GError **error);
+/* Refuses, before any work, a stage that one of the metrics cannot serve. */
+bool stage_check(const sweep_stage *stage, metric_list metrics, GError **error);
 void stage_free(sweep_stage *stage);
 
+bool stage_has_targets(const sweep_stage *stage);
 /* Any rows of the split as the exact kernel must see them: centred where that is safe, and in column sigmas. */
 rfb_rows stage_kernel_rows(const sweep_stage *stage, rfb_view rows);
 /* out = k(x, y) in float64, for any rows of the split. */

@@ -1,4 +1,4 @@
-/* Kernel ridge with the exact kernel, solved once a stage for every lambda, and its gap to each cell's predictions. */
+/* Kernel ridge with the exact kernel, solved once per stage for every lambda, and its gap to each row's predictions. */
 #include "common/error.h"
 #include "learners/ridge/ridge.h"
 #include "measure/metric.h"
@@ -7,7 +7,7 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
-enum { MAX_ROWS = 10000, BLOCK_ROWS = 512 };
+enum { BLOCK_ROWS = 512 };
 
 /* Scores have a group of columns for each lambda, and in it a column for each output. */
 typedef struct {
@@ -28,10 +28,8 @@ static rfb_view scores_at(const sweep_stage *stage, rfb_matrix scores, size_t la
     return rfb_view_block(rfb_as_view(scores), 0, lambda * stage->targets.cols, scores.rows, stage->targets.cols);
 }
 
-/* Fits the first `duals.cols` training rows. */
-static void fit_duals(const sweep_stage *stage, rfb_matrix duals, double *intercepts, bool *solved)
+static void fit_duals(const sweep_stage *stage, rfb_view x, rfb_matrix duals, double *intercepts, bool *solved)
 {
-    rfb_view x = rows_of(stage->split->x_train, 0, duals.cols);
     g_auto(owned_matrix) kernel = owned_matrix_new(x.rows, x.rows);
     stage_kernel_matrix(stage, x, x, kernel);
     dual_solve(kernel, stage->targets, ridge_options_of(stage->options), duals, intercepts, solved);
@@ -43,7 +41,8 @@ static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb
     size_t columns = ridge_options_of(stage->options).lambda_count * stage->targets.cols;
     g_auto(owned_matrix) duals = owned_matrix_new(columns, fit_rows);
     g_autofree double *intercepts = g_new0(double, columns);
-    fit_duals(stage, duals, intercepts, solved);
+    rfb_view fitted = rows_of(stage->split->x_train, 0, fit_rows);
+    fit_duals(stage, fitted, duals, intercepts, solved);
 
     owned_matrix scores = owned_matrix_new(x.rows, columns);
     g_auto(owned_matrix) block = owned_matrix_new(MIN(BLOCK_ROWS, x.rows), fit_rows);
@@ -51,7 +50,7 @@ static owned_matrix fit_and_score(const sweep_stage *stage, size_t fit_rows, rfb
         cblas_dcopy((int)columns, intercepts, 1, rfb_matrix_row(scores, i), 1);
     for (size_t first = 0; first < x.rows; first += BLOCK_ROWS) {
         block.rows = MIN(BLOCK_ROWS, x.rows - first);
-        stage_kernel_matrix(stage, rows_of(x, first, block.rows), rows_of(stage->split->x_train, 0, fit_rows), block);
+        stage_kernel_matrix(stage, rows_of(x, first, block.rows), fitted, block);
         rfb_gemm(1, rfb_as_view(block), RFB_PLAIN, rfb_as_view(duals), RFB_TRANSPOSED, 1,
                  rfb_matrix_block(scores, first, 0, block.rows, columns));
     }
@@ -100,16 +99,6 @@ static void release(void *shared)
     g_free(exact);
 }
 
-static bool applies(const sweep_stage *stage)
-{
-    return stage->targets.data != NULL;
-}
-
-static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
-{
-    return check_size_limit("exact_ridge", stage->targets.rows, MAX_ROWS, "training rows", "set max_train", error);
-}
-
 static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width)
 {
     double n = (double)stage->targets.rows, tests = (double)stage->split->x_test.rows;
@@ -118,21 +107,21 @@ static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest
     return memory_need_of(8 * (n * (n + 2 * BLOCK_ROWS) + columns * (2 * n + tests)), 8 * tests * outputs, 0);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_stage *stage = job->pass->stage;
-    const learner_fit *fit = job->needed;
-    const exact_scores *exact = job->shared;
+    const sweep_stage *stage = given->pass->stage;
+    const learner_fit *fit = given->needed;
+    const exact_scores *exact = given->shared;
     if (isnan(exact->test_error))
         return input_error(error, "no lambda gives an exact kernel system that can be solved; list larger ones");
     g_auto(owned_matrix) scores = owned_matrix_new(exact->scores.rows, stage->targets.cols);
-    for (size_t i = 0; i < job->pass->width_count; i++) {
+    for (size_t i = 0; i < given->pass->width_count; i++) {
         record_set(&records[i], "exact_test_error", exact->test_error);
         record_set(&records[i], "exact_validation_rmse", exact->validation_rmse);
         size_t lambda = fit->choices[i].index;
         if (!fit->choices[i].solved || !exact->solved[lambda])
             continue;
-        linear_model_predict(job->map, &fit->models[i], stage->split->x_test, scores);
+        linear_model_predict(given->map, &fit->models[i], stage->split->x_test, scores);
         rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
         if (isnan(gap.sum_squares) || !isfinite(gap.largest))
             cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
@@ -157,9 +146,9 @@ static double cost(const sweep_pass *pass)
 
 static const metric_method exact_ridge_method = {
     .needs = &ridge_learner.work,
-    .applies = applies,
+    .applies = stage_has_targets,
     .unmet = "exact_ridge needs targets",
-    .check = check,
+    .limit = &training_row_limit,
     .memory = memory,
     .prepare_cost = prepare_cost,
     .cost = cost,

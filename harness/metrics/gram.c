@@ -32,19 +32,19 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of(0, 8 * (MAX_POINTS * (double)largest_width + rows), 0);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_pass *pass = job->pass;
+    const sweep_pass *pass = given->pass;
     g_auto(owned_matrix) points = choose_points(pass->stage->split->x_eval);
     size_t count = points.rows;
     g_auto(owned_matrix) z = owned_matrix_new(count, pass_width(pass));
     g_auto(owned_matrix) exact = owned_matrix_new(count, count);
     g_auto(owned_matrix) gram = owned_matrix_new(count, count);
-    if (!finite_features(job->map, rfb_as_view(points), z, error))
+    if (!finite_features(given->map, rfb_as_view(points), z, error))
         return false;
     stage_kernel_matrix(pass->stage, rfb_as_view(points), rfb_as_view(points), exact);
     for (size_t index = 0; index < pass->width_count; index++) {
-        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), index, gram);
+        double factor = pass_extend_gram(given->pass, given->map, rfb_as_view(z), index, gram);
         double *fields = record_add_array(&records[index], FILE_NAME, triangle_size(count) * FIELD_COUNT);
         for (size_t i = 0; i < count; i++) {
             for (size_t j = 0; j <= i; j++, fields += FIELD_COUNT) {

@@ -1,6 +1,5 @@
 /* kernel_mse, uniform_error and frobenius_error. The estimate Z Z' is never held whole: each tile of its lower triangle
  * grows by a rank update from one width to the next, and is compared with the exact kernel while it is in cache. */
-#include "common/buffer.h"
 #include "common/error.h"
 #include "common/parallel.h"
 #include "measure/metric.h"
@@ -14,10 +13,10 @@ extern const metric_info kernel_mse_metric, uniform_error_metric, frobenius_erro
 enum { TILE = 256, MOST_HELD = 1 << 24 };
 
 typedef struct {
-    const measurement *job;
+    const measurement *given;
     rfb_view exact, held;
     size_t tile;
-    rfb_gap *totals; /* one a width */
+    rfb_gap *totals; /* one per width */
 } comparison;
 
 static bool holds_features(size_t points, size_t width)
@@ -58,19 +57,19 @@ static rfb_gap diagonal_tile_gap(rfb_view estimate, double factor, rfb_view exac
 
 static rfb_view tile_features(const comparison *state, piece_range rows, void **scratch)
 {
-    const sweep_pass *pass = state->job->pass;
+    const sweep_pass *pass = state->given->pass;
     if (state->held.data)
         return rfb_view_block(state->held, rows.first, 0, rows.size, state->held.cols);
     rfb_view points = pass->stage->split->x_eval;
     rfb_matrix z = buffer_take(scratch, rows.size, pass_width(pass), pass->precision);
-    pass_features(state->job->map, rfb_view_block(points, rows.first, 0, rows.size, points.cols), z);
+    pass_features(state->given->map, rfb_view_block(points, rows.first, 0, rows.size, points.cols), z);
     return rfb_as_view(z);
 }
 
 static void compare_tile(void *context, size_t piece, void *scratch)
 {
     const comparison *state = context;
-    const sweep_pass *pass = state->job->pass;
+    const sweep_pass *pass = state->given->pass;
     size_t row = 0, col = piece;
     while (col > row)
         col -= ++row;
@@ -84,7 +83,7 @@ static void compare_tile(void *context, size_t piece, void *scratch)
 
     for (size_t i = 0, done = 0; i < pass->width_count; done = pass->widths[i++]) {
         size_t added = pass->widths[i] - done;
-        double factor = pow(pass_prefix_factor(state->job->map, pass->widths[i]), 2), keep = done ? 1 : 0;
+        double factor = pow(rfb_map_prefix_factor(state->given->map, pass->widths[i]), 2), keep = done ? 1 : 0;
         rfb_view a = rfb_view_block(left, 0, done, rows.size, added);
         if (row == col) {
             rfb_syrk(1, a, RFB_PLAIN, keep, estimate);
@@ -97,26 +96,25 @@ static void compare_tile(void *context, size_t piece, void *scratch)
     }
 }
 
-static void merge_tile(void *context, size_t piece, void *scratch)
+static void merge_tile(void *context, G_GNUC_UNUSED size_t piece, void *scratch)
 {
-    (void)piece;
     const comparison *state = context;
     const rfb_gap *gaps = scratch;
-    for (size_t i = 0; i < state->job->pass->width_count; i++)
+    for (size_t i = 0; i < state->given->pass->width_count; i++)
         add_gap(&state->totals[i], gaps[i], 1);
 }
 
-static void compare(const measurement *job, rfb_gap *totals)
+static void compare(const measurement *given, rfb_gap *totals)
 {
-    const sweep_pass *pass = job->pass;
+    const sweep_pass *pass = given->pass;
     rfb_view points = pass->stage->split->x_eval;
     size_t width = pass_width(pass), tile = tile_size(points.rows, width), side = piece_count(points.rows, tile);
-    rfb_matrix held = {0};
+    g_auto(owned_matrix) held = {0};
     if (holds_features(points.rows, width)) {
         held = buffer_matrix(points.rows, width, pass->precision);
-        pass_features(job->map, points, held);
+        pass_features(given->map, points, held);
     }
-    comparison state = {job, stage_exact_kernel(pass->stage), rfb_as_view(held), tile, totals};
+    comparison state = {given, stage_exact_kernel(pass->stage), rfb_as_view(held), tile, totals};
     parallel_run((parallel_loop){
         .count = side * (side + 1) / 2,
         .context = &state,
@@ -126,7 +124,6 @@ static void compare(const measurement *job, rfb_gap *totals)
         .compute = compare_tile,
         .merge = merge_tile,
     });
-    buffer_free(held.data);
 }
 
 /* The exact kernel's squared Frobenius norm. */
@@ -137,15 +134,15 @@ static void *prepare(const sweep_stage *stage)
     return g_memdup2(&squared_norm, sizeof squared_norm);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_pass *pass = job->pass;
-    double squared_norm = *(const double *)job->shared, points = (double)pass->stage->split->x_eval.rows;
+    const sweep_pass *pass = given->pass;
+    double squared_norm = *(const double *)given->shared, points = (double)pass->stage->split->x_eval.rows;
     if (!isfinite(squared_norm))
         return input_error(error, "the exact kernel overflows on these points; raise sigma");
 
     g_autofree rfb_gap *totals = g_new0(rfb_gap, pass->width_count);
-    compare(job, totals);
+    compare(given, totals);
     for (size_t i = 0; i < pass->width_count; i++) {
         if (metric_list_has(pass->metrics, &kernel_mse_metric))
             record_set(&records[i], "kernel_mse", totals[i].sum_squares / (points * points));

@@ -51,10 +51,10 @@ static void *prepare(const sweep_stage *stage)
     return g_memdup2(&shape, sizeof shape);
 }
 
-static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
 {
-    const kernel_shape *shape = job->shared;
-    for (size_t i = 0; isfinite(shape->rms) && i < job->pass->width_count; i++) {
+    const kernel_shape *shape = given->shared;
+    for (size_t i = 0; isfinite(shape->rms) && i < given->pass->width_count; i++) {
         record_set(&records[i], "kernel_rms", shape->rms);
         record_set(&records[i], "kernel_off_diagonal", shape->off_diagonal);
         record_set(&records[i], "kernel_variation", shape->variation);

@@ -2,18 +2,20 @@
  * LAPACK instead. */
 #include "metrics/lanczos.h"
 
-#include "measure/metric.h"
+#include "common/buffer.h"
 
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
+#include <rffbench/random.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { MAX_STEPS = 160, STEPS_BETWEEN_CHECKS = 8, MIN_STEPS = 24, LARGEST_DIRECT = 96, LARGEST_ONE_STAGE = 1000 };
 static const double tolerance = 1e-8;
 
 typedef struct {
-    owned_matrix basis; /* a vector a row */
+    owned_matrix basis; /* one vector per row */
     double diagonal[MAX_STEPS], beside[MAX_STEPS];
     int steps;
 } lanczos;

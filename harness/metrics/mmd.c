@@ -16,14 +16,15 @@ typedef struct {
 } chunk;
 
 typedef struct {
-    GArray *chunks;
-    double exact; /* NaN if the rows lack a class */
+    double exact;
+    size_t chunk_count; /* 0 if the rows lack a class */
+    chunk chunks[];
 } weighted_rows;
 
 typedef struct {
     const sweep_stage *stage;
     const rfb_map *map;
-    const GArray *chunks;
+    const chunk *chunks;
     size_t width;
     double *total; /* `width` sums, to which each piece adds the start of its scratch */
 } reduction;
@@ -43,10 +44,9 @@ static bool applies(const sweep_stage *stage)
     return stage->split->data->task == TASK_CLASSIFICATION && stage->split->data->class_count == 2;
 }
 
-static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
+static size_t row_count(const sweep_stage *stage)
 {
-    size_t rows = stage->split->x_train.rows + test_rows_apart(stage->split);
-    return check_size_limit("mmd", rows, MAX_ROWS, "rows", "set max_train, with test_fraction: 0", error);
+    return stage->split->x_train.rows + test_rows_apart(stage->split);
 }
 
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
@@ -66,10 +66,10 @@ static void merge(void *context, G_GNUC_UNUSED size_t piece, void *scratch)
 static void exact_piece(void *context, size_t piece, void *scratch)
 {
     const reduction *sum = context;
-    const chunk *mine = &g_array_index(sum->chunks, chunk, piece);
+    const chunk *mine = &sum->chunks[piece];
     double *result = scratch, products[CHUNK_ROWS] = {0};
     for (size_t i = 0; i <= piece; i++) {
-        const chunk *other = &g_array_index(sum->chunks, chunk, i);
+        const chunk *other = &sum->chunks[i];
         rfb_matrix tile = rfb_matrix_of(scratch, mine->x.rows, other->x.rows, RFB_FLOAT64);
         stage_kernel_matrix(sum->stage, mine->x, other->x, tile);
         cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)tile.rows, (int)tile.cols, i == piece ? 1 : 2, tile.data,
@@ -81,7 +81,7 @@ static void exact_piece(void *context, size_t piece, void *scratch)
 static void feature_piece(void *context, size_t piece, void *scratch)
 {
     const reduction *sum = context;
-    const chunk *mine = &g_array_index(sum->chunks, chunk, piece);
+    const chunk *mine = &sum->chunks[piece];
     double *result = memset(scratch, 0, sum->width * sizeof(double));
     for (size_t first = 0, step = block_rows(sum->width); first < mine->x.rows; first += step) {
         rfb_matrix z = rfb_matrix_of(result + sum->width, MIN(step, mine->x.rows - first), sum->width, RFB_FLOAT64);
@@ -91,13 +91,13 @@ static void feature_piece(void *context, size_t piece, void *scratch)
     }
 }
 
-static void add_chunks(GArray *chunks, rfb_view x, const double *classes, size_t rows, const size_t class_sizes[2])
+static void add_chunks(weighted_rows *all, rfb_view x, const double *classes, size_t rows, const size_t class_sizes[2])
 {
     for (size_t first = 0; first < rows; first += CHUNK_ROWS) {
-        chunk next = {.x = rfb_view_block(x, first, 0, MIN(CHUNK_ROWS, rows - first), x.cols)};
-        for (size_t i = 0; i < next.x.rows; i++)
-            next.weights[i] = classes[first + i] == 0 ? 1 / (double)class_sizes[0] : -1 / (double)class_sizes[1];
-        g_array_append_val(chunks, next);
+        chunk *next = &all->chunks[all->chunk_count++];
+        next->x = rfb_view_block(x, first, 0, MIN(CHUNK_ROWS, rows - first), x.cols);
+        for (size_t i = 0; i < next->x.rows; i++)
+            next->weights[i] = classes[first + i] == 0 ? 1 / (double)class_sizes[0] : -1 / (double)class_sizes[1];
     }
 }
 
@@ -110,38 +110,30 @@ static void *prepare(const sweep_stage *stage)
     for (size_t i = 0; i < test_rows_apart(split); i++)
         class_sizes[split->y_test[i] != 0]++;
 
-    weighted_rows *rows = g_new(weighted_rows, 1);
-    *rows = (weighted_rows){g_array_new(false, false, sizeof(chunk)), NAN};
+    size_t chunks = piece_count(split->x_train.rows, CHUNK_ROWS) + piece_count(test_rows_apart(split), CHUNK_ROWS);
+    weighted_rows *rows = g_malloc0(sizeof *rows + chunks * sizeof(chunk));
     if (class_sizes[0] == 0 || class_sizes[1] == 0)
         return rows;
-    add_chunks(rows->chunks, split->x_train, split->y_train, split->x_train.rows, class_sizes);
-    add_chunks(rows->chunks, split->x_test, split->y_test, test_rows_apart(split), class_sizes);
-    rows->exact = 0;
+    add_chunks(rows, split->x_train, split->y_train, split->x_train.rows, class_sizes);
+    add_chunks(rows, split->x_test, split->y_test, test_rows_apart(split), class_sizes);
     reduction sum = {.stage = stage, .chunks = rows->chunks, .width = 1, .total = &rows->exact};
-    parallel_run((parallel_loop){rows->chunks->len, &sum, sizeof(double[CHUNK_ROWS][CHUNK_ROWS]), exact_piece, merge});
+    parallel_run((parallel_loop){rows->chunk_count, &sum, sizeof(double[CHUNK_ROWS][CHUNK_ROWS]), exact_piece, merge});
     return rows;
 }
 
-static void release(void *shared)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    weighted_rows *rows = shared;
-    g_array_unref(rows->chunks);
-    g_free(rows);
-}
-
-static bool measure(const measurement *job, cell_record *records, GError **error)
-{
-    const weighted_rows *rows = job->shared;
-    if (rows->chunks->len == 0)
+    const weighted_rows *rows = given->shared;
+    if (rows->chunk_count == 0)
         return input_error(error, "mmd needs rows of both classes, and this split has only one");
-    size_t width = pass_width(job->pass);
+    size_t width = pass_width(given->pass);
     g_autofree double *gap = g_new0(double, width);
-    reduction sum = {.map = job->map, .chunks = rows->chunks, .width = width, .total = gap};
+    reduction sum = {.map = given->map, .chunks = rows->chunks, .width = width, .total = gap};
     size_t scratch_bytes = (block_rows(width) + 1) * width * sizeof(double);
-    parallel_run((parallel_loop){rows->chunks->len, &sum, scratch_bytes, feature_piece, merge});
-    for (size_t i = 0; i < job->pass->width_count; i++) {
-        size_t prefix = job->pass->widths[i];
-        double factor = pass_prefix_factor(job->map, prefix);
+    parallel_run((parallel_loop){rows->chunk_count, &sum, scratch_bytes, feature_piece, merge});
+    for (size_t i = 0; i < given->pass->width_count; i++) {
+        size_t prefix = given->pass->widths[i];
+        double factor = rfb_map_prefix_factor(given->map, prefix);
         double approximate = factor * factor * cblas_ddot((int)prefix, gap, 1, gap, 1);
         if (!isfinite(approximate - rows->exact))
             return input_error(error, "the features or the exact kernel are not finite");
@@ -154,24 +146,24 @@ static bool measure(const measurement *job, cell_record *records, GError **error
 
 static double prepare_cost(const sweep_stage *stage)
 {
-    double rows = (double)(stage->split->x_train.rows + test_rows_apart(stage->split));
+    double rows = (double)row_count(stage);
     return rows * (rows + CHUNK_ROWS) / 2 * stage_kernel_cost(stage);
 }
 
 static double cost(const sweep_pass *pass)
 {
-    return pass_features_cost(pass, pass->stage->split->x_train.rows + test_rows_apart(pass->stage->split));
+    return pass_features_cost(pass, row_count(pass->stage));
 }
 
 static const metric_method mmd_method = {
     .applies = applies,
     .unmet = "mmd needs exactly two classes",
-    .check = check,
+    .limit = &(const size_limit){row_count, MAX_ROWS, "rows", "set max_train, with test_fraction: 0"},
     .memory = memory,
     .prepare_cost = prepare_cost,
     .cost = cost,
     .prepare = prepare,
-    .release = release,
+    .release = g_free,
     .measure = measure,
 };
 

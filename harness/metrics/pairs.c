@@ -26,20 +26,27 @@ static void visit_tiles(const rfb_kernel *kernel, const rfb_theory_term *term, r
     }
 }
 
-void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor *visit, void *context)
+void pairs_visit_distances(const sweep_stage *stage, pair_visitor *visit, void *context)
 {
-    visit_tiles(stage->kernel, NULL, stage_kernel_rows(stage, rows), visit, context);
+    visit_tiles(stage->kernel, NULL, stage_kernel_rows(stage, stage->split->x_eval), visit, context);
 }
 
-pair_totals pairs_term(const measurement *job, const pair_terms *terms, rfb_theory_term term)
+double pairs_diameter(const sweep_stage *stage)
 {
-    bool centred = rfb_map_description(job->map)->traits & RFB_SHIFT_INVARIANT;
+    pair_totals distances = {0};
+    pairs_visit_distances(stage, pairs_add_up, &distances);
+    return distances.largest;
+}
+
+pair_totals pairs_term(const measurement *given, const pair_terms *terms, rfb_theory_term term)
+{
+    bool centred = rfb_map_description(given->map)->traits & RFB_SHIFT_INVARIANT;
     struct cached_term *cached = (struct cached_term *)&terms->cached[centred][term];
     if (g_once_init_enter(&cached->ready)) {
-        rfb_rows seen = stage_kernel_rows(job->pass->stage, terms->rows);
+        rfb_rows seen = stage_kernel_rows(given->pass->stage, terms->rows);
         if (!centred)
             seen.centre = NULL;
-        visit_tiles(job->pass->stage->kernel, &term, seen, terms->visit, &cached->totals);
+        visit_tiles(given->pass->stage->kernel, &term, seen, terms->visit, &cached->totals);
         g_once_init_leave(&cached->ready, 1);
     }
     return cached->totals;
@@ -54,7 +61,7 @@ size_t pairs_bytes(const sweep_stage *stage)
 double pairs_cost(const sweep_stage *stage)
 {
     double points = (double)stage->split->x_eval.rows;
-    return points * points / 2 * stage_kernel_cost(stage);
+    return 3 * points * points / 2 * stage_kernel_cost(stage);
 }
 
 void pairs_add_up(void *context, size_t first_row, size_t first_col, rfb_view tile)
@@ -72,15 +79,15 @@ void pairs_add_up(void *context, size_t first_row, size_t first_col, rfb_view ti
     totals->largest = largest;
 }
 
-double theory_variance(const measurement *job, size_t width, const pair_terms *terms)
+double theory_variance(const measurement *given, size_t width, const pair_terms *terms)
 {
-    const sweep_pass *pass = job->pass;
+    const sweep_pass *pass = given->pass;
     rfb_problem problem = pass_problem(pass, width);
     double weights[RFB_TERM_COUNT], variance = 0;
     if (!rfb_theory_weights(pass->variant, &problem, weights))
         return NAN;
     for (size_t term = 0; term < RFB_TERM_COUNT; term++)
         if (weights[term] != 0)
-            variance += weights[term] * (pairs_term(job, terms, term).sum / terms->side / terms->side);
+            variance += weights[term] * (pairs_term(given, terms, term).sum / terms->side / terms->side);
     return isfinite(variance) ? variance : NAN;
 }

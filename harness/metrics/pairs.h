@@ -10,9 +10,10 @@
  * diagonal are visited, in order, and one on the diagonal is whole. */
 typedef void pair_visitor(void *context, size_t first_row, size_t first_col, rfb_view tile);
 
-/* Distances are in the kernel's own norm, and in column sigmas. */
-void pairs_visit_distances(const sweep_stage *stage, rfb_view rows, pair_visitor *visit, void *context);
-/* What a visit needs for the evaluation points. */
+/* Between the evaluation points, in the kernel's own norm and in column sigmas. */
+void pairs_visit_distances(const sweep_stage *stage, pair_visitor *visit, void *context);
+double pairs_diameter(const sweep_stage *stage);
+/* The memory of one visit to those points, and the cost of the three or so that a metric makes. */
 size_t pairs_bytes(const sweep_stage *stage);
 double pairs_cost(const sweep_stage *stage);
 
@@ -34,8 +35,8 @@ typedef struct {
     } cached[2][RFB_TERM_COUNT]; /* for rows as they are, and centred */
 } pair_terms;
 
-pair_totals pairs_term(const measurement *job, const pair_terms *terms, rfb_theory_term term);
+pair_totals pairs_term(const measurement *given, const pair_terms *terms, rfb_theory_term term);
 /* The variance that theory predicts at one width; NaN without a formula. */
-double theory_variance(const measurement *job, size_t width, const pair_terms *terms);
+double theory_variance(const measurement *given, size_t width, const pair_terms *terms);
 
 #endif

@@ -47,21 +47,18 @@ static void keep_nearest(void *context, size_t first_row, size_t first_col, rfb_
 
 static owned_matrix find_probes(const sweep_stage *stage)
 {
-    rfb_view x = stage->split->x_eval;
-    pair_totals distances = {0};
-    pairs_visit_distances(stage, x, pairs_add_up, &distances);
     /* Probe 0 is the first point with itself. */
-    probe_search search = {.step = distances.largest / STEPS};
+    probe_search search = {.step = pairs_diameter(stage) / STEPS};
     for (size_t probe = 1; probe < MAX_PROBES; probe++)
         search.miss[probe] = INFINITY;
     if (search.step > 0)
-        pairs_visit_distances(stage, x, keep_nearest, &search);
+        pairs_visit_distances(stage, keep_nearest, &search);
 
     size_t indices[2 * MAX_PROBES], count = 0;
     for (size_t probe = 0; probe < MAX_PROBES; probe++)
         for (size_t end = 0; end < 2 && isfinite(search.miss[probe]); end++)
             indices[count++] = search.ends[probe][end];
-    return rows_pick(x, indices, count);
+    return rows_pick(stage->split->x_eval, indices, count);
 }
 
 /* From the differences themselves, so that whole distances are written as such. */
@@ -111,23 +108,23 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of((double)pairs_bytes(stage), 16.0 * MAX_PROBES * (double)largest_width, 0);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_pass *pass = job->pass;
-    const probe_set *probes = job->shared;
+    const sweep_pass *pass = given->pass;
+    const probe_set *probes = given->shared;
     g_auto(owned_matrix) z = owned_matrix_new(probes->ends.rows, pass_width(pass));
-    if (!finite_features(job->map, rfb_as_view(probes->ends), z, error))
+    if (!finite_features(given->map, rfb_as_view(probes->ends), z, error))
         return false;
     for (size_t i = 0; i < pass->width_count; i++) {
         size_t width = pass->widths[i];
-        double factor = pass_prefix_factor(job->map, width);
+        double factor = rfb_map_prefix_factor(given->map, width);
         double *array = record_add_array(&records[i], FILE_NAME, probes->count * FIELD_COUNT);
         for (size_t p = 0; p < probes->count; p++) {
             double *fields = array + p * FIELD_COUNT;
             double product = cblas_ddot((int)width, rfb_matrix_row(z, 2 * p), 1, rfb_matrix_row(z, 2 * p + 1), 1);
             fields[FIELD_DISTANCE] = probes->distance[p];
             fields[FIELD_EXACT] = probes->exact[p];
-            fields[FIELD_THEORY] = theory_variance(job, width, &probes->terms[p]);
+            fields[FIELD_THEORY] = theory_variance(given, width, &probes->terms[p]);
             fields[FIELD_ERROR] = factor * factor * product - probes->exact[p];
         }
     }
@@ -154,12 +151,6 @@ static void append(GString *out, const char *prefix, const record_array *seeds, 
 static const side_table table = {FILE_NAME, "distance,exact,bias,variance,theory_variance,count",
                                  sizeof(double[MAX_PROBES][FIELD_COUNT]), append};
 
-/* It goes over the pairs twice, and rounds each distance the second time. */
-static double prepare_cost(const sweep_stage *stage)
-{
-    return 3 * pairs_cost(stage);
-}
-
 static double cost(const sweep_pass *pass)
 {
     return pass_features_cost(pass, 2 * MAX_PROBES);
@@ -167,7 +158,7 @@ static double cost(const sweep_pass *pass)
 
 static const metric_method profile_method = {
     .memory = memory,
-    .prepare_cost = prepare_cost,
+    .prepare_cost = pairs_cost,
     .cost = cost,
     .prepare = prepare,
     .release = release,

@@ -1,17 +1,16 @@
 /* ridge_test_error and the columns that say how its lambda was chosen. */
-#include "common/error.h"
 #include "learners/ridge/ridge.h"
 #include "measure/metric.h"
 
 #include <math.h>
 
-static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
 {
-    const sweep_pass *pass = job->pass;
+    const sweep_pass *pass = given->pass;
     const sweep_stage *stage = pass->stage;
-    const learner_fit *fit = job->needed;
+    const learner_fit *fit = given->needed;
     g_autofree double *errors = g_new(double, pass->width_count);
-    test_errors(stage, job->map, fit->models, pass->width_count, errors);
+    test_errors(stage, given->map, fit->models, pass->width_count, errors);
     for (size_t i = 0; i < pass->width_count; i++) {
         const lambda_choice *choice = &fit->choices[i];
         record_set(&records[i], "ridge_test_error", errors[i]);
@@ -30,18 +29,13 @@ static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED 
     return true;
 }
 
-static bool applies(const sweep_stage *stage)
-{
-    return stage->targets.data != NULL;
-}
-
 static double cost(const sweep_pass *pass)
 {
     return pass_scores_cost(pass, pass->stage->split->x_test.rows, 1);
 }
 
 static const metric_method ridge_method = {
-    .applies = applies,
+    .applies = stage_has_targets,
     .needs = &ridge_learner.work,
     .cost = cost,
     .measure = measure,

@@ -4,16 +4,9 @@
 
 #include <math.h>
 
-enum { MAX_ROWS = 10000 };
-
 static bool applies(const sweep_stage *stage)
 {
     return stage->split->truth_train != NULL;
-}
-
-static bool check(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
-{
-    return check_size_limit("risk", stage->split->x_train.rows, MAX_ROWS, "training rows", "set max_train", error);
 }
 
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
@@ -22,16 +15,16 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of(0, 8 * (rows * (width + 2) + side * side), 0);
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    const data_split *split = job->pass->stage->split;
-    g_auto(owned_matrix) z = owned_matrix_new(split->x_train.rows, pass_width(job->pass));
-    if (!finite_features(job->map, split->x_train, z, error))
+    const data_split *split = given->pass->stage->split;
+    g_auto(owned_matrix) z = owned_matrix_new(split->x_train.rows, pass_width(given->pass));
+    if (!finite_features(given->map, split->x_train, z, error))
         return false;
     double noise = split->noise_deviation * split->noise_deviation;
-    for (size_t i = 0; i < job->pass->width_count; i++) {
+    for (size_t i = 0; i < given->pass->width_count; i++) {
         smoother_summary s;
-        if (!smoother_summarise(job, rfb_as_view(z), i, split->truth_train, &s, &records[i]))
+        if (!smoother_summarise(given, rfb_as_view(z), i, split->truth_train, &s, &records[i]))
             continue;
         double risk = (s.residual_squares + noise * s.trace_of_square) / (double)z.rows;
         record_set(&records[i], "risk", risk);
@@ -50,7 +43,7 @@ static double cost(const sweep_pass *pass)
 static const metric_method risk_method = {
     .applies = applies,
     .unmet = "risk needs a generator that knows its function (wiggly or friedman1)",
-    .check = check,
+    .limit = &training_row_limit,
     .memory = memory,
     .cost = cost,
     .measure = measure,

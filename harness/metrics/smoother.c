@@ -52,13 +52,13 @@ static void add_traces(rfb_view inverse, double penalty, smoother_summary *summa
     }
 }
 
-bool smoother_summarise(const measurement *job, rfb_view features, size_t index, const double *f,
+bool smoother_summarise(const measurement *given, rfb_view features, size_t index, const double *f,
                         smoother_summary *summary, cell_record *record)
 {
-    rfb_view z = rfb_view_block(features, 0, 0, features.rows, job->pass->widths[index]);
+    rfb_view z = rfb_view_block(features, 0, 0, features.rows, given->pass->widths[index]);
     /* Scaling Z is the same as scaling the penalty the other way. */
-    double prefix = pass_prefix_factor(job->map, z.cols);
-    double penalty = (double)z.rows * smoother_lambda(job->pass->stage->options) / (prefix * prefix);
+    double prefix = rfb_map_prefix_factor(given->map, z.cols);
+    double penalty = (double)z.rows * smoother_lambda(given->pass->stage->options) / (prefix * prefix);
     size_t side = MIN(z.rows, z.cols);
     g_auto(owned_matrix) gram = owned_matrix_new(side, side);
     rfb_syrk(1, z, side == z.rows ? RFB_PLAIN : RFB_TRANSPOSED, 0, gram);

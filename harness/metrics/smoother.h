@@ -13,9 +13,9 @@ typedef struct {
 /* The lambda of spectral_delta and risk. */
 double smoother_lambda(const option_set *options);
 extern const option_info smoother_option_table[];
-/* For the pass's width number `index`, from the float64 features at its largest. `f` has a value a row, or is NULL.
+/* For the pass's width number `index`, from the float64 features at its largest. `f` has one value per row, or is NULL.
  * Returns false, having failed the record, if lambda is too small to factor. */
-bool smoother_summarise(const measurement *job, rfb_view features, size_t index, const double *f,
+bool smoother_summarise(const measurement *given, rfb_view features, size_t index, const double *f,
                         smoother_summary *summary, cell_record *record);
 
 /* Of that at every width of the pass. */

@@ -8,13 +8,12 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
-enum { MAX_POINTS = 5000 };
-
-static bool check_points(const char *metric, const sweep_stage *stage, GError **error)
+static size_t point_count(const sweep_stage *stage)
 {
-    return check_size_limit(metric, stage->split->x_eval.rows, MAX_POINTS, "evaluation points", "lower eval_points",
-                            error);
+    return stage->split->x_eval.rows;
 }
+
+static const size_limit point_limit = {point_count, 5000, "evaluation points", "lower eval_points"};
 
 /* A pass holds the features of the evaluation points and two square matrices. */
 static memory_need memory_for(const sweep_stage *stage, size_t width, double stage_squares)
@@ -33,11 +32,6 @@ static void subtract(double factor, rfb_view gram, rfb_view reference, rfb_matri
     }
 }
 
-static bool check_error(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
-{
-    return check_points("spectral_error", stage, error);
-}
-
 static memory_need memory_error(const sweep_stage *stage, size_t largest_width)
 {
     return memory_for(stage, largest_width, 2);
@@ -50,20 +44,20 @@ static void *prepare_norm(const sweep_stage *stage)
     return g_memdup2(&norm, sizeof norm);
 }
 
-static bool measure_error(const measurement *job, cell_record *records, GError **error)
+static bool measure_error(const measurement *given, cell_record *records, GError **error)
 {
-    const sweep_stage *stage = job->pass->stage;
+    const sweep_stage *stage = given->pass->stage;
     size_t n = stage->split->x_eval.rows;
-    double exact_norm = *(const double *)job->shared;
+    double exact_norm = *(const double *)given->shared;
     if (!(exact_norm > 0))
         return input_error(error, "the exact kernel matrix is zero or not finite");
-    g_auto(owned_matrix) z = owned_matrix_new(n, pass_width(job->pass));
+    g_auto(owned_matrix) z = owned_matrix_new(n, pass_width(given->pass));
     g_auto(owned_matrix) gram = owned_matrix_new(n, n);
     g_auto(owned_matrix) gap = owned_matrix_new(n, n);
-    if (!finite_features(job->map, stage->split->x_eval, z, error))
+    if (!finite_features(given->map, stage->split->x_eval, z, error))
         return false;
-    for (size_t i = 0; i < job->pass->width_count; i++) {
-        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), i, gram);
+    for (size_t i = 0; i < given->pass->width_count; i++) {
+        double factor = pass_extend_gram(given->pass, given->map, rfb_as_view(z), i, gram);
         subtract(factor, rfb_as_view(gram), stage_exact_kernel(stage), gap);
         record_set(&records[i], "spectral_error", symmetric_norm(gap) / exact_norm);
     }
@@ -85,7 +79,7 @@ static double prepare_cost_error(const sweep_stage *stage)
 }
 
 static const metric_method spectral_error_method = {
-    .check = check_error,
+    .limit = &point_limit,
     .memory = memory_error,
     .prepare_cost = prepare_cost_error,
     .cost = cost_error,
@@ -99,11 +93,6 @@ typedef struct {
     bool factored;
     owned_matrix inverse_factor, exact; /* the lower triangles of L^-1 and L^-1 K L^-T */
 } whitening;
-
-static bool check_delta(const sweep_stage *stage, G_GNUC_UNUSED size_t largest_width, GError **error)
-{
-    return check_points("spectral_delta", stage, error);
-}
 
 static memory_need memory_delta(const sweep_stage *stage, size_t largest_width)
 {
@@ -140,18 +129,18 @@ static void release_whitening(void *shared)
     g_free(white);
 }
 
-static bool measure_delta(const measurement *job, cell_record *records, GError **error)
+static bool measure_delta(const measurement *given, cell_record *records, GError **error)
 {
-    const whitening *white = job->shared;
-    rfb_view x = job->pass->stage->split->x_eval;
+    const whitening *white = given->shared;
+    rfb_view x = given->pass->stage->split->x_eval;
     if (!white->factored)
         return input_error(error, "%s", smoother_lambda_too_small);
-    g_auto(owned_matrix) z = owned_matrix_new(x.rows, pass_width(job->pass));
-    if (!finite_features(job->map, x, z, error))
+    g_auto(owned_matrix) z = owned_matrix_new(x.rows, pass_width(given->pass));
+    if (!finite_features(given->map, x, z, error))
         return false;
-    for (size_t i = 0; i < job->pass->width_count; i++) {
+    for (size_t i = 0; i < given->pass->width_count; i++) {
         smoother_summary summary;
-        if (smoother_summarise(job, rfb_as_view(z), i, NULL, &summary, &records[i]))
+        if (smoother_summarise(given, rfb_as_view(z), i, NULL, &summary, &records[i]))
             record_set(&records[i], "effective_dimension", summary.trace);
     }
 
@@ -159,8 +148,8 @@ static bool measure_delta(const measurement *job, cell_record *records, GError *
                 white->inverse_factor.data, (int)z.rows, z.data, (int)z.stride);
     g_auto(owned_matrix) gram = owned_matrix_new(x.rows, x.rows);
     g_auto(owned_matrix) gap = owned_matrix_new(x.rows, x.rows);
-    for (size_t i = 0; i < job->pass->width_count; i++) {
-        double factor = pass_extend_gram(job->pass, job->map, rfb_as_view(z), i, gram);
+    for (size_t i = 0; i < given->pass->width_count; i++) {
+        double factor = pass_extend_gram(given->pass, given->map, rfb_as_view(z), i, gram);
         if (records[i].status != CELL_OK)
             continue;
         subtract(factor, rfb_as_view(gram), rfb_as_view(white->exact), gap);
@@ -187,7 +176,7 @@ static double prepare_cost_delta(const sweep_stage *stage)
 }
 
 static const metric_method spectral_delta_method = {
-    .check = check_delta,
+    .limit = &point_limit,
     .memory = memory_delta,
     .prepare_cost = prepare_cost_delta,
     .cost = cost_delta,

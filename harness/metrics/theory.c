@@ -19,37 +19,29 @@ static void *prepare(const sweep_stage *stage)
     pair_summary *summary = g_new0(pair_summary, 1);
     summary->terms = (pair_terms){x, pairs_add_up, (double)x.rows};
     /* The one kernel that does not measure Euclidean distances has no second moment, and so no bound. */
-    pair_totals distances = {0};
-    pairs_visit_distances(stage, x, pairs_add_up, &distances);
-    summary->diameter = distances.largest;
+    summary->diameter = pairs_diameter(stage);
     return summary;
 }
 
-static bool measure(const measurement *job, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
 {
-    const sweep_pass *pass = job->pass;
-    const pair_summary *summary = job->shared;
+    const sweep_pass *pass = given->pass;
+    const pair_summary *summary = given->shared;
     for (size_t i = 0; i < pass->width_count; i++) {
         rfb_problem problem = pass_problem(pass, pass->widths[i]);
-        record_set(&records[i], "theory_mse", theory_variance(job, pass->widths[i], &summary->terms));
+        record_set(&records[i], "theory_mse", theory_variance(given, pass->widths[i], &summary->terms));
         double weights[RFB_TERM_COUNT];
         bool has_cosines = rfb_theory_weights(pass->variant, &problem, weights) && weights[RFB_TERM_COSINE] != 0;
-        double cosine_variance = has_cosines ? pairs_term(job, &summary->terms, RFB_TERM_COSINE).largest : 0;
+        double cosine_variance = has_cosines ? pairs_term(given, &summary->terms, RFB_TERM_COSINE).largest : 0;
         record_set(&records[i], "theory_uniform_bound",
                    rfb_theory_uniform_bound(pass->variant, &problem, summary->diameter, cosine_variance));
     }
     return true;
 }
 
-/* The distances, and about two terms. */
-static double prepare_cost(const sweep_stage *stage)
-{
-    return 3 * pairs_cost(stage);
-}
-
 static const metric_method theory_method = {
     .memory = memory,
-    .prepare_cost = prepare_cost,
+    .prepare_cost = pairs_cost,
     .prepare = prepare,
     .release = g_free,
     .measure = measure,

@@ -1,5 +1,4 @@
-/* What one cell costs: fitting its map, transforming the evaluation points, and ridge where there are targets. */
-#include "common/buffer.h"
+/* What one row costs: fitting its map, transforming the evaluation points, and ridge where there are targets. */
 #include "common/error.h"
 #include "learners/learner.h"
 #include "measure/metric.h"
@@ -14,7 +13,7 @@ enum { SAMPLES = 5 };
 static const double shortest_sample = 2e-3, longest_repeated = 0.25;
 
 typedef struct {
-    const measurement *job;
+    const measurement *given;
     rfb_matrix z; /* one block of features */
     void *scratch;
     bool checks_features;
@@ -24,16 +23,16 @@ typedef bool timed_action(const trial *run, GError **error);
 
 static bool fit_map(const trial *run, GError **error)
 {
-    g_autoptr(rfb_map) map = pass_fit(run->job->pass, error);
+    g_autoptr(rfb_map) map = pass_fit(run->given->pass, error);
     return map != NULL;
 }
 
 static bool transform_points(const trial *run, GError **error)
 {
-    rfb_view x = run->job->pass->stage->split->x_eval;
+    rfb_view x = run->given->pass->stage->split->x_eval;
     for (size_t first = 0; first < x.rows; first += run->z.rows) {
         rfb_matrix z = rfb_matrix_block(run->z, 0, 0, MIN(run->z.rows, x.rows - first), run->z.cols);
-        rfb_map_transform_block(run->job->map, rfb_view_block(x, first, 0, z.rows, x.cols), z, run->scratch);
+        rfb_map_transform_block(run->given->map, rfb_view_block(x, first, 0, z.rows, x.cols), z, run->scratch);
         if (run->checks_features && !rfb_all_finite(rfb_as_view(z)))
             return input_error(error, FEATURES_NOT_FINITE);
     }
@@ -42,7 +41,7 @@ static bool transform_points(const trial *run, GError **error)
 
 static bool fit_ridge(const trial *run, GError **error)
 {
-    learner_fit *fit = learner_run(&ridge_learner, run->job->pass, run->job->map, error);
+    learner_fit *fit = learner_run(&ridge_learner, run->given->pass, run->given->map, error);
     if (!fit)
         return false;
     ridge_learner.work.release(fit);
@@ -82,20 +81,18 @@ static bool time_action(timed_action *action, const trial *run, double *seconds,
     return true;
 }
 
-static bool time_transform(const measurement *job, double *nanoseconds, GError **error)
+static bool time_transform(const measurement *given, double *nanoseconds, GError **error)
 {
-    size_t width = pass_width(job->pass), points = job->pass->stage->split->x_eval.rows;
+    size_t width = pass_width(given->pass), points = given->pass->stage->split->x_eval.rows;
     size_t rows = MIN(points, pass_block_rows(width));
-    trial run = {job, buffer_matrix(rows, width, job->pass->precision),
-                 buffer_new(rfb_map_scratch_bytes(job->map, rows)), true};
-    double seconds = NAN;
-    bool finite = transform_points(&run, error);
-    run.checks_features = false;
-    bool ok = finite && time_action(transform_points, &run, &seconds, error);
+    g_auto(owned_matrix) z = buffer_matrix(rows, width, given->pass->precision);
+    g_autoptr(owned_buffer) scratch = buffer_new(rfb_map_scratch_bytes(given->map, rows));
+    double seconds;
+    if (!transform_points(&(trial){given, z, scratch, .checks_features = true}, error) ||
+        !time_action(transform_points, &(trial){given, z, scratch}, &seconds, error))
+        return false;
     *nanoseconds = 1e9 * seconds / (double)points;
-    buffer_free(run.z.data);
-    buffer_free(run.scratch);
-    return ok;
+    return true;
 }
 
 static memory_need memory(const sweep_stage *stage, size_t largest_width)
@@ -119,17 +116,17 @@ static double cost(const sweep_pass *pass)
     return cost_of_timing(pass_fit_cost(pass)) + transform + cost_of_timing(transform) + ridge;
 }
 
-static bool measure(const measurement *job, cell_record *records, GError **error)
+static bool measure(const measurement *given, cell_record *records, GError **error)
 {
-    trial run = {.job = job};
+    trial run = {.given = given};
     double transform, fit, ridge = NAN;
-    if (!time_transform(job, &transform, error) || !time_action(fit_map, &run, &fit, error) ||
-        (job->pass->stage->targets.data && !time_action(fit_ridge, &run, &ridge, error)))
+    if (!time_transform(given, &transform, error) || !time_action(fit_map, &run, &fit, error) ||
+        (given->pass->stage->targets.data && !time_action(fit_ridge, &run, &ridge, error)))
         return false;
     record_set(records, "fit_seconds", fit);
     record_set(records, "transform_ns_per_row", transform);
     record_set(records, "ridge_seconds", ridge);
-    record_set(records, "map_bytes", (double)rfb_map_bytes(job->map));
+    record_set(records, "map_bytes", (double)rfb_map_bytes(given->map));
     return true;
 }
 

@@ -62,7 +62,7 @@ static bool plan_row_pass(sweep_row *row, grid_index index, GError **error)
     row->split = data_split_last(row->data, row->dataset->splits[index.split], config->eval_points, error);
     if (!row->split)
         return false;
-    row->stage = grid_stage_new(config, row->dataset, row->split, row->kernel, 0, row->widths.largest, error);
+    row->stage = grid_stage_new(config, row->dataset, row->split, row->kernel, 0, error);
     if (!row->stage)
         return false;
     const variant_choice *variant = &config->variants[index.variant];

@@ -57,8 +57,7 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index
 }
 
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                            const kernel_choice *kernel, double neighbour_distance, size_t largest_width,
-                            GError **error)
+                            const kernel_choice *kernel, double neighbour_distance, GError **error)
 {
     g_autofree char *data_keys = dataset_spec_fingerprint(choice->spec);
     g_autoptr(GVariant) description = describe_stage(split, data_keys, kernel, config->options);
@@ -66,7 +65,7 @@ sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *ch
     g_autoptr(sweep_stage) stage = stage_new(description, split, neighbour_distance, labels, error);
     if (!stage)
         return NULL;
-    if (stage_check(stage, config->metrics, largest_width, error))
+    if (stage_check(stage, config->metrics, error))
         return g_steal_pointer(&stage);
     g_prefix_error(error, "%s: on \"%s\", ", choice->position, choice->name);
     return NULL;

@@ -28,8 +28,7 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index
 
 /* Describes a stage, builds it from that description, and checks it for the config's metrics; see stage_new. */
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                            const kernel_choice *kernel, double neighbour_distance, size_t largest_width,
-                            GError **error);
+                            const kernel_choice *kernel, double neighbour_distance, GError **error);
 
 /* An entrant is a variant at one precision. This is how it serves a width grid in one stage. It holds for every seed.
  */

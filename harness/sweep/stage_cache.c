@@ -26,7 +26,6 @@ typedef struct cache_entry {
 typedef struct {
     cache_entry *first_split, *first_stage;
     char *digest;
-    size_t largest_width;
 } dataset_notes;
 
 struct stage_cache {
@@ -118,7 +117,7 @@ static dataset *load_dataset(stage_cache *cache, size_t index, GError **error)
 
 static sweep_stage *make_stage(stage_cache *cache, const cache_entry *place, const data_split *split, GError **error)
 {
-    size_t data = place->parent->parent->index, width = cache->notes[data].largest_width;
+    size_t data = place->parent->parent->index;
     const dataset_choice *choice = &cache->config->datasets[data];
     const kernel_choice *kernel = &cache->config->kernels[place->index];
     double distance = 0;
@@ -127,13 +126,13 @@ static sweep_stage *make_stage(stage_cache *cache, const cache_entry *place, con
         /* The split's other stages wait, since they may want the same search. */
         G_GNUC_UNUSED g_autoptr(GMutexLocker) searching = g_mutex_locker_new(&place->parent->making);
         if (!run_notes_find(cache->distances, &key, &distance, sizeof distance)) {
-            sweep_stage *stage = grid_stage_new(cache->config, choice, split, kernel, 0, width, error);
+            sweep_stage *stage = grid_stage_new(cache->config, choice, split, kernel, 0, error);
             if (stage)
                 run_notes_add(cache->distances, &key, &stage->neighbour_distance, sizeof distance);
             return stage;
         }
     }
-    return grid_stage_new(cache->config, choice, split, kernel, distance, width, error);
+    return grid_stage_new(cache->config, choice, split, kernel, distance, error);
 }
 
 static void *make_object(stage_cache *cache, const cache_entry *place, void *parent, GError **error)
@@ -195,10 +194,8 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
     const dataset *data = fill_entry(cache, &cache->entries[LEVEL_DATASET][index], error);
     if (!data)
         return NULL;
-    g_auto(width_grid) widths = width_grid_resolve(config, data->dim);
     dataset_notes *notes = &cache->notes[index];
     notes->digest = g_strdup(data->digest);
-    notes->largest_width = widths.largest;
 
     size_t rows = data->train_rows + data->test_rows + MIN(config->eval_points, data->test_rows);
     size_t split_bytes = rows * (data->dim + 1) * sizeof(double);

@@ -114,7 +114,7 @@ static bool refit(void *context, G_GNUC_UNUSED size_t index, size_t lambda)
     *model = linear_model_new(targets.cols, problem->width);
     bool solved;
     dual_solve(copy_kernel(problem, targets.rows), targets, one, duals, model->intercepts, &solved);
-    rfb_gemm(pass_prefix_factor(problem->map, problem->width), rfb_as_view(duals), RFB_PLAIN,
+    rfb_gemm(rfb_map_prefix_factor(problem->map, problem->width), rfb_as_view(duals), RFB_PLAIN,
              rfb_as_view(rfb_matrix_block(problem->features, 0, 0, targets.rows, problem->width)), RFB_PLAIN, 0,
              model->weights);
     if (!solved)

@@ -166,7 +166,7 @@ static rfb_matrix normal_equations(const primal_problem *problem, rfb_matrix cro
     void *work = problem->work;
     rfb_matrix gram = buffer_take(&work, width, width, RFB_FLOAT64);
     const double *sums = feature_sums(problem);
-    double factor = pass_prefix_factor(problem->map, width);
+    double factor = rfb_map_prefix_factor(problem->map, width);
     double centring = problem->options.intercept ? 1 / row_count(problem) : 0;
     for (size_t i = 0; i < width; i++) {
         const double *from = rfb_matrix_row(problem->sums, i);
@@ -185,7 +185,7 @@ static rfb_matrix normal_equations(const primal_problem *problem, rfb_matrix cro
 
 static void set_intercepts(const primal_problem *problem, linear_model *model)
 {
-    double factor = pass_prefix_factor(problem->map, model->weights.cols);
+    double factor = rfb_map_prefix_factor(problem->map, model->weights.cols);
     for (size_t row = 0; row < model->weights.rows && problem->options.intercept; row++) {
         size_t output = row % problem->outputs;
         double explained = factor * cblas_ddot((int)model->weights.cols, rfb_matrix_row(model->weights, row), 1,
@@ -237,7 +237,7 @@ static bool sums_are_finite(const primal_problem *problem)
 static bool sums_bear_float32(const primal_problem *problem)
 {
     size_t width = problem->width;
-    double n = row_count(problem), factor = pass_prefix_factor(problem->map, width);
+    double n = row_count(problem), factor = rfb_map_prefix_factor(problem->map, width);
     double trace = 0, lambda = problem->options.lambdas[0];
     for (size_t i = 0; i < width; i++)
         trace += factor * factor * rfb_matrix_row(problem->sums, i)[i] / n;
