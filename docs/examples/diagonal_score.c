@@ -4,7 +4,7 @@
 #include <cblas.h>
 #include <math.h>
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const sweep_pass *pass = given->pass;
     rfb_view points = pass->stage->split->x_eval, exact = stage_exact_kernel(pass->stage);

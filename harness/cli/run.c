@@ -40,19 +40,19 @@ static mean_line *average(const sweep *run, const planned_stage *first_split, si
     g_autofree double *values = g_new(double, column_count());
     for (size_t split = 0; split < first_split->dataset->choice->split_count; split++)
         for (size_t seed = 0; seed < config->seed_count; seed++) {
-            cell_record record;
+            row_record record;
             size_t row = plan_row(run->plan, first_split + split * config->kernel_count, entrant, width, seed);
             if (!ledger_read(run->ledger, row, &record))
                 continue;
-            line->ok += record.status == CELL_OK;
-            line->failed += record.status == CELL_FAILED;
+            line->ok += record.status == ROW_OK;
+            line->failed += record.status == ROW_FAILED;
             record_get_all(&record, values);
             for (size_t column = 0; column < column_count(); column++)
                 if (!isnan(values[column])) {
                     line->means[column] += values[column];
                     counts[column]++;
                 }
-            cell_record_clear(&record);
+            record_clear(&record);
         }
     for (size_t column = 0; column < column_count(); column++)
         line->means[column] = counts[column] ? line->means[column] / (double)counts[column] : NAN;
@@ -226,7 +226,7 @@ static bool count_reason(GArray *reasons, const char *text)
 }
 
 /* Why rows were skipped, to standard output, or why they failed, to standard error. */
-static void print_reasons(const sweep *run, cell_status status)
+static void print_reasons(const sweep *run, row_status status)
 {
     const sweep_plan *plan = run->plan;
     g_autoptr(GArray) reasons = g_array_new(FALSE, FALSE, sizeof(reason_count));
@@ -235,18 +235,18 @@ static void print_reasons(const sweep *run, cell_status status)
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         size_t entrant_rows = stage->dataset->widths.count * plan->config->seed_count;
         for (size_t i = 0; i < plan->entrant_count * entrant_rows; i++) {
-            cell_status found;
-            cell_record record;
+            row_status found;
+            row_record record;
             if (!ledger_status(run->ledger, stage->first_row + i, &found) || found != status ||
                 !ledger_read(run->ledger, stage->first_row + i, &record))
                 continue;
             g_string_assign(text, stage->entrants[i / entrant_rows].variant->entry->variant->name);
             others += !count_reason(reasons, g_string_append(g_string_append(text, ": "), record.reason)->str);
-            cell_record_clear(&record);
+            record_clear(&record);
         }
     }
-    FILE *out = status == CELL_FAILED ? stderr : stdout;
-    const char *verb = status == CELL_FAILED ? "Failed" : "Skipped";
+    FILE *out = status == ROW_FAILED ? stderr : stdout;
+    const char *verb = status == ROW_FAILED ? "Failed" : "Skipped";
     fflush(stdout);
     for (size_t i = 0; i < reasons->len; i++) {
         reason_count *reason = &g_array_index(reasons, reason_count, i);
@@ -263,7 +263,7 @@ static void print_forecast(const sweep *run, const workload *load, sweep_budget 
     row_tally rows = ledger_tally(run->ledger);
     printf("%zu row%s: %zu to compute, %zu already done, %zu skipped\n", rows.total, plural(rows.total, "s"),
            rows.missing, rows.reused, rows.skipped);
-    print_reasons(run, CELL_SKIPPED);
+    print_reasons(run, ROW_SKIPPED);
     if (run->shard.count)
         printf("Shard %zu/%zu has %zu pass%s to run.\n", run->shard.index, run->shard.count, load->passes,
                plural(load->passes, "es"));
@@ -321,9 +321,9 @@ static void print_outcome(const sweep *run, row_tally rows)
 {
     if (!run->shard.count) {
         print_mean_errors(run);
-        print_reasons(run, CELL_SKIPPED);
+        print_reasons(run, ROW_SKIPPED);
     }
-    print_reasons(run, CELL_FAILED);
+    print_reasons(run, ROW_FAILED);
     g_autofree char *time = format_duration((double)(g_get_real_time() - run->started) / G_USEC_PER_SEC);
     printf("%zu row%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total, plural(rows.total, "s"),
            rows.computed, rows.reused, rows.skipped, rows.failed, time);

@@ -49,9 +49,9 @@ typedef struct metric_method {
     /* Work that all passes of a stage share. It runs once, when the first needs it. */
     void *(*prepare)(const sweep_stage *stage);
     void (*release)(void *shared);
-    /* Fills its columns in a record for each width. An error fails its metrics at every width, and cell_record_fail at
+    /* Fills its columns in a record for each width. An error fails its metrics at every width, and record_fail at
      * one. The records are its own, so other metrics keep their values. */
-    bool (*measure)(const measurement *given, cell_record *records, GError **error);
+    bool (*measure)(const measurement *given, row_record *records, GError **error);
 } metric_method;
 
 struct metric_info {

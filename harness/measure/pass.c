@@ -99,8 +99,8 @@ double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view fea
 typedef struct {
     const sweep_pass *pass;
     const rfb_map *map;
-    cell_record *records;
-    cell_record *parts; /* for one method at a time */
+    row_record *records;
+    row_record *parts; /* for one method at a time */
     /* The work under way. If it has an error, the methods that need it fail for that reason. */
     const pass_work *work;
     void *result;
@@ -108,7 +108,7 @@ typedef struct {
 } measuring;
 
 /* Leaves `part` with no values, and a reason that names the method's metrics, unless they are all automatic. */
-static void fail_method(const sweep_pass *pass, const metric_method *method, const char *cause, cell_record *part)
+static void fail_method(const sweep_pass *pass, const metric_method *method, const char *cause, row_record *part)
 {
     g_autoptr(GString) reason = g_string_new(NULL);
     for (metric_list metric = pass->metrics; *metric; metric++)
@@ -116,9 +116,9 @@ static void fail_method(const sweep_pass *pass, const metric_method *method, con
             g_string_append_printf(reason, "%s%s", reason->len ? ", " : "", (*metric)->name);
     bool was_asked = reason->len > 0;
     g_string_append_printf(reason, ": %s", cause);
-    cell_record_clear(part);
+    record_clear(part);
     if (was_asked)
-        cell_record_fail(part, reason->str);
+        record_fail(part, reason->str);
 }
 
 /* Runs the methods that need `work`, which is either the finished one or NULL. */
@@ -135,10 +135,10 @@ static void run_methods(const measuring *state, const pass_work *work)
             method->measure(&given, state->parts, &error);
         }
         for (size_t i = 0; i < pass->width_count; i++) {
-            cell_record *part = &state->parts[i];
-            if (error || part->status == CELL_FAILED)
+            row_record *part = &state->parts[i];
+            if (error || part->status == ROW_FAILED)
                 fail_method(pass, method, error ? error->message : part->reason, part);
-            cell_record_merge(&state->records[i], part);
+            record_merge(&state->records[i], part);
         }
     }
 }
@@ -171,12 +171,12 @@ static void measure_map(measuring *state)
         run_methods(state, NULL);
 }
 
-void pass_measure(const sweep_pass *pass, cell_record *records)
+void pass_measure(const sweep_pass *pass, row_record *records)
 {
-    g_autofree cell_record *parts = g_new(cell_record, pass->width_count);
+    g_autofree row_record *parts = g_new(row_record, pass->width_count);
     for (size_t i = 0; i < pass->width_count; i++) {
-        cell_record_init(&records[i]);
-        cell_record_init(&parts[i]);
+        record_init(&records[i]);
+        record_init(&parts[i]);
     }
 
     g_autoptr(GError) error = NULL;
@@ -184,5 +184,5 @@ void pass_measure(const sweep_pass *pass, cell_record *records)
     if (map)
         measure_map(&(measuring){pass, map, records, parts});
     for (size_t i = 0; !map && i < pass->width_count; i++)
-        cell_record_fail(&records[i], error->message);
+        record_fail(&records[i], error->message);
 }

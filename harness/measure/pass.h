@@ -76,7 +76,7 @@ void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
 double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view features, size_t index, rfb_matrix gram);
 
 /* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */
-void pass_measure(const sweep_pass *pass, cell_record *records);
+void pass_measure(const sweep_pass *pass, row_record *records);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_pass, pass_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rfb_map, rfb_map_free)

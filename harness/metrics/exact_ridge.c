@@ -107,7 +107,7 @@ static memory_need memory(const sweep_stage *stage, G_GNUC_UNUSED size_t largest
     return memory_need_of(8 * (n * (n + 2 * BLOCK_ROWS) + columns * (2 * n + tests)), 8 * tests * outputs, 0);
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const sweep_stage *stage = given->pass->stage;
     const learner_fit *fit = given->needed;
@@ -124,7 +124,7 @@ static bool measure(const measurement *given, cell_record *records, GError **err
         linear_model_predict(given->map, &fit->models[i], stage->split->x_test, scores);
         rfb_gap gap = rfb_measure_gap(rfb_as_view(scores), 1, scores_at(stage, exact->scores, lambda));
         if (isnan(gap.sum_squares) || !isfinite(gap.largest))
-            cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
+            record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
         record_set(&records[i], "prediction_gap", gap.largest);
     }
     return true;

@@ -32,7 +32,7 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of(0, 8 * (MAX_POINTS * (double)largest_width + rows), 0);
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const sweep_pass *pass = given->pass;
     g_auto(owned_matrix) points = choose_points(pass->stage->split->x_eval);

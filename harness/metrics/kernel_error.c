@@ -134,7 +134,7 @@ static void *prepare(const sweep_stage *stage)
     return g_memdup2(&squared_norm, sizeof squared_norm);
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const sweep_pass *pass = given->pass;
     double squared_norm = *(const double *)given->shared, points = (double)pass->stage->split->x_eval.rows;
@@ -151,7 +151,7 @@ static bool measure(const measurement *given, cell_record *records, GError **err
         if (metric_list_has(pass->metrics, &frobenius_error_metric))
             record_set(&records[i], "frobenius_error", sqrt(totals[i].sum_squares / squared_norm));
         if (!isfinite(totals[i].sum_squares))
-            cell_record_fail(&records[i], FEATURES_NOT_FINITE);
+            record_fail(&records[i], FEATURES_NOT_FINITE);
     }
     return true;
 }

@@ -51,7 +51,7 @@ static void *prepare(const sweep_stage *stage)
     return g_memdup2(&shape, sizeof shape);
 }
 
-static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, row_record *records, G_GNUC_UNUSED GError **error)
 {
     const kernel_shape *shape = given->shared;
     for (size_t i = 0; isfinite(shape->rms) && i < given->pass->width_count; i++) {

@@ -121,7 +121,7 @@ static void *prepare(const sweep_stage *stage)
     return rows;
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const weighted_rows *rows = given->shared;
     if (rows->chunk_count == 0)

@@ -108,7 +108,7 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of((double)pairs_bytes(stage), 16.0 * MAX_PROBES * (double)largest_width, 0);
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const sweep_pass *pass = given->pass;
     const probe_set *probes = given->shared;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, row_record *records, G_GNUC_UNUSED GError **error)
 {
     const sweep_pass *pass = given->pass;
     const sweep_stage *stage = pass->stage;
@@ -22,9 +22,9 @@ static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSE
         if (ridge_options_of(stage->options).lambda_count > 1)
             record_set(&records[i], "ridge_lambda_at_edge", choice->at_edge);
         if (!choice->solved)
-            cell_record_fail(&records[i], "no lambda gives a system that can be solved; list larger ones");
+            record_fail(&records[i], "no lambda gives a system that can be solved; list larger ones");
         else if (!isfinite(errors[i]))
-            cell_record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
+            record_fail(&records[i], FEATURES_NOT_FINITE " on the test rows");
     }
     return true;
 }

@@ -15,7 +15,7 @@ static memory_need memory(const sweep_stage *stage, size_t largest_width)
     return memory_need_of(0, 8 * (rows * (width + 2) + side * side), 0);
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     const data_split *split = given->pass->stage->split;
     g_auto(owned_matrix) z = owned_matrix_new(split->x_train.rows, pass_width(given->pass));
@@ -29,7 +29,7 @@ static bool measure(const measurement *given, cell_record *records, GError **err
         double risk = (s.residual_squares + noise * s.trace_of_square) / (double)z.rows;
         record_set(&records[i], "risk", risk);
         if (isinf(risk))
-            cell_record_fail(&records[i], "the risk is too large for float64; lower the noise");
+            record_fail(&records[i], "the risk is too large for float64; lower the noise");
     }
     return true;
 }

@@ -53,7 +53,7 @@ static void add_traces(rfb_view inverse, double penalty, smoother_summary *summa
 }
 
 bool smoother_summarise(const measurement *given, rfb_view features, size_t index, const double *f,
-                        smoother_summary *summary, cell_record *record)
+                        smoother_summary *summary, row_record *record)
 {
     rfb_view z = rfb_view_block(features, 0, 0, features.rows, given->pass->widths[index]);
     /* Scaling Z is the same as scaling the penalty the other way. */
@@ -65,7 +65,7 @@ bool smoother_summarise(const measurement *given, rfb_view features, size_t inde
     for (size_t i = 0; i < side; i++)
         rfb_matrix_row(gram, i)[i] += penalty;
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', (int)side, gram.data, (int)side) != 0) {
-        cell_record_fail(record, smoother_lambda_too_small);
+        record_fail(record, smoother_lambda_too_small);
         return false;
     }
     *summary = (smoother_summary){.residual_squares = f ? residual_squares(z, penalty, gram, f) : 0};

@@ -16,7 +16,7 @@ extern const option_info smoother_option_table[];
 /* For the pass's width number `index`, from the float64 features at its largest. `f` has one value per row, or is NULL.
  * Returns false, having failed the record, if lambda is too small to factor. */
 bool smoother_summarise(const measurement *given, rfb_view features, size_t index, const double *f,
-                        smoother_summary *summary, cell_record *record);
+                        smoother_summary *summary, row_record *record);
 
 /* Of that at every width of the pass. */
 double smoother_cost(const sweep_pass *pass, size_t rows);

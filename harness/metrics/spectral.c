@@ -44,7 +44,7 @@ static void *prepare_norm(const sweep_stage *stage)
     return g_memdup2(&norm, sizeof norm);
 }
 
-static bool measure_error(const measurement *given, cell_record *records, GError **error)
+static bool measure_error(const measurement *given, row_record *records, GError **error)
 {
     const sweep_stage *stage = given->pass->stage;
     size_t n = stage->split->x_eval.rows;
@@ -129,7 +129,7 @@ static void release_whitening(void *shared)
     g_free(white);
 }
 
-static bool measure_delta(const measurement *given, cell_record *records, GError **error)
+static bool measure_delta(const measurement *given, row_record *records, GError **error)
 {
     const whitening *white = given->shared;
     rfb_view x = given->pass->stage->split->x_eval;
@@ -150,7 +150,7 @@ static bool measure_delta(const measurement *given, cell_record *records, GError
     g_auto(owned_matrix) gap = owned_matrix_new(x.rows, x.rows);
     for (size_t i = 0; i < given->pass->width_count; i++) {
         double factor = pass_extend_gram(given->pass, given->map, rfb_as_view(z), i, gram);
-        if (records[i].status != CELL_OK)
+        if (records[i].status != ROW_OK)
             continue;
         subtract(factor, rfb_as_view(gram), rfb_as_view(white->exact), gap);
         spectrum_ends ends = symmetric_spectrum_ends(gap);

@@ -23,7 +23,7 @@ static void *prepare(const sweep_stage *stage)
     return summary;
 }
 
-static bool measure(const measurement *given, cell_record *records, G_GNUC_UNUSED GError **error)
+static bool measure(const measurement *given, row_record *records, G_GNUC_UNUSED GError **error)
 {
     const sweep_pass *pass = given->pass;
     const pair_summary *summary = given->shared;

@@ -116,7 +116,7 @@ static double cost(const sweep_pass *pass)
     return cost_of_timing(pass_fit_cost(pass)) + transform + cost_of_timing(transform) + ridge;
 }
 
-static bool measure(const measurement *given, cell_record *records, GError **error)
+static bool measure(const measurement *given, row_record *records, GError **error)
 {
     trial run = {.given = given};
     double transform, fit, ridge = NAN;

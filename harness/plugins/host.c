@@ -132,7 +132,7 @@ static GBytes *share_split(variant_host *host, const sweep_stage *stage, GError 
 
 /* The pass's own draw may date from a time when other work ran, so the command runs once more. */
 static void add_drawing_time(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
-                             cell_record *record)
+                             row_record *record)
 {
     rfb_problem problem = pass_problem(pass, pass_width(pass));
     g_autofree char *rows_key = digest_of(pass->stage->description);
@@ -143,11 +143,10 @@ static void add_drawing_time(variant_host *host, const variant_choice *choice, c
     if (draw)
         record_set(record, "fit_seconds", record_get(record, "fit_seconds") + seconds);
     else
-        cell_record_fail(record, error->message);
+        record_fail(record, error->message);
 }
 
-void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
-                          cell_record *records)
+void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass, row_record *records)
 {
     if (choice->entry->origin != ORIGIN_PLUGIN) {
         pass_measure(pass, records);
@@ -160,8 +159,8 @@ void variant_host_measure(variant_host *host, const variant_choice *choice, cons
     if (file && remote_pass_measure(host->workers, choice->entry, pass, file, records, &error))
         return;
     for (size_t i = 0; i < pass->width_count; i++) {
-        cell_record_init(&records[i]);
-        cell_record_fail(&records[i], error->message);
+        record_init(&records[i]);
+        record_fail(&records[i], error->message);
     }
 }
 

@@ -24,7 +24,7 @@ void variant_host_abandon(variant_host *host);
 bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_pass *pass, GError **error);
 /* As pass_measure. A crash or a timeout gives failed records. */
 void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass,
-                          cell_record *records);
+                          row_record *records);
 /* Frees what variant_host_draw put in the pass. */
 void variant_host_release(sweep_pass *pass);
 

@@ -171,19 +171,19 @@ static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request
     pass.is_first = is_first;
 
     size_t count = pass.width_count;
-    g_autofree cell_record *records = g_new(cell_record, count);
+    g_autofree row_record *records = g_new(row_record, count);
     pass_measure(&pass, records);
     g_autoptr(GByteArray) encoded = g_byte_array_new();
-    cell_records_encode(records, count, encoded);
+    records_encode(records, count, encoded);
     for (size_t i = 0; i < count; i++)
-        cell_record_clear(&records[i]);
+        record_clear(&records[i]);
     return channel_pack(encoded->data, encoded->len);
 }
 
 const worker_job pass_job = {"pass", measure_in_worker};
 
 bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass, GBytes *split_file,
-                         cell_record *records, GError **error)
+                         row_record *records, GError **error)
 {
     GVariant *request =
         g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
@@ -191,6 +191,6 @@ bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const
     g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, error);
     if (!reply)
         return false;
-    return cell_records_decode(g_variant_get_data(reply), g_variant_get_size(reply), records, pass->width_count) ||
+    return records_decode(g_variant_get_data(reply), g_variant_get_size(reply), records, pass->width_count) ||
            input_error(error, "the plugin damaged its process's memory");
 }

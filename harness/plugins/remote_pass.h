@@ -11,6 +11,6 @@ extern const worker_job pass_job;
 GBytes *shared_split_publish(const data_split *split, GError **error);
 /* `split_file` is from shared_split_publish. On failure the records are not initialised. */
 bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass, GBytes *split_file,
-                         cell_record *records, GError **error);
+                         row_record *records, GError **error);
 
 #endif

@@ -16,11 +16,11 @@ static row_counts count_rows(const run_results *results)
 {
     row_counts counts = {0};
     for (size_t i = 0; i < results->row_count; i++) {
-        bool measured = results->rows[i].status == CELL_OK;
+        bool measured = results->rows[i].status == ROW_OK;
         for (column_id column = 0; column < column_count(); column++)
             measured |= !isnan(results->rows[i].values[column]);
         counts.measured += measured;
-        counts.failed += results->rows[i].status == CELL_FAILED;
+        counts.failed += results->rows[i].status == ROW_FAILED;
         counts.in_sample += measured && results->rows[i].eval_in_sample;
     }
     return counts;
@@ -46,8 +46,8 @@ static void add_skips(GPtrArray *cautions, const run_results *results)
     size_t skipped = 0;
     for (size_t i = 0; i < results->row_count; i++) {
         gpointer name = (gpointer)results->rows[i].key.text[KEY_VARIANT];
-        skipped += results->rows[i].status == CELL_SKIPPED;
-        if (results->rows[i].status == CELL_SKIPPED && !g_ptr_array_find(names, name, NULL))
+        skipped += results->rows[i].status == ROW_SKIPPED;
+        if (results->rows[i].status == ROW_SKIPPED && !g_ptr_array_find(names, name, NULL))
             g_ptr_array_add(names, name);
     }
     if (skipped)

@@ -12,7 +12,7 @@ enum { MOST_ROWS = 200 };
 typedef struct {
     cell_key key;
     const char *detail; /* interned: a reason, or a lambda */
-    cell_status status;
+    row_status status;
     size_t count;
     uint64_t least_width, greatest_width;
 } row_group;
@@ -36,7 +36,7 @@ static GPtrArray *group_rows(const run_results *results, bool (*describe)(const 
     g_autoptr(GHashTable) index = g_hash_table_new(group_hash, same_group);
     for (size_t i = 0; i < results->row_count; i++) {
         const result_row *row = &results->rows[i];
-        row_group wanted = {cell_key_part(&row->key, KEY_DATASET, KEY_PRECISION), .status = CELL_OK,
+        row_group wanted = {cell_key_part(&row->key, KEY_DATASET, KEY_PRECISION), .status = ROW_OK,
                             .least_width = UINT64_MAX};
         if (!describe(row, &wanted))
             continue;
@@ -69,7 +69,7 @@ static bool describe_missing(const result_row *row, row_group *group)
 {
     group->detail = row->reason;
     group->status = row->status;
-    return row->status != CELL_OK;
+    return row->status != ROW_OK;
 }
 
 static int failures_first(gconstpointer a, gconstpointer b)
@@ -86,8 +86,8 @@ static text_table *list_groups(text_table *table, const study *source, GPtrArray
         table_add(table, text_keep(study_series_label(source, &group->key)), false);
         table_add(table, range_text(group->least_width, group->greatest_width), false);
         table_add(table, text_format("%zu", group->count), false);
-        if (group->status != CELL_OK)
-            table_add(table, group->status == CELL_FAILED ? "failed" : "skipped", group->status == CELL_FAILED);
+        if (group->status != ROW_OK)
+            table_add(table, group->status == ROW_FAILED ? "failed" : "skipped", group->status == ROW_FAILED);
         table_add(table, group->detail, false);
     }
     note_cut(table, groups->len);

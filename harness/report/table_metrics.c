@@ -69,7 +69,7 @@ static void add_mean(text_table *table, const table_layout *layout, const study_
 {
     const result_cell *cell = study_cell(layout->study, series, layout->widths[index]), *best = layout->best[index];
     if (!cell || !cell_has_values(cell, layout->column)) {
-        table_add(table, cell && cell->rows[0]->status == CELL_FAILED ? "failed" : TABLE_ABSENT, false);
+        table_add(table, cell && cell->rows[0]->status == ROW_FAILED ? "failed" : TABLE_ABSENT, false);
         return;
     }
     interval mean = cell_estimate(cell, layout->column).mean;

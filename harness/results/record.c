@@ -54,31 +54,31 @@ static record_tag column_tag(column_id column)
     return column_tags[column];
 }
 
-void cell_record_init(cell_record *record)
+void record_init(row_record *record)
 {
-    *record = (cell_record){.status = CELL_OK};
+    *record = (row_record){.status = ROW_OK};
 }
 
-void cell_record_clear(cell_record *record)
+void record_clear(row_record *record)
 {
     for (size_t i = 0; i < record->array_count; i++)
         g_free(record->arrays[i].numbers);
     g_free(record->arrays);
     g_free(record->values);
     g_free(record->reason);
-    cell_record_init(record);
+    record_init(record);
 }
 
-void cell_record_fail(cell_record *record, const char *reason)
+void record_fail(row_record *record, const char *reason)
 {
     char *kept = record->reason ? g_steal_pointer(&record->reason) : g_strdup(reason);
-    cell_record_clear(record);
-    record->status = CELL_FAILED;
+    record_clear(record);
+    record->status = ROW_FAILED;
     record->reason = kept;
 }
 
 /* The count of values if there is none with this tag. */
-static size_t find_value(const cell_record *record, record_tag tag)
+static size_t find_value(const row_record *record, record_tag tag)
 {
     size_t place = 0;
     while (place < record->value_count && record->values[place].tag != tag)
@@ -86,7 +86,7 @@ static size_t find_value(const cell_record *record, record_tag tag)
     return place;
 }
 
-static void put_value(cell_record *record, record_value value)
+static void put_value(row_record *record, record_value value)
 {
     size_t place = find_value(record, value.tag);
     if (place == record->value_count && record->value_count++ % VALUE_STEP == 0)
@@ -94,13 +94,13 @@ static void put_value(cell_record *record, record_value value)
     record->values[place] = value;
 }
 
-static double get_value(const cell_record *record, record_tag tag)
+static double get_value(const row_record *record, record_tag tag)
 {
     size_t place = find_value(record, tag);
     return place < record->value_count ? record->values[place].number : NAN;
 }
 
-void record_set(cell_record *record, const char *column, double number)
+void record_set(row_record *record, const char *column, double number)
 {
     record_tag tag = column_tag(column_named(column));
     size_t place = find_value(record, tag);
@@ -110,31 +110,31 @@ void record_set(cell_record *record, const char *column, double number)
         record->values[place] = record->values[--record->value_count];
 }
 
-double record_get(const cell_record *record, const char *column)
+double record_get(const row_record *record, const char *column)
 {
     return get_value(record, column_tag(column_named(column)));
 }
 
-void record_get_all(const cell_record *record, double *numbers)
+void record_get_all(const row_record *record, double *numbers)
 {
     for (column_id column = 0, count = column_count(); column < count; column++)
         numbers[column] = get_value(record, column_tag(column));
 }
 
-static void put_array(cell_record *record, record_array array)
+static void put_array(row_record *record, record_array array)
 {
     record->arrays = g_renew(record_array, record->arrays, record->array_count + 1);
     record->arrays[record->array_count++] = array;
 }
 
-double *record_add_array(cell_record *record, const char *name, size_t length)
+double *record_add_array(row_record *record, const char *name, size_t length)
 {
     double *numbers = g_new(double, length);
     put_array(record, (record_array){record_tag_of(name), length, numbers});
     return numbers;
 }
 
-const record_array *record_find_array(const cell_record *record, const char *name)
+const record_array *record_find_array(const row_record *record, const char *name)
 {
     for (size_t i = 0; i < record->array_count; i++)
         if (record->arrays[i].tag == record_tag_of(name))
@@ -142,9 +142,9 @@ const record_array *record_find_array(const cell_record *record, const char *nam
     return NULL;
 }
 
-void cell_record_merge(cell_record *record, cell_record *part)
+void record_merge(row_record *record, row_record *part)
 {
-    if (part->status != CELL_OK) {
+    if (part->status != ROW_OK) {
         g_autofree char *earlier = record->reason;
         record->reason = earlier ? g_strconcat(earlier, ". ", part->reason, NULL) : g_strdup(part->reason);
         record->status = part->status;
@@ -154,7 +154,7 @@ void cell_record_merge(cell_record *record, cell_record *part)
     for (size_t i = 0; i < part->array_count; i++)
         put_array(record, part->arrays[i]);
     part->array_count = 0;
-    cell_record_clear(part);
+    record_clear(part);
 }
 
 static void append_part(GByteArray *out, record_tag tag, const void *data, size_t bytes)
@@ -164,16 +164,16 @@ static void append_part(GByteArray *out, record_tag tag, const void *data, size_
     g_byte_array_append(out, data, head.bytes);
 }
 
-void cell_records_encode(const cell_record *records, size_t count, GByteArray *out)
+void records_encode(const row_record *records, size_t count, GByteArray *out)
 {
-    for (const cell_record *record = records; record < records + count; record++) {
+    for (const row_record *record = records; record < records + count; record++) {
         record_head head = {(guint8)record->status, (guint16)record->value_count, (guint16)record->array_count};
         g_byte_array_append(out, (const guint8 *)&head, sizeof head);
         g_byte_array_append(out, (const guint8 *)record->values, (guint)(head.value_count * sizeof(record_value)));
         for (size_t i = 0; i < record->array_count; i++)
             append_part(out, record->arrays[i].tag, record->arrays[i].numbers,
                         record->arrays[i].length * sizeof(double));
-        if (record->status != CELL_OK)
+        if (record->status != ROW_OK)
             append_part(out, 0, record->reason, strlen(record->reason));
     }
 }
@@ -187,12 +187,12 @@ static record_head head_of(const guint8 *bytes)
 
 static size_t part_count(record_head head)
 {
-    return head.array_count + (head.status != CELL_OK);
+    return head.array_count + (head.status != ROW_OK);
 }
 
-size_t cell_record_length(const guint8 *bytes, size_t length)
+size_t record_length(const guint8 *bytes, size_t length)
 {
-    if (length < sizeof(record_head) || head_of(bytes).status > CELL_FAILED)
+    if (length < sizeof(record_head) || head_of(bytes).status > ROW_FAILED)
         return 0;
     record_head head = head_of(bytes);
     size_t used = sizeof head + head.value_count * sizeof(record_value);
@@ -208,21 +208,21 @@ size_t cell_record_length(const guint8 *bytes, size_t length)
     return used <= length ? used : 0;
 }
 
-cell_status cell_record_status(const guint8 *bytes)
+row_status record_status(const guint8 *bytes)
 {
     return head_of(bytes).status;
 }
 
-bool cell_record_has_values(const guint8 *bytes)
+bool record_has_values(const guint8 *bytes)
 {
     return head_of(bytes).value_count > 0 || head_of(bytes).array_count > 0;
 }
 
-void cell_record_read(const guint8 *bytes, cell_record *record)
+void record_read(const guint8 *bytes, row_record *record)
 {
     record_head head = head_of(bytes);
     bytes += sizeof head;
-    *record = (cell_record){.status = head.status};
+    *record = (row_record){.status = head.status};
     for (size_t i = 0; i < head.value_count; i++, bytes += sizeof(record_value)) {
         record_value value;
         memcpy(&value, bytes, sizeof value);
@@ -240,21 +240,21 @@ void cell_record_read(const guint8 *bytes, cell_record *record)
     }
 }
 
-bool cell_records_decode(const guint8 *bytes, size_t length, cell_record *records, size_t count)
+bool records_decode(const guint8 *bytes, size_t length, row_record *records, size_t count)
 {
     size_t used = 0, whole = 0;
-    for (size_t size; whole < count && (size = cell_record_length(bytes + used, length - used)) > 0; whole++)
+    for (size_t size; whole < count && (size = record_length(bytes + used, length - used)) > 0; whole++)
         used += size;
     bool valid = whole == count && used == length;
 
     used = 0;
     for (size_t i = 0; i < count; i++) {
         if (!valid) {
-            cell_record_init(&records[i]);
+            record_init(&records[i]);
             continue;
         }
-        cell_record_read(bytes + used, &records[i]);
-        used += cell_record_length(bytes + used, length - used);
+        record_read(bytes + used, &records[i]);
+        used += record_length(bytes + used, length - used);
     }
     return valid;
 }

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-typedef enum { CELL_OK, CELL_SKIPPED, CELL_FAILED } cell_status;
+typedef enum { ROW_OK, ROW_SKIPPED, ROW_FAILED } row_status;
 
 /* What a record knows a column or an array by. It follows from the name alone, so it is the same in every build. */
 typedef guint16 record_tag;
@@ -27,44 +27,44 @@ typedef struct {
 } record_array;
 
 typedef struct {
-    cell_status status;
+    row_status status;
     char *reason;         /* NULL when ok */
     record_value *values; /* none for a column that does not apply, or whose metric failed */
     record_array *arrays;
     size_t value_count, array_count;
-} cell_record;
+} row_record;
 
 /* Makes an ok record with no values. */
-void cell_record_init(cell_record *record);
-/* Frees what the record holds, and leaves it as cell_record_init does. */
-void cell_record_clear(cell_record *record);
+void record_init(row_record *record);
+/* Frees what the record holds, and leaves it as record_init does. */
+void record_clear(row_record *record);
 /* Drops the values, and keeps the first reason if called twice. */
-void cell_record_fail(cell_record *record, const char *reason);
+void record_fail(row_record *record, const char *reason);
 
 /* `column` is the name of one that a metric declares. NaN stands for no value. */
-void record_set(cell_record *record, const char *column, double number);
-double record_get(const cell_record *record, const char *column);
+void record_set(row_record *record, const char *column, double number);
+double record_get(const row_record *record, const char *column);
 /* Fills `numbers`, which has an entry for each column_id. */
-void record_get_all(const cell_record *record, double *numbers);
+void record_get_all(const row_record *record, double *numbers);
 /* Returns room for the caller to fill. `name` is the side table's file name. */
-double *record_add_array(cell_record *record, const char *name, size_t length);
+double *record_add_array(row_record *record, const char *name, size_t length);
 /* NULL if the record has none. */
-const record_array *record_find_array(const cell_record *record, const char *name);
+const record_array *record_find_array(const row_record *record, const char *name);
 
 /* Moves into `record` what some other metrics gave for the same row, and clears `part`. If that failed, the record
  * fails too and gains its reason, but keeps its own values. */
-void cell_record_merge(cell_record *record, cell_record *part);
+void record_merge(row_record *record, row_record *part);
 
 /* Records as bytes, exactly, for journals and worker processes. Decoding initialises the records, and returns false
  * unless the bytes are `count` whole records. */
-void cell_records_encode(const cell_record *records, size_t count, GByteArray *out);
-bool cell_records_decode(const guint8 *bytes, size_t length, cell_record *records, size_t count);
+void records_encode(const row_record *records, size_t count, GByteArray *out);
+bool records_decode(const guint8 *bytes, size_t length, row_record *records, size_t count);
 /* The length of the encoded record that `bytes` starts with, or 0 if it is cut short or malformed. */
-size_t cell_record_length(const guint8 *bytes, size_t length);
+size_t record_length(const guint8 *bytes, size_t length);
 /* These take bytes that are known to hold a record. Reading initialises it. */
-cell_status cell_record_status(const guint8 *bytes);
+row_status record_status(const guint8 *bytes);
 /* Whether any metric gave a value, as some may in a failed record. */
-bool cell_record_has_values(const guint8 *bytes);
-void cell_record_read(const guint8 *bytes, cell_record *record);
+bool record_has_values(const guint8 *bytes);
+void record_read(const guint8 *bytes, row_record *record);
 
 #endif

@@ -222,7 +222,7 @@ static bool read_values(const csv_row *row, result_row *result, GError **error)
         bool is_flag = column_at(i)->role == ROLE_FLAG;
         if (!(is_flag ? csv_row_flag : csv_row_number)(row, FIXED_FIELD_COUNT + i, &result->values[i], error))
             return false;
-        if (result->status == CELL_SKIPPED)
+        if (result->status == ROW_SKIPPED)
             result->values[i] = NAN;
     }
     return true;

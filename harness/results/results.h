@@ -33,7 +33,7 @@ typedef struct {
     cell_key key;
     uint64_t split, seed;
     size_t line;
-    cell_status status;
+    row_status status;
     const char *reason, *task, *target; /* interned, and empty where absent */
     double sigma, n_train, n_test, n_eval, dim;
     bool eval_in_sample;

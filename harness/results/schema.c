@@ -38,9 +38,9 @@ static const struct {
     {"reason", FIELD_REASON, PART_OUTCOME, TYPE_TEXT, offsetof(result_row, reason)},
 };
 
-static const char *const STATUS_NAMES[] = {[CELL_OK] = "ok", [CELL_SKIPPED] = "skipped", [CELL_FAILED] = "failed"};
+static const char *const STATUS_NAMES[] = {[ROW_OK] = "ok", [ROW_SKIPPED] = "skipped", [ROW_FAILED] = "failed"};
 
-const char *schema_status_name(cell_status status)
+const char *schema_status_name(row_status status)
 {
     return STATUS_NAMES[status];
 }
@@ -71,7 +71,7 @@ static void append_field(GString *out, field_type type, const void *value)
         g_string_append(out, *(const bool *)value ? "true" : "false");
         break;
     case TYPE_STATUS:
-        g_string_append(out, schema_status_name(*(const cell_status *)value));
+        g_string_append(out, schema_status_name(*(const row_status *)value));
         break;
     }
     g_string_append_c(out, ',');
@@ -99,7 +99,7 @@ static void read_text(const char *field, const char **text)
         *text = g_intern_string(original);
 }
 
-static bool read_status(const csv_row *row, cell_status *status, GError **error)
+static bool read_status(const csv_row *row, row_status *status, GError **error)
 {
     for (*status = 0; *status < G_N_ELEMENTS(STATUS_NAMES); ++*status)
         if (g_str_equal(row->fields[FIELD_STATUS], STATUS_NAMES[*status]))

@@ -117,7 +117,7 @@ bool cell_has_values(const result_cell *cell, column_id column)
     return false;
 }
 
-bool cell_has_status(const result_cell *cell, cell_status status)
+bool cell_has_status(const result_cell *cell, row_status status)
 {
     for (size_t i = 0; i < cell->row_count; i++)
         if (cell->rows[i]->status == status)

@@ -15,7 +15,7 @@ bool column_is_signed(column_id column);
 double column_loss(column_id column, double value);
 
 bool cell_has_values(const result_cell *cell, column_id column);
-bool cell_has_status(const result_cell *cell, cell_status status);
+bool cell_has_status(const result_cell *cell, row_status status);
 bool cell_is_float32(const result_cell *cell);
 bool cell_has_several_splits(const result_cell *cell);
 /* The number of replicates behind its estimate, and whether they are splits. */

@@ -73,13 +73,13 @@ static bool lost_values(const result_row *old, const result_row *row)
 /* `before` may be NULL. A seed that it lacks is judged by its other seeds. */
 static void check_statuses(comparison *self, const result_cell *before, const result_cell *after)
 {
-    bool failed_before = before && cell_has_status(before, CELL_FAILED),
-         ran_before = before && cell_has_status(before, CELL_OK);
+    bool failed_before = before && cell_has_status(before, ROW_FAILED),
+         ran_before = before && cell_has_status(before, ROW_OK);
     for (size_t i = 0; i < after->row_count; i++) {
         const result_row *row = after->rows[i], *old = before ? result_cell_find(before, row->split, row->seed) : NULL;
         bool failed =
-            row->status == CELL_FAILED && (old ? old->status != CELL_FAILED || lost_values(old, row) : !failed_before);
-        bool skipped = row->status == CELL_SKIPPED && (old ? old->status == CELL_OK : ran_before);
+            row->status == ROW_FAILED && (old ? old->status != ROW_FAILED || lost_values(old, row) : !failed_before);
+        bool skipped = row->status == ROW_SKIPPED && (old ? old->status == ROW_OK : ran_before);
         if (failed || skipped) {
             comparison_note(self, after, "newly %s (%s)", failed ? "failed" : "skipped", row->reason);
             return;
@@ -112,7 +112,7 @@ static bool check_rows(comparison *self, cell_pair cells, GHashTable *seeds_afte
         while (j + 1 < cells.after->row_count && cells.after->rows[j]->split < old->split)
             j++;
         const result_row *same_split = cells.after->rows[j];
-        if (old->status == CELL_SKIPPED)
+        if (old->status == ROW_SKIPPED)
             continue;
         if (same_split->split != old->split ||
             (g_hash_table_contains(seeds_after, &old->seed) && !result_cell_find(cells.after, old->split, old->seed))) {
@@ -252,7 +252,7 @@ comparison *comparison_of_runs(const run_results *before, const run_results *aft
             g_hash_table_insert(olds, (void *)cells.after, (void *)cells.before);
             if (check_rows(self, cells, seeds_after))
                 g_array_append_val(self->pairs, cells);
-        } else if (cell_has_status(cells.before, CELL_OK) || cell_has_status(cells.before, CELL_FAILED)) {
+        } else if (cell_has_status(cells.before, ROW_OK) || cell_has_status(cells.before, ROW_FAILED)) {
             comparison_note(self, cells.before, "missing from the new run");
         }
     }

@@ -169,7 +169,7 @@ void compare_means(comparison *self, double tolerance)
                 continue;
             if (count_values(cells.after, column))
                 g_array_append_vals(self->means, &(mean_comparison){cells, column}, 1);
-            else if (!cell_has_status(cells.after, CELL_FAILED) && !cell_has_status(cells.after, CELL_SKIPPED))
+            else if (!cell_has_status(cells.after, ROW_FAILED) && !cell_has_status(cells.after, ROW_SKIPPED))
                 comparison_note(self, cells.after, "missing %s", column_at(column)->name);
         }
     }

@@ -39,12 +39,12 @@ static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *
                           pass_origin origin)
 {
     size_t used = 0, whole = 0;
-    for (size_t size; (size = cell_record_length(bytes + used, length - used)) > 0; whole++)
+    for (size_t size; (size = record_length(bytes + used, length - used)) > 0; whole++)
         used += size;
     if (whole != place.job->width_count || used != length)
         return false;
 
-    for (size_t width = 0, at = 0; width < whole; width++, at += cell_record_length(bytes + at, length - at)) {
+    for (size_t width = 0, at = 0; width < whole; width++, at += record_length(bytes + at, length - at)) {
         size_t row = row_of(ledger, place, width);
         atomic_fetch_or_explicit(&ledger->origins[row], origin, memory_order_relaxed);
         atomic_store_explicit(&ledger->records[place.job->phase][row], bytes + at, memory_order_release);
@@ -109,12 +109,12 @@ static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t
     for (size_t width = 0; width < stage->dataset->widths.count; width++) {
         if (!stage->entrants[entrant].declined[width])
             continue;
-        cell_record record;
-        cell_record_init(&record);
-        record.status = CELL_SKIPPED;
+        row_record record;
+        record_init(&record);
+        record.status = ROW_SKIPPED;
         record.reason = stage->entrants[entrant].declined[width];
         g_autoptr(GByteArray) bytes = g_byte_array_new();
-        cell_records_encode(&record, 1, bytes);
+        records_encode(&record, 1, bytes);
         const guint8 *kept = keep_copy(ledger, bytes);
         for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
             for (size_t seed = 0; ledger->records[phase] && seed < ledger->plan->config->seed_count; seed++)
@@ -163,7 +163,7 @@ static const guint8 *record_at(const sweep_ledger *ledger, metric_phase phase, s
 /* A row that was skipped, or that failed with no value at all, is not timed. */
 static bool ends_row(const guint8 *record)
 {
-    return cell_record_status(record) != CELL_OK && !cell_record_has_values(record);
+    return record_status(record) != ROW_OK && !record_has_values(record);
 }
 
 /* The record that decides a row's status: the first that is not ok, or else the last. NULL if one is missing. */
@@ -176,7 +176,7 @@ static const guint8 *deciding_record(const sweep_ledger *ledger, size_t row)
         const guint8 *record = record_at(ledger, phase, row);
         if (!record)
             return NULL;
-        if (!deciding || cell_record_status(deciding) == CELL_OK)
+        if (!deciding || record_status(deciding) == ROW_OK)
             deciding = record;
         if (ends_row(record))
             break;
@@ -190,24 +190,24 @@ bool ledger_has_pass(const sweep_ledger *ledger, pass_place place)
     return record_at(ledger, place.job->phase, row) || (place.job->phase == PHASE_TIME && deciding_record(ledger, row));
 }
 
-bool ledger_status(const sweep_ledger *ledger, size_t row, cell_status *status)
+bool ledger_status(const sweep_ledger *ledger, size_t row, row_status *status)
 {
     const guint8 *record = deciding_record(ledger, row);
     if (record)
-        *status = cell_record_status(record);
+        *status = record_status(record);
     return record != NULL;
 }
 
-bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record)
+bool ledger_read(const sweep_ledger *ledger, size_t row, row_record *record)
 {
     if (!deciding_record(ledger, row))
         return false;
     const guint8 *measured = record_at(ledger, PHASE_MEASURE, row), *timed = record_at(ledger, PHASE_TIME, row);
-    cell_record_read(measured ? measured : timed, record);
+    record_read(measured ? measured : timed, record);
     if (measured && timed && !ends_row(measured)) {
-        cell_record times;
-        cell_record_read(timed, &times);
-        cell_record_merge(record, &times);
+        row_record times;
+        record_read(timed, &times);
+        record_merge(record, &times);
     }
     return true;
 }
@@ -216,15 +216,15 @@ row_tally ledger_tally(const sweep_ledger *ledger)
 {
     row_tally tally = {.total = ledger->plan->row_count};
     for (size_t row = 0; row < tally.total; row++) {
-        cell_status status;
+        row_status status;
         if (!ledger_status(ledger, row, &status)) {
             tally.missing++;
             continue;
         }
-        tally.ok += status == CELL_OK;
-        tally.skipped += status == CELL_SKIPPED;
-        tally.failed += status == CELL_FAILED;
-        unsigned origins = status == CELL_OK ? atomic_load_explicit(&ledger->origins[row], memory_order_relaxed) : 0;
+        tally.ok += status == ROW_OK;
+        tally.skipped += status == ROW_SKIPPED;
+        tally.failed += status == ROW_FAILED;
+        unsigned origins = status == ROW_OK ? atomic_load_explicit(&ledger->origins[row], memory_order_relaxed) : 0;
         tally.computed += (origins & FROM_THIS_RUN) != 0;
         tally.from_other_builds += (origins & FROM_OTHER_BUILD) != 0;
     }

@@ -27,8 +27,8 @@ bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_dig
 void ledger_enter(sweep_ledger *ledger, pass_place place, const GByteArray *records);
 
 /* Both return false for a row that is not finished. Reading otherwise initialises the record. */
-bool ledger_status(const sweep_ledger *ledger, size_t row, cell_status *status);
-bool ledger_read(const sweep_ledger *ledger, size_t row, cell_record *record);
+bool ledger_status(const sweep_ledger *ledger, size_t row, row_status *status);
+bool ledger_read(const sweep_ledger *ledger, size_t row, row_record *record);
 
 row_tally ledger_tally(const sweep_ledger *ledger);
 /* Whether any row comes from this one of journal_index_makers, and it is not this program. */

@@ -205,13 +205,13 @@ static bool take(byte_reader *in, void *out, size_t size)
 }
 
 /* A record was its status, the two masks, its values, and then each array and the reason after its length in bytes. */
-static bool read_record(byte_reader *in, cell_record *record)
+static bool read_record(byte_reader *in, row_record *record)
 {
     enum { REASON = G_N_ELEMENTS(ARRAYS) };
     guint8 status, parts;
     guint32 columns;
     if (!take(in, &status, sizeof status) || !take(in, &parts, sizeof parts) || !take(in, &columns, sizeof columns) ||
-        status > CELL_FAILED || parts >> REASON != (status != CELL_OK) || columns >> G_N_ELEMENTS(COLUMNS))
+        status > ROW_FAILED || parts >> REASON != (status != ROW_OK) || columns >> G_N_ELEMENTS(COLUMNS))
         return false;
     record->status = status;
     for (size_t i = 0; i < G_N_ELEMENTS(COLUMNS); i++) {
@@ -238,12 +238,12 @@ bool migration_convert_records(const guint8 *bytes, size_t length, GByteArray *o
 {
     bool valid = length > 0;
     for (byte_reader in = {bytes, length}; valid && in.left > 0;) {
-        cell_record record;
-        cell_record_init(&record);
+        row_record record;
+        record_init(&record);
         valid = read_record(&in, &record);
         if (valid)
-            cell_records_encode(&record, 1, out);
-        cell_record_clear(&record);
+            records_encode(&record, 1, out);
+        record_clear(&record);
     }
     return valid;
 }

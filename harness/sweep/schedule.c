@@ -44,19 +44,19 @@ static void clear_finished(void *finished)
 }
 
 typedef struct {
-    cell_record *records; /* reused by each pass */
-    GByteArray *entries;  /* for the journal */
-    GArray *finished;     /* for the ledger */
+    row_record *records; /* reused by each pass */
+    GByteArray *entries; /* for the journal */
+    GArray *finished;    /* for the ledger */
 } batch_buffers;
 
 static void keep_records(execution *state, pass_place place, const sweep_pass *pass, batch_buffers *buffers)
 {
     g_autoptr(GByteArray) encoded = g_byte_array_new();
-    cell_records_encode(buffers->records, pass->width_count, encoded);
+    records_encode(buffers->records, pass->width_count, encoded);
     bool failed = false;
     for (size_t i = 0; i < pass->width_count; i++) {
-        failed |= buffers->records[i].status == CELL_FAILED;
-        cell_record_clear(&buffers->records[i]);
+        failed |= buffers->records[i].status == ROW_FAILED;
+        record_clear(&buffers->records[i]);
     }
     /* A failure stays out of the journal, so that the next run tries again. */
     if (!failed) {
@@ -75,8 +75,8 @@ static void run_pass(execution *state, sweep_pass pass, pass_place place, batch_
     g_autoptr(GError) error = NULL;
     if (!variant_host_draw(state->host, variant, &pass, &error)) {
         for (size_t i = 0; i < pass.width_count; i++) {
-            cell_record_init(&buffers->records[i]);
-            cell_record_fail(&buffers->records[i], error->message);
+            record_init(&buffers->records[i]);
+            record_fail(&buffers->records[i], error->message);
         }
         keep_records(state, place, &pass, buffers);
     } else if (!pass.drawn_digest || !ledger_recall(state->run->ledger, place, pass.drawn_digest)) {
@@ -99,7 +99,7 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
     execution *state = context;
     const planned_stage *planned = &state->run->plan->stages[task->stage];
     pass_place place = {planned, &planned->jobs[task->job], task->first_seed};
-    g_autofree cell_record *records = g_new(cell_record, place.job->width_count);
+    g_autofree row_record *records = g_new(row_record, place.job->width_count);
     g_autoptr(GByteArray) entries = g_byte_array_new();
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(finished_pass));
     g_array_set_clear_func(finished, clear_finished);

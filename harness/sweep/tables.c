@@ -80,7 +80,7 @@ static void append_header(table_writer *writer)
     end_line(writer->rows);
 }
 
-static void append_row(table_writer *writer, uint64_t seed, const cell_record *record)
+static void append_row(table_writer *writer, uint64_t seed, const row_record *record)
 {
     /* The reason may quote what a plugin or sampler printed. */
     g_autofree char *reason = record->reason ? g_strdelimit(g_utf8_make_valid(record->reason, -1), "\r\n", ' ') : NULL;
@@ -141,7 +141,7 @@ static void append_side_table(table_writer *writer, side_draft *side)
     g_autofree record_array *seeds = g_new(record_array, wanted);
     for (size_t i = 0; i < wanted; i++) {
         const record_array *array =
-            record_find_array(&g_array_index(writer->with_arrays, cell_record, i), table->file_name);
+            record_find_array(&g_array_index(writer->with_arrays, row_record, i), table->file_name);
         if (array)
             seeds[count++] = *array;
     }
@@ -160,7 +160,7 @@ static bool append_cell(table_writer *writer, const planned_stage *stage, size_t
     const sweep_config *config = writer->plan->config;
     describe_cell(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
     for (size_t seed = 0; seed < config->seed_count; seed++) {
-        cell_record record;
+        row_record record;
         if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
             continue;
         append_row(writer, config->seeds[seed], &record);
@@ -168,7 +168,7 @@ static bool append_cell(table_writer *writer, const planned_stage *stage, size_t
         if (record.array_count > 0)
             g_array_append_val(writer->with_arrays, record);
         else
-            cell_record_clear(&record);
+            record_clear(&record);
         if (!flush_if_long(writer, error))
             return false;
     }
@@ -199,8 +199,8 @@ bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_file
     g_autoptr(GString) rows = g_string_new(NULL);
     g_autoptr(GString) prefix = g_string_new(NULL);
     g_autoptr(GString) resolved = g_string_new(NULL);
-    g_autoptr(GArray) with_arrays = g_array_new(FALSE, FALSE, sizeof(cell_record));
-    g_array_set_clear_func(with_arrays, (GDestroyNotify)cell_record_clear);
+    g_autoptr(GArray) with_arrays = g_array_new(FALSE, FALSE, sizeof(row_record));
+    g_array_set_clear_func(with_arrays, (GDestroyNotify)record_clear);
     g_autofree bool *is_written = g_new(bool, column_count());
     g_autofree double *values = g_new(double, column_count());
     g_autofree side_draft *sides = g_new(side_draft, metric_list_length(metrics_all()));

@@ -21,9 +21,9 @@ static void append_part(GByteArray *out, GBytes *part)
     g_byte_array_append(out, g_bytes_get_data(part, NULL), (guint)g_bytes_get_size(part));
 }
 
-static void check_same(const cell_record *a, const cell_record *b)
+static void check_same(const row_record *a, const row_record *b)
 {
-    g_assert(a->status == b->status && (a->status == CELL_OK) == !a->reason);
+    g_assert(a->status == b->status && (a->status == ROW_OK) == !a->reason);
     g_assert_cmpstr(a->reason, ==, b->reason);
     g_assert(a->value_count == b->value_count && a->array_count == b->array_count);
     g_assert_cmpmem(a->values, a->value_count * sizeof *a->values, b->values, b->value_count * sizeof *b->values);
@@ -37,21 +37,21 @@ static void check_same(const cell_record *a, const cell_record *b)
 static bool check_records(const guint8 *payload, size_t length)
 {
     size_t count = 0, used = 0;
-    for (size_t size; (size = cell_record_length(payload + used, length - used)) > 0; count++)
+    for (size_t size; (size = record_length(payload + used, length - used)) > 0; count++)
         used += size;
-    g_autofree cell_record *records = g_new(cell_record, count), *again = g_new(cell_record, count);
-    bool is_whole = cell_records_decode(payload, length, records, count);
+    g_autofree row_record *records = g_new(row_record, count), *again = g_new(row_record, count);
+    bool is_whole = records_decode(payload, length, records, count);
     g_assert(is_whole == (used == length));
     if (!is_whole)
         return false;
     g_autoptr(GByteArray) encoded = g_byte_array_new();
-    cell_records_encode(records, count, encoded);
-    bool reads_back = cell_records_decode(encoded->data, encoded->len, again, count);
+    records_encode(records, count, encoded);
+    bool reads_back = records_decode(encoded->data, encoded->len, again, count);
     g_assert(reads_back);
     for (size_t i = 0; i < count; i++) {
         check_same(&records[i], &again[i]);
-        cell_record_clear(&records[i]);
-        cell_record_clear(&again[i]);
+        record_clear(&records[i]);
+        record_clear(&again[i]);
     }
     return true;
 }

@@ -6,54 +6,54 @@
 
 static GByteArray *sample_records(void)
 {
-    cell_record records[2];
-    cell_record_init(&records[0]);
+    row_record records[2];
+    record_init(&records[0]);
     record_set(&records[0], "kernel_mse", 0.1);
     record_set(&records[0], "map_bytes", INFINITY);
     memcpy(record_add_array(&records[0], "gram.csv", 3), (double[]){1, 2, 3}, 3 * sizeof(double));
-    cell_record_init(&records[1]);
+    record_init(&records[1]);
     record_set(&records[1], "risk", 1);
-    cell_record_fail(&records[1], "first");
-    cell_record_fail(&records[1], "second");
+    record_fail(&records[1], "first");
+    record_fail(&records[1], "second");
 
     GByteArray *bytes = g_byte_array_new();
-    cell_records_encode(records, 2, bytes);
-    cell_record_clear(&records[0]);
-    cell_record_clear(&records[1]);
+    records_encode(records, 2, bytes);
+    record_clear(&records[0]);
+    record_clear(&records[1]);
     return bytes;
 }
 
-Test(cell_records, come_back_from_their_bytes)
+Test(records, come_back_from_their_bytes)
 {
     g_autoptr(GByteArray) bytes = sample_records();
-    cell_record records[2];
-    cr_assert(cell_records_decode(bytes->data, bytes->len, records, 2));
-    cr_expect(records[0].status == CELL_OK && !records[0].reason && !record_find_array(&records[0], "profile.csv"));
+    row_record records[2];
+    cr_assert(records_decode(bytes->data, bytes->len, records, 2));
+    cr_expect(records[0].status == ROW_OK && !records[0].reason && !record_find_array(&records[0], "profile.csv"));
     cr_expect(record_get(&records[0], "kernel_mse") == 0.1 && isinf(record_get(&records[0], "map_bytes")));
     cr_expect(isnan(record_get(&records[0], "uniform_error")));
     const record_array *gram = record_find_array(&records[0], "gram.csv");
     cr_expect(gram && gram->length == 3 && gram->numbers[2] == 3);
-    cr_expect(records[1].status == CELL_FAILED && isnan(record_get(&records[1], "risk")));
+    cr_expect(records[1].status == ROW_FAILED && isnan(record_get(&records[1], "risk")));
     cr_expect_str_eq(records[1].reason, "first");
-    cell_record_clear(&records[0]);
-    cell_record_clear(&records[1]);
+    record_clear(&records[0]);
+    record_clear(&records[1]);
 }
 
 /* Journals hold these tags. They are the halves of the published FNV-1a values 0xe40c292c and 0xbf9cf968, combined. */
-Test(cell_records, keep_their_tags)
+Test(records, keep_their_tags)
 {
     cr_expect_eq(record_tag_of("a"), 0xe40c ^ 0x292c);
     cr_expect_eq(record_tag_of("foobar"), 0xbf9c ^ 0xf968);
 }
 
-Test(cell_records, refuse_too_few_or_too_many_bytes)
+Test(records, refuse_too_few_or_too_many_bytes)
 {
     g_autoptr(GByteArray) bytes = sample_records();
-    cell_record records[2];
-    cr_expect_not(cell_records_decode(bytes->data, bytes->len, records, 1));
+    row_record records[2];
+    cr_expect_not(records_decode(bytes->data, bytes->len, records, 1));
     for (size_t length = 1; length < bytes->len; length++) {
         g_autofree guint8 *cut = g_memdup2(bytes->data, length);
-        cr_assert_not(cell_records_decode(cut, length, records, 2));
+        cr_assert_not(records_decode(cut, length, records, 2));
     }
 }
 
