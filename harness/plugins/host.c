@@ -53,16 +53,34 @@ void variant_host_abandon(variant_host *host)
     sampler_caller_abandon(host->samplers);
 }
 
-sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
-                        const size_t *widths, size_t width_count, metric_list metrics)
+sweep_pass variant_outline(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
+                           const size_t *widths, size_t width_count, metric_list metrics)
 {
     const variant_entry *entry = choice->entry;
+    const rfb_variant *variant = entry->proxy ? &entry->proxy->variant : entry->variant;
+    return (sweep_pass){.stage = stage,
+                        .variant = variant,
+                        .settings = choice->settings,
+                        .precision = precision,
+                        .widths = widths,
+                        .width_count = width_count,
+                        .metrics = metrics,
+                        .host_data = entry->proxy};
+}
+
+GVariant *variant_describe(const variant_entry *entry, const sweep_pass *outline)
+{
     /* What a sampler's command does shows in its draws, whose digest joins the key. */
     const char *code = entry->origin == ORIGIN_SAMPLER ? "sampler" : "built in";
-    g_autoptr(GVariant) description = describe_job(stage, entry->variant, entry->digest ? entry->digest : code,
-                                                   &choice->settings, precision, widths, width_count, metrics);
-    sweep_pass pass = description_read_pass(description, stage, entry->proxy ? &entry->proxy->variant : entry->variant);
-    pass.host_data = entry->proxy;
+    return describe_job(outline->stage, entry->variant, entry->digest ? entry->digest : code, &outline->settings,
+                        outline->precision, outline->widths, outline->width_count, outline->metrics);
+}
+
+sweep_pass variant_pass(const variant_entry *entry, sweep_pass outline)
+{
+    g_autoptr(GVariant) description = variant_describe(entry, &outline);
+    sweep_pass pass = description_read_pass(description, outline.stage, outline.variant);
+    pass.host_data = outline.host_data;
     return pass;
 }
 

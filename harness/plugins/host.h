@@ -5,9 +5,13 @@
 #include "measure/pass.h"
 #include "plugins/registry.h"
 
-/* Describes a job, and builds its pass at seed 0 from that description. A plugin is reached through its proxy. */
-sweep_pass variant_pass(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
-                        const size_t *widths, size_t width_count, metric_list metrics);
+/* A pass without its description, which is costly to make. It serves for forecasts, and borrows its arguments. */
+sweep_pass variant_outline(const variant_choice *choice, const sweep_stage *stage, rfb_precision precision,
+                           const size_t *widths, size_t width_count, metric_list metrics);
+/* Returns a new reference. */
+GVariant *variant_describe(const variant_entry *entry, const sweep_pass *outline);
+/* The pass that runs, at seed 0, for pass_clear to free. It is built from the outline's description. */
+sweep_pass variant_pass(const variant_entry *entry, sweep_pass outline);
 
 typedef struct variant_host variant_host;
 

@@ -77,36 +77,23 @@ void manifest_add_other_build(json_t *manifest, const char *build)
 
 void manifest_add_dataset(json_t *manifest, manifest_dataset data)
 {
-    json_t *object = json_object();
-    set_text(object, "name", data.name);
-    set_text(object, "params", data.params);
-    set_text(object, "sha256", data.digest);
-    set_text(object, "scaling", data.scaling);
-    set_text(object, "summary", data.summary);
+    json_t *object = json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", text_value(data.name), "params",
+                               text_value(data.params), "sha256", text_value(data.digest), "scaling",
+                               text_value(data.scaling), "summary", text_value(data.summary));
     json_array_append_new(json_object_get(manifest, "datasets"), object);
 }
 
 void manifest_add_guest(json_t *manifest, const char *name, const char *kind, const char *source, const char *digest)
 {
-    json_t *object = json_object();
-    set_text(object, "name", name);
-    set_text(object, "kind", kind);
-    set_text(object, "source", source);
-    set_text(object, "sha256", digest);
+    json_t *object = json_pack("{s:o, s:s, s:o, s:o}", "name", text_value(name), "kind", kind, "source",
+                               text_value(source), "sha256", text_value(digest));
     json_array_append_new(json_object_get(manifest, "plugins"), object);
 }
 
-static int append_piece(const char *piece, size_t length, void *text)
+char *manifest_text(const json_t *manifest)
 {
-    g_string_append_len(text, piece, (gssize)length);
-    return 0;
-}
-
-GString *manifest_text(const json_t *manifest)
-{
-    GString *text = g_string_new(NULL);
-    json_dump_callback(manifest, append_piece, text, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    return g_string_append_c(text, '\n');
+    g_autofree char *text = json_dumps(manifest, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    return g_strconcat(text, "\n", NULL);
 }
 
 bool manifest_load(const char *folder, json_t **manifest, GError **error)

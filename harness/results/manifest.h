@@ -33,7 +33,7 @@ json_t *manifest_new(const manifest_facts *facts);
 void manifest_add_other_build(json_t *manifest, const char *build);
 void manifest_add_dataset(json_t *manifest, manifest_dataset data);
 void manifest_add_guest(json_t *manifest, const char *name, const char *kind, const char *source, const char *digest);
-GString *manifest_text(const json_t *manifest);
+char *manifest_text(const json_t *manifest);
 
 /* Leaves `*manifest` NULL where the folder has no run.json. */
 bool manifest_load(const char *folder, json_t **manifest, GError **error);

@@ -240,21 +240,33 @@ void record_read(const guint8 *bytes, row_record *record)
     }
 }
 
-bool records_decode(const guint8 *bytes, size_t length, row_record *records, size_t count)
+bool record_abridge(const guint8 *bytes, const guint8 *model, GByteArray *out)
+{
+    if (part_count(head_of(bytes)) > 0 || memcmp(bytes, model, sizeof(record_head)) != 0)
+        return false;
+    for (size_t i = 0, at = sizeof(record_head); i < head_of(bytes).value_count; i++, at += sizeof(record_value)) {
+        if (memcmp(bytes + at, model + at, sizeof(record_tag)) != 0)
+            return false;
+        g_byte_array_append(out, bytes + at + sizeof(record_tag), sizeof(double));
+    }
+    return true;
+}
+
+bool records_are_whole(const guint8 *bytes, size_t length, size_t count)
 {
     size_t used = 0, whole = 0;
     for (size_t size; whole < count && (size = record_length(bytes + used, length - used)) > 0; whole++)
         used += size;
-    bool valid = whole == count && used == length;
+    return whole == count && used == length;
+}
 
-    used = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!valid) {
-            record_init(&records[i]);
-            continue;
-        }
-        record_read(bytes + used, &records[i]);
-        used += record_length(bytes + used, length - used);
-    }
-    return valid;
+bool records_decode(const guint8 *bytes, size_t length, row_record *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        record_init(&records[i]);
+    if (!records_are_whole(bytes, length, count))
+        return false;
+    for (size_t i = 0, at = 0; i < count; i++, at += record_length(bytes + at, length - at))
+        record_read(bytes + at, &records[i]);
+    return true;
 }

@@ -61,10 +61,13 @@ void records_encode(const row_record *records, size_t count, GByteArray *out);
 bool records_decode(const guint8 *bytes, size_t length, row_record *records, size_t count);
 /* The length of the encoded record that `bytes` starts with, or 0 if it is cut short or malformed. */
 size_t record_length(const guint8 *bytes, size_t length);
+bool records_are_whole(const guint8 *bytes, size_t length, size_t count);
 /* These take bytes that are known to hold a record. Reading initialises it. */
 row_status record_status(const guint8 *bytes);
 /* Whether any metric gave a value, as some may in a failed record. */
 bool record_has_values(const guint8 *bytes);
 void record_read(const guint8 *bytes, row_record *record);
+/* If both records are ok, without arrays and of the same columns, appends the first's numbers alone, as doubles. */
+bool record_abridge(const guint8 *bytes, const guint8 *model, GByteArray *out);
 
 #endif

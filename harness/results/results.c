@@ -237,7 +237,7 @@ static bool read_row(const csv_row *row, void *context, GError **error)
     return schema_read_fields(row, FIXED_FIELD_COUNT, result, error) && read_values(row, result, error);
 }
 
-run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error)
+static run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error)
 {
     size_t name_count = FIXED_FIELD_COUNT + column_count();
     g_autofree const char **names = g_new(const char *, name_count);

@@ -60,8 +60,6 @@ typedef struct {
 } run_results;
 
 run_results *results_load(const char *folder, GError **error);
-/* The bytes of a results.csv, which `file` names in errors. */
-run_results *results_parse(const char *bytes, size_t length, const char *file, GError **error);
 /* An empty array of result_row that owns their values. */
 GArray *result_rows_new(void);
 /* Appends a copy of the row, with values of its own, and returns it. */
@@ -71,7 +69,7 @@ run_results *results_from_rows(result_row *rows, size_t count, const char *file,
 void results_free(run_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_results, results_free)
 
-/* Whether run.json says that cells are still to come. */
+/* Whether run.json says that rows are still to come. */
 bool results_are_unfinished(const run_results *results);
 
 /* NULL if absent. The key may come from another run. */

@@ -40,11 +40,6 @@ static const struct {
 
 static const char *const STATUS_NAMES[] = {[ROW_OK] = "ok", [ROW_SKIPPED] = "skipped", [ROW_FAILED] = "failed"};
 
-const char *schema_status_name(row_status status)
-{
-    return STATUS_NAMES[status];
-}
-
 void schema_append_names(GString *out, schema_part part)
 {
     for (size_t i = 0; i < FIXED_FIELD_COUNT; i++)
@@ -71,7 +66,7 @@ static void append_field(GString *out, field_type type, const void *value)
         g_string_append(out, *(const bool *)value ? "true" : "false");
         break;
     case TYPE_STATUS:
-        g_string_append(out, schema_status_name(*(const row_status *)value));
+        g_string_append(out, STATUS_NAMES[*(const row_status *)value]);
         break;
     }
     g_string_append_c(out, ',');

@@ -38,6 +38,4 @@ void schema_list_names(const char **names, size_t count);
 /* Reads those fields. `result` holds the previous row, or zeros. */
 bool schema_read_fields(const csv_row *row, size_t count, result_row *result, GError **error);
 
-const char *schema_status_name(row_status status);
-
 #endif

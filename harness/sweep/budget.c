@@ -15,6 +15,7 @@ static double memory_alone(const planned_job *job)
 
 static void add_stage(const sweep *self, const planned_stage *stage, workload *load)
 {
+    size_t before = load->passes;
     for (const planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
         size_t pending = 0;
         for (size_t seed = 0; seed < self->plan->config->seed_count; seed++)
@@ -28,6 +29,10 @@ static void add_stage(const sweep *self, const planned_stage *stage, workload *l
         load->memory.per_helper = MAX(load->memory.per_helper, job->memory.per_helper);
         if (!load->hungriest.job || memory_alone(job) > memory_alone(load->hungriest.job))
             load->hungriest = (pass_place){stage, job};
+    }
+    if (load->passes > before) {
+        load->stages++;
+        load->stage_cost += stage->cost;
     }
 }
 
@@ -49,12 +54,8 @@ workload sweep_workload(const sweep *self)
     workload load = {.fixed_bytes = fixed_bytes(plan)};
     for (size_t first = 0; first < plan->stage_count; first += plan->config->kernel_count) {
         size_t before_split = load.passes;
-        for (size_t kernel = 0; kernel < plan->config->kernel_count; kernel++) {
-            size_t before_stage = load.passes;
+        for (size_t kernel = 0; kernel < plan->config->kernel_count; kernel++)
             add_stage(self, &plan->stages[first + kernel], &load);
-            load.stages += load.passes > before_stage;
-            load.stage_cost += load.passes > before_stage ? plan->stages[first + kernel].cost : 0;
-        }
         load.splits += load.passes > before_split;
         load.most_passes_in_split = MAX(load.most_passes_in_split, load.passes - before_split);
     }

@@ -17,11 +17,6 @@
 #define RESOLVED_NAME "config.resolved.yaml"
 #define CONFIG_START "# Written by `rffbench run`, which replaces it. Copy it before editing.\n"
 
-typedef struct {
-    char *path, *journals;
-    int lock;
-} run_folder;
-
 char *run_folder_journals(const char *path)
 {
     return g_build_filename(path, "journal", NULL);
@@ -98,53 +93,10 @@ bool run_folder_check(const char *path, const sweep_config *config, GError **err
     return true;
 }
 
-/* A shard locks a byte of its own, and a whole run the whole file. The system frees the lock when its holder dies. */
-static bool take_lock(run_folder *folder, shard_choice shard, GError **error)
+static bool has_complete_results(const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder->journals, "lock", NULL);
-    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (folder->lock < 0)
-        return file_write_error(path, error);
-    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = shard.count ? 1 : 0};
-    range.l_start = (off_t)(shard.count * MOST_SHARDS + shard.index);
-    /* Some cluster file systems have no locks. Shards must still run there, and each writes only its own file. */
-    if (fcntl(folder->lock, F_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES))
-        return true;
-    return input_error(error,
-                       "%s: another run is using this folder; wait for it to end, or name another folder with -o",
-                       folder->path);
-}
-
-static void run_folder_free(run_folder *folder)
-{
-    if (folder->lock >= 0)
-        close(folder->lock);
-    g_free(folder->journals);
-    g_free(folder->path);
-    g_free(folder);
-}
-
-/* Makes the folder and locks it. Different shards may hold it together; a whole run holds it alone. */
-static run_folder *run_folder_claim(const char *path, shard_choice shard, GError **error)
-{
-    run_folder *folder = g_new(run_folder, 1);
-    *folder = (run_folder){g_strdup(path), run_folder_journals(path), -1};
-    bool writable = g_mkdir_with_parents(folder->journals, 0777) == 0 && access(path, W_OK) == 0;
-    if ((writable || file_write_error(path, error)) && take_lock(folder, shard, error))
-        return folder;
-    run_folder_free(folder);
-    return NULL;
-}
-
-static bool run_folder_has_results(const run_folder *folder)
-{
-    return holds(folder->path, RESULTS_NAME);
-}
-
-static bool run_folder_has_complete_results(const run_folder *folder)
-{
-    json_auto_t *manifest = manifest_read(folder->path);
-    return run_folder_has_results(folder) && !manifest_is_partial(manifest);
+    json_auto_t *manifest = manifest_read(folder);
+    return holds(folder, RESULTS_NAME) && !manifest_is_partial(manifest);
 }
 
 static bool has_lines_of(FILE *table, FILE *published)
@@ -161,9 +113,9 @@ static bool has_lines_of(FILE *table, FILE *published)
 }
 
 /* Whether the table at `draft` has every row of the folder's results.csv that did not fail, in the same order. */
-static bool run_folder_rows_are_in(const run_folder *folder, const char *draft)
+static bool published_rows_are_in(const char *folder, const char *draft)
 {
-    g_autofree char *path = g_build_filename(folder->path, RESULTS_NAME, NULL);
+    g_autofree char *path = g_build_filename(folder, RESULTS_NAME, NULL);
     FILE *published = fopen(path, "re");
     if (!published)
         return errno == ENOENT;
@@ -183,7 +135,7 @@ struct sweep_output {
     const sweep *run;
     sweep_budget budget;
     const char *commit;
-    run_folder *folder;
+    int lock;
     journal_writer *journal;
     GMutex recording, publishing;
     bool interrupted, has_published;
@@ -191,22 +143,39 @@ struct sweep_output {
     _Atomic gint64 next_checkpoint, deadline;
 };
 
+/* Makes the folder and locks it. Shards may hold it together, since each locks a byte of its own; a whole run locks the
+ * whole file. The system frees the lock when its holder dies. */
+static bool claim_folder(sweep_output *output, const char *journals, GError **error)
+{
+    const char *folder = output->run->folder;
+    if (g_mkdir_with_parents(journals, 0777) != 0 || access(folder, W_OK) != 0)
+        return file_write_error(folder, error);
+    g_autofree char *path = g_build_filename(journals, "lock", NULL);
+    output->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (output->lock < 0)
+        return file_write_error(path, error);
+    shard_choice shard = output->run->shard;
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = shard.count ? 1 : 0};
+    range.l_start = (off_t)(shard.count * MOST_SHARDS + shard.index);
+    /* Some cluster file systems have no locks. Shards must still run there, and each writes only its own file. */
+    if (fcntl(output->lock, F_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES))
+        return true;
+    return input_error(
+        error, "%s: another run is using this folder; wait for it to end, or name another folder with -o", folder);
+}
+
 sweep_output *sweep_output_open(const sweep *run, sweep_budget budget, const char *commit, GError **error)
 {
     g_autoptr(sweep_output) output = g_new(sweep_output, 1);
-    *output = (sweep_output){run,
-                             budget,
-                             commit,
-                             run_folder_claim(run->folder, run->shard, error),
-                             .notices = g_ptr_array_new_with_free_func(g_free),
-                             .next_checkpoint = g_get_monotonic_time() + CHECKPOINT_MICROSECONDS,
-                             .deadline = G_MAXINT64};
+    *output = (sweep_output){run, budget, commit, .lock = -1, .deadline = G_MAXINT64};
+    output->notices = g_ptr_array_new_with_free_func(g_free);
+    output->next_checkpoint = g_get_monotonic_time() + CHECKPOINT_MICROSECONDS;
     g_mutex_init(&output->recording);
     g_mutex_init(&output->publishing);
     g_autofree char *journals = run_folder_journals(run->folder);
     g_autofree char *name =
         run->shard.count ? g_strdup_printf("shard-%zu-of-%zu", run->shard.index, run->shard.count) : g_strdup("main");
-    if (!output->folder || !(output->journal = journal_writer_open(journals, name, error)))
+    if (!claim_folder(output, journals, error) || !(output->journal = journal_writer_open(journals, name, error)))
         return NULL;
     return g_steal_pointer(&output);
 }
@@ -214,7 +183,8 @@ sweep_output *sweep_output_open(const sweep *run, sweep_budget budget, const cha
 void sweep_output_free(sweep_output *output)
 {
     g_clear_pointer(&output->journal, journal_writer_free);
-    g_clear_pointer(&output->folder, run_folder_free);
+    if (output->lock >= 0)
+        close(output->lock);
     g_mutex_clear(&output->recording);
     g_mutex_clear(&output->publishing);
     g_ptr_array_unref(output->notices);
@@ -229,7 +199,7 @@ static char *build_name(const journal_maker *maker)
 }
 
 /* The text of run.json. */
-static GString *describe_run(const sweep_output *output, row_tally rows)
+static char *describe_run(const sweep_output *output, row_tally rows)
 {
     const sweep *run = output->run;
     const sweep_plan *plan = run->plan;
@@ -263,40 +233,35 @@ static bool draft_results(sweep_output *output, row_tally rows, owned_files *fil
     const sweep *run = output->run;
     const char *config_name = run_folder_config_name(run->folder, run->plan->config);
     g_autoptr(GString) config = g_string_append(g_string_new(CONFIG_START), run->plan->config->resolved_yaml);
-    g_autoptr(GString) manifest = describe_run(output, rows);
+    g_autofree char *manifest = describe_run(output, rows);
     /* Wherever the process dies, run.json never calls partial results complete. */
     if (rows.missing > 0)
         owned_files_draft(files, MANIFEST_NAME);
     return (!config_name || owned_files_append(files, config_name, config->str, config->len, error)) &&
            tables_draft(run->plan, run->ledger, files, &output->deadline, error) &&
-           owned_files_append(files, MANIFEST_NAME, manifest->str, manifest->len, error);
+           owned_files_append(files, MANIFEST_NAME, manifest, strlen(manifest), error);
 }
 
-static bool write_results(sweep_output *output, row_tally rows, GError **error)
+/* Call with `publishing` held. Returns whether it wrote results, so false need not mean an error. */
+static bool publish(sweep_output *output, GError **error)
 {
+    if (output->run->shard.count || output->interrupted)
+        return false;
+    row_tally rows = ledger_tally(output->run->ledger);
+    if (rows.missing > 0 && (rows.ok == 0 || has_complete_results(output->run->folder)))
+        return false;
     g_autoptr(owned_files) files = run_folder_files(output->run->folder);
     if (!owned_files_begin(files, error) || !draft_results(output, rows, files, error))
         return false;
     if (rows.missing > 0 && !output->has_published &&
-        !run_folder_rows_are_in(output->folder, owned_files_draft(files, RESULTS_NAME)))
+        !published_rows_are_in(output->run->folder, owned_files_draft(files, RESULTS_NAME)))
         return false;
     bool committed = owned_files_commit(files, output->notices, error);
     output->has_published |= committed;
     return committed;
 }
 
-/* Call with the lock held. Returns whether it wrote results, so false need not mean an error. */
-static bool publish(sweep_output *output, GError **error)
-{
-    if (output->run->shard.count || output->interrupted)
-        return false;
-    row_tally rows = ledger_tally(output->run->ledger);
-    if (rows.missing > 0 && (rows.ok == 0 || run_folder_has_complete_results(output->folder)))
-        return false;
-    return write_results(output, rows, error);
-}
-
-static bool sync_and_publish(sweep_output *output, GError **error)
+bool sweep_output_finish(sweep_output *output, GError **error)
 {
     GError *cause = NULL;
     if (journal_writer_sync(output->journal, &cause)) {
@@ -324,15 +289,10 @@ bool sweep_output_record(sweep_output *output, const GByteArray *entries, const 
     gint64 start = g_get_monotonic_time(), due = output->next_checkpoint;
     if (start < due || !atomic_compare_exchange_strong(&output->next_checkpoint, &due, G_MAXINT64))
         return true;
-    bool done = sync_and_publish(output, error);
+    bool done = sweep_output_finish(output, error);
     gint64 end = g_get_monotonic_time();
     output->next_checkpoint = end + MAX(CHECKPOINT_MICROSECONDS, CHECKPOINT_SHARE * (end - start));
     return done;
-}
-
-bool sweep_output_finish(sweep_output *output, GError **error)
-{
-    return sync_and_publish(output, error);
 }
 
 bool sweep_output_interrupt(sweep_output *output, double seconds)
@@ -350,7 +310,7 @@ bool sweep_output_interrupt(sweep_output *output, double seconds)
 
 bool sweep_output_has_earlier_results(const sweep_output *output)
 {
-    return !output->run->shard.count && !output->has_published && run_folder_has_results(output->folder);
+    return !output->run->shard.count && !output->has_published && holds(output->run->folder, RESULTS_NAME);
 }
 
 const GPtrArray *sweep_output_notices(const sweep_output *output)

@@ -88,7 +88,7 @@ stage_entrant stage_entrant_make(const sweep_stage *stage, const variant_choice 
         .declined = g_new0(char *, widths->count),
         .grid_count = widths->count,
     };
-    g_auto(sweep_pass) any = variant_pass(variant, stage, precision, &widths->largest, 1, NO_METRICS);
+    sweep_pass any = variant_outline(variant, stage, precision, &widths->largest, 1, NO_METRICS);
     for (size_t i = 0; i < widths->count; i++) {
         rfb_problem problem = pass_problem(&any, widths->values[i]);
         rfb_description description = rfb_describe(any.variant, &problem);
@@ -124,6 +124,7 @@ sweep_pass stage_entrant_pass(const stage_entrant *entrant, const sweep_stage *s
     while (entrant->indices[at] != index)
         at++;
     bool nested = at < entrant->nested;
-    return variant_pass(entrant->variant, stage, entrant->precision, nested ? entrant->widths : &entrant->widths[at],
-                        nested ? entrant->nested : 1, metrics);
+    sweep_pass outline = variant_outline(entrant->variant, stage, entrant->precision, &entrant->widths[nested ? 0 : at],
+                                         nested ? entrant->nested : 1, metrics);
+    return variant_pass(entrant->variant->entry, outline);
 }

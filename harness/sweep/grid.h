@@ -5,8 +5,7 @@
 #include "config/config.h"
 #include "plugins/host.h"
 
-/* The values of D for one data set, in the config's order. Where two coincide, as `2d` and 128 may, the first counts.
- */
+/* The values of D for one data set, in the config's order. Of two equal ones, as `2d` and 128 may be, one is kept. */
 typedef struct {
     size_t *values;
     size_t count, largest;
@@ -30,8 +29,7 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
                             const kernel_choice *kernel, double neighbour_distance, GError **error);
 
-/* An entrant is a variant at one precision. This is how it serves a width grid in one stage. It holds for every seed.
- */
+/* An entrant is a variant at one precision. This is how it serves a width grid in one stage, at any seed. */
 typedef struct {
     const variant_choice *variant;
     rfb_precision precision;

@@ -18,7 +18,7 @@ typedef struct {
 } journal_maker;
 
 typedef struct {
-    journal_maker maker; /* who made the pass; see maker.h */
+    journal_maker maker; /* who made the pass; see key.h */
     guint8 settings[16]; /* what the pass is, but for its seed */
     guint8 seed[8];
 } journal_key;

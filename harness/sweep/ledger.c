@@ -7,6 +7,9 @@
 #include <string.h>
 
 enum { ARENA_BLOCK = 1 << 20 };
+/* Most copied records are kept as this byte, which is no status, and their numbers. Their phase's model has the rest.
+ */
+static const guint8 ABRIDGED = 0xff;
 
 /* Where a pass came from. A row has a bit for each of its passes' origins. */
 typedef enum { FROM_JOURNAL = 1, FROM_THIS_RUN = 2, FROM_OTHER_BUILD = 4 } pass_origin;
@@ -17,16 +20,27 @@ struct sweep_ledger {
     const guint8 *_Atomic *records[PHASE_COUNT]; /* by row; NULL for a phase that is not needed */
     atomic_uchar *origins;                       /* by row */
     atomic_bool *borrows;                        /* by maker */
+    const guint8 *models[PHASE_COUNT];           /* the first record that could be abridged */
     GStringChunk *arena;
-    GMutex arena_lock;
+    GByteArray *abridged; /* scratch space */
+    GMutex arena_lock;    /* for writing to the three above */
 };
 
-static const guint8 *keep_copy(sweep_ledger *ledger, const GByteArray *bytes)
+static const guint8 *keep_copy(sweep_ledger *ledger, metric_phase phase, const guint8 *record, size_t length)
 {
     g_mutex_lock(&ledger->arena_lock);
-    const char *copy = g_string_chunk_insert_len(ledger->arena, (const char *)bytes->data, bytes->len);
+    const guint8 *model = ledger->models[phase];
+    GByteArray *abridged = g_byte_array_append(g_byte_array_set_size(ledger->abridged, 0), &ABRIDGED, 1);
+    bool is_alike = record_abridge(record, model ? model : record, abridged);
+    if (is_alike && model) {
+        record = abridged->data;
+        length = abridged->len;
+    }
+    const guint8 *copy = (guint8 *)g_string_chunk_insert_len(ledger->arena, (const char *)record, (gssize)length);
+    if (is_alike && !model)
+        ledger->models[phase] = copy;
     g_mutex_unlock(&ledger->arena_lock);
-    return (const guint8 *)copy;
+    return copy;
 }
 
 static size_t row_of(const sweep_ledger *ledger, pass_place place, size_t width)
@@ -36,25 +50,23 @@ static size_t row_of(const sweep_ledger *ledger, pass_place place, size_t width)
 }
 
 static bool enter_records(sweep_ledger *ledger, pass_place place, const guint8 *bytes, size_t length,
-                          pass_origin origin)
+                          pass_origin origin, bool copies)
 {
-    size_t used = 0, whole = 0;
-    for (size_t size; (size = record_length(bytes + used, length - used)) > 0; whole++)
-        used += size;
-    if (whole != place.job->width_count || used != length)
+    if (!records_are_whole(bytes, length, place.job->width_count))
         return false;
-
-    for (size_t width = 0, at = 0; width < whole; width++, at += record_length(bytes + at, length - at)) {
-        size_t row = row_of(ledger, place, width);
+    for (size_t width = 0, at = 0; width < place.job->width_count; width++) {
+        size_t row = row_of(ledger, place, width), size = record_length(bytes + at, length - at);
+        const guint8 *record = copies ? keep_copy(ledger, place.job->phase, bytes + at, size) : bytes + at;
         atomic_fetch_or_explicit(&ledger->origins[row], origin, memory_order_relaxed);
-        atomic_store_explicit(&ledger->records[place.job->phase][row], bytes + at, memory_order_release);
+        atomic_store_explicit(&ledger->records[place.job->phase][row], record, memory_order_release);
+        at += size;
     }
     return true;
 }
 
 void ledger_enter(sweep_ledger *ledger, pass_place place, const GByteArray *records)
 {
-    enter_records(ledger, place, keep_copy(ledger, records), records->len, FROM_THIS_RUN);
+    enter_records(ledger, place, records->data, records->len, FROM_THIS_RUN, true);
 }
 
 static bool recall_key(sweep_ledger *ledger, pass_place place, journal_key key, pass_origin origin)
@@ -62,10 +74,10 @@ static bool recall_key(sweep_ledger *ledger, pass_place place, journal_key key, 
     size_t length;
     const guint8 *bytes = journal_index_find(ledger->journal, &key, &length);
     if (!bytes || origin != FROM_OTHER_BUILD || memcmp(&key.maker, &place.job->key_0_1.maker, sizeof key.maker) != 0)
-        return bytes && enter_records(ledger, place, bytes, length, origin);
+        return bytes && enter_records(ledger, place, bytes, length, origin, false);
     g_autoptr(GByteArray) records = g_byte_array_new();
     return migration_convert_records(bytes, length, records) &&
-           enter_records(ledger, place, keep_copy(ledger, records), records->len, origin);
+           enter_records(ledger, place, records->data, records->len, origin, true);
 }
 
 static bool recall_as(sweep_ledger *ledger, pass_place place, journal_key job, const char *drawn_digest,
@@ -109,13 +121,10 @@ static void enter_skips(sweep_ledger *ledger, const planned_stage *stage, size_t
     for (size_t width = 0; width < stage->dataset->widths.count; width++) {
         if (!stage->entrants[entrant].declined[width])
             continue;
-        row_record record;
-        record_init(&record);
-        record.status = ROW_SKIPPED;
-        record.reason = stage->entrants[entrant].declined[width];
+        row_record record = {ROW_SKIPPED, stage->entrants[entrant].declined[width]};
         g_autoptr(GByteArray) bytes = g_byte_array_new();
         records_encode(&record, 1, bytes);
-        const guint8 *kept = keep_copy(ledger, bytes);
+        const guint8 *kept = keep_copy(ledger, PHASE_MEASURE, bytes->data, bytes->len);
         for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
             for (size_t seed = 0; ledger->records[phase] && seed < ledger->plan->config->seed_count; seed++)
                 atomic_init(&ledger->records[phase][plan_row(ledger->plan, stage, entrant, width, seed)], kept);
@@ -129,6 +138,7 @@ sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
     sweep_ledger *ledger = g_new(sweep_ledger, 1);
     *ledger = (sweep_ledger){plan, journal, .origins = g_new0(atomic_uchar, plan->row_count),
                              .borrows = g_new0(atomic_bool, makers), .arena = g_string_chunk_new(ARENA_BLOCK)};
+    ledger->abridged = g_byte_array_new();
     g_mutex_init(&ledger->arena_lock);
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
         if (plan_has_phase(plan->config, phase))
@@ -151,13 +161,24 @@ void ledger_free(sweep_ledger *ledger)
     g_free(ledger->origins);
     g_free(ledger->borrows);
     g_string_chunk_free(ledger->arena);
+    g_byte_array_unref(ledger->abridged);
     g_mutex_clear(&ledger->arena_lock);
     g_free(ledger);
 }
 
+/* NULL if there is none yet. For an abridged record it gives the model, which differs only in its numbers. */
 static const guint8 *record_at(const sweep_ledger *ledger, metric_phase phase, size_t row)
 {
-    return ledger->records[phase] ? atomic_load_explicit(&ledger->records[phase][row], memory_order_acquire) : NULL;
+    const guint8 *kept = ledger->records[phase] ? ledger->records[phase][row] : NULL;
+    return kept && *kept == ABRIDGED ? ledger->models[phase] : kept;
+}
+
+static void read_record(const sweep_ledger *ledger, metric_phase phase, size_t row, row_record *record)
+{
+    const guint8 *kept = ledger->records[phase][row];
+    record_read(*kept == ABRIDGED ? ledger->models[phase] : kept, record);
+    for (size_t i = 0; *kept == ABRIDGED && i < record->value_count; i++)
+        memcpy(&record->values[i].number, kept + 1 + i * sizeof(double), sizeof(double));
 }
 
 /* A row that was skipped, or that failed with no value at all, is not timed. */
@@ -203,10 +224,10 @@ bool ledger_read(const sweep_ledger *ledger, size_t row, row_record *record)
     if (!deciding_record(ledger, row))
         return false;
     const guint8 *measured = record_at(ledger, PHASE_MEASURE, row), *timed = record_at(ledger, PHASE_TIME, row);
-    record_read(measured ? measured : timed, record);
+    read_record(ledger, measured ? PHASE_MEASURE : PHASE_TIME, row, record);
     if (measured && timed && !ends_row(measured)) {
         row_record times;
-        record_read(timed, &times);
+        read_record(ledger, PHASE_TIME, row, &times);
         record_merge(record, &times);
     }
     return true;

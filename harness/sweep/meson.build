@@ -5,7 +5,6 @@ harness_sources += files(
   'journal.c',
   'key.c',
   'ledger.c',
-  'maker.c',
   'migration.c',
   'notes.c',
   'plan.c',

@@ -1,6 +1,6 @@
 #include "sweep/migration.h"
-#include "common/digest.h"
 
+#include "common/digest.h"
 #include "measure/metric.h"
 #include "sweep/key.h"
 
@@ -156,7 +156,7 @@ static bool try_sigma(const sweep_config *config, plan_history history, planned_
     struct sha256_ctx start = hash_stage(config, *history.maker_0_1, stage->dataset->choice->spec, made, sigma);
     bool found = false;
     for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
-        g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
+        sweep_pass pass = plan_outline(config, stage, made, job);
         const variant_entry *entry = stage->entrants[job->entrant].variant->entry;
         struct sha256_ctx state = start, *hash = &state;
         add_text(hash, entry->variant->name);
@@ -238,8 +238,7 @@ bool migration_convert_records(const guint8 *bytes, size_t length, GByteArray *o
 {
     bool valid = length > 0;
     for (byte_reader in = {bytes, length}; valid && in.left > 0;) {
-        row_record record;
-        record_init(&record);
+        row_record record = {ROW_OK};
         valid = read_record(&in, &record);
         if (valid)
             records_encode(&record, 1, out);

@@ -6,10 +6,7 @@
 #include "measure/metric.h"
 #include "sweep/budget.h"
 #include "sweep/key.h"
-#include "sweep/maker.h"
 #include "sweep/migration.h"
-
-#include <math.h>
 
 void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
                    sweep_pass *pass)
@@ -18,12 +15,12 @@ void plan_set_seed(const sweep_config *config, const planned_stage *stage, const
     pass->is_first = stage->has_first_only[job->phase] && plan_is_first(stage, seed);
 }
 
-sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
-                     const planned_job *job)
+sweep_pass plan_outline(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
+                        const planned_job *job)
 {
     const stage_entrant *entrant = &stage->entrants[job->entrant];
-    sweep_pass pass = variant_pass(entrant->variant, made, entrant->precision, entrant->widths + job->first,
-                                   job->width_count, config->phase_metrics[job->phase]);
+    sweep_pass pass = variant_outline(entrant->variant, made, entrant->precision, entrant->widths + job->first,
+                                      job->width_count, config->phase_metrics[job->phase]);
     plan_set_seed(config, stage, job, 0, &pass);
     return pass;
 }
@@ -50,7 +47,7 @@ typedef struct {
     plan_history history;
 } survey;
 
-static bool one_task_a_stage(G_GNUC_UNUSED void *context, stage_task *task)
+static bool one_task_per_stage(G_GNUC_UNUSED void *context, stage_task *task)
 {
     return task->job++ == 0;
 }
@@ -87,10 +84,11 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     }
     for (size_t i = 0; i < list->len; i++) {
         planned_job *job = &g_array_index(list, planned_job, i);
-        g_auto(sweep_pass) pass = plan_pass(config, stage, made, job);
+        sweep_pass pass = plan_outline(config, stage, made, job);
+        g_autoptr(GVariant) description = variant_describe(stage->entrants[job->entrant].variant->entry, &pass);
         job->cost = pass_cost(&pass);
         job->memory = pass_memory(&pass);
-        job->key = key_of_job(state->plan->program_key.maker, &pass);
+        job->key = key_of_job(state->plan->program_key.maker, description, stage->sigma);
     }
     g_array_sort(list, costlier_first);
     stage->job_count = list->len;
@@ -100,7 +98,7 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     return true;
 }
 
-static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
+static const planned_dataset *add_dataset(sweep_plan *plan, size_t index, const dataset *data)
 {
     const sweep_config *config = plan->config;
     planned_dataset *added = &plan->datasets[index];
@@ -124,6 +122,7 @@ static void add_dataset(sweep_plan *plan, size_t index, const dataset *data)
             plan->stages[plan->stage_count++] = (planned_stage){added, split, kernel, added->first_row + row};
         }
     plan->row_count += grid_row_count(config, added->choice, &added->widths);
+    return added;
 }
 
 static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options, plan_history history, GError **error)
@@ -135,8 +134,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
     for (size_t i = 0; i < choice->split_count; i++)
         if (!data_split_check(data, choice->splits[i], error))
             return false;
-    add_dataset(plan, index, data);
-    const planned_dataset *added = &plan->datasets[index];
+    const planned_dataset *added = add_dataset(plan, index, data);
     if (options.on_dataset)
         options.on_dataset(added);
 
@@ -147,7 +145,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
         return input_error(
             error,
             "%s: the rows of \"%s\" need about %s of memory, and the limit is %s; set max_train, or allow more memory",
-            added->choice->position, added->choice->name, need, limit);
+            choice->position, choice->name, need, limit);
     }
     size_t slot_bytes = footprint.split_bytes + BUDGET_THREAD_BYTES;
     size_t fitting = (options.memory_limit - footprint.kept_bytes) / slot_bytes;
@@ -162,7 +160,7 @@ static bool survey_dataset(sweep_plan *plan, size_t index, plan_options options,
         .slots = CLAMP(MIN(fitting, stages), 1, threads),
         .is_first_visit = true,
         .context = &state,
-        .next = one_task_a_stage,
+        .next = one_task_per_stage,
         .run = survey_stage,
     };
     return stage_cache_walk(plan->cache, walk, error);

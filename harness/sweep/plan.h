@@ -89,10 +89,10 @@ static inline bool plan_is_first(const planned_stage *stage, size_t seed)
     return stage->split == 0 && seed == 0;
 }
 
-/* The job's first pass, for pass_clear to free. `made` is the planned stage itself, from the cache. */
-sweep_pass plan_pass(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
-                     const planned_job *job);
-/* Turns it into the pass of another of the config's seeds. */
+/* The variant_outline of the job's first pass. `made` is the planned stage itself, from the cache. */
+sweep_pass plan_outline(const sweep_config *config, const planned_stage *stage, const sweep_stage *made,
+                        const planned_job *job);
+/* Turns a pass of the job into that of another of the config's seeds. */
 void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
                    sweep_pass *pass);
 

@@ -104,7 +104,8 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
     g_autoptr(GArray) finished = g_array_new(false, false, sizeof(finished_pass));
     g_array_set_clear_func(finished, clear_finished);
     batch_buffers buffers = {records, entries, finished};
-    g_auto(sweep_pass) pass = plan_pass(state->run->plan->config, planned, stage, place.job);
+    g_auto(sweep_pass) pass = variant_pass(planned->entrants[place.job->entrant].variant->entry,
+                                           plan_outline(state->run->plan->config, planned, stage, place.job));
     size_t passes = 0;
     for (; place.seed < task->end_seed && !state->progress->stop; place.seed++)
         if (sweep_is_pending(state->run, place)) {

@@ -24,7 +24,7 @@ typedef struct cache_entry {
 } cache_entry;
 
 typedef struct {
-    cache_entry *first_split, *first_stage;
+    cache_entry *first_stage;
     char *digest;
 } dataset_notes;
 
@@ -68,7 +68,6 @@ stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, ru
 
     for (size_t i = 0; i < config->dataset_count; i++) {
         cache_entry *data = add_entry(cache, LEVEL_DATASET, NULL, i);
-        cache->notes[i].first_split = &cache->entries[LEVEL_SPLIT][cache->counts[LEVEL_SPLIT]];
         cache->notes[i].first_stage = &cache->entries[LEVEL_STAGE][cache->counts[LEVEL_STAGE]];
         for (size_t j = 0; j < config->datasets[i].split_count; j++) {
             cache_entry *split = add_entry(cache, LEVEL_SPLIT, data, j);
@@ -153,6 +152,7 @@ static void *make_object(stage_cache *cache, const cache_entry *place, void *par
     return make_stage(cache, place, parent, error);
 }
 
+/* Makes an entry that is held, unless it is made already. Threads may ask at once. */
 static void *fill_entry(stage_cache *cache, cache_entry *place, GError **error)
 {
     void *parent = place->parent ? fill_entry(cache, place->parent, error) : NULL;
@@ -203,7 +203,8 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
     bool kept = footprint->kept_bytes < MIN(KEPT_DATA_BYTES, cache->memory_limit / 8) || index == 0;
     if (kept)
         choose_kept(cache, index, data, split_bytes);
-    if (!notes->first_split[choice->split_count - 1].kept)
+    const cache_entry *last_stage = &notes->first_stage[choice->split_count * config->kernel_count - 1];
+    if (!last_stage->parent->kept)
         footprint->split_bytes = MAX(footprint->split_bytes, split_bytes + (kept ? 0 : data->bytes));
     footprint->most_splits = MAX(2, BUSY_SPLIT_BYTES / MAX(footprint->split_bytes, 1));
     return data;
@@ -212,12 +213,6 @@ const dataset *stage_cache_load(stage_cache *cache, size_t index, GError **error
 cache_footprint stage_cache_footprint(const stage_cache *cache)
 {
     return cache->footprint;
-}
-
-/* Makes a stage that is held, unless it is made already. Threads may ask at once. */
-static const sweep_stage *stage_cache_get(stage_cache *cache, size_t index, GError **error)
-{
-    return fill_entry(cache, &cache->entries[LEVEL_STAGE][index], error);
 }
 
 /* Waits while too many splits are in use. */
@@ -324,7 +319,7 @@ static void work(void *context)
     stage_task task;
     while (claim_task(state, &task)) {
         g_autoptr(GError) error = NULL;
-        const sweep_stage *stage = stage_cache_get(state->cache, task.stage, &error);
+        const sweep_stage *stage = fill_entry(state->cache, &state->cache->entries[LEVEL_STAGE][task.stage], &error);
         bool done = stage && state->walk.run(state->walk.context, stage, &task, &error);
         stage_cache_release(state->cache, task.stage, state->walk.is_first_visit);
         if (done)
@@ -348,8 +343,7 @@ bool stage_cache_walk(stage_cache *cache, stage_walk walk, GError **error)
         close_oldest(&state);
     set_closed(&state, NO_STAGE);
     g_mutex_clear(&state.lock);
-    if (!state.error)
-        return true;
-    g_propagate_error(error, state.error);
-    return false;
+    if (state.error)
+        g_propagate_error(error, state.error);
+    return !state.error;
 }

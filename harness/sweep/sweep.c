@@ -24,7 +24,7 @@ typedef struct {
 } ranked;
 
 /* Ties go by index, so that every machine deals alike. */
-static int cheaper_first(const void *a, const void *b)
+static int cheaper_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
     const ranked *first = a, *second = b;
     if (first->cost != second->cost)
@@ -32,17 +32,12 @@ static int cheaper_first(const void *a, const void *b)
     return (first->index > second->index) - (first->index < second->index);
 }
 
-static int least_loaded_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-    return cheaper_first(a, b);
-}
-
 guint32 *shard_deal(const double *costs, size_t cost_count, size_t copies, size_t shard_count)
 {
     g_autofree ranked *order = g_new(ranked, cost_count);
     for (size_t i = 0; i < cost_count; i++)
         order[i] = (ranked){costs[i], i};
-    qsort(order, cost_count, sizeof *order, cheaper_first);
+    qsort_r(order, cost_count, sizeof *order, cheaper_first, NULL);
 
     g_autofree ranked *loads = g_new(ranked, shard_count);
     g_autoptr(GSequence) shards = g_sequence_new(NULL);
@@ -57,7 +52,7 @@ guint32 *shard_deal(const double *costs, size_t cost_count, size_t copies, size_
             ranked *load = g_sequence_get(least);
             dealt[order[i].index * copies + copy] = (guint32)load->index;
             load->cost += order[i].cost;
-            g_sequence_sort_changed(least, least_loaded_first, NULL);
+            g_sequence_sort_changed(least, cheaper_first, NULL);
         }
     return dealt;
 }

@@ -24,15 +24,16 @@ typedef struct {
     double *values;
 
     GString *rows;
-    side_draft *sides;
-    size_t side_count;
     /* The text that a cell's rows share: its columns up to D, and those from sigma to d. */
     GString *prefix, *resolved;
     GArray *with_arrays; /* the current cell's records that have any */
     bool starts_first;   /* the first of those is of the first split and seed */
+    side_draft *sides;
+    size_t side_count;
 } table_writer;
 
-static void describe_cell(table_writer *writer, const planned_stage *stage, const stage_entrant *entrant, size_t width)
+static void set_cell_fields(table_writer *writer, const planned_stage *stage, const stage_entrant *entrant,
+                            size_t width)
 {
     const dataset_choice *data = stage->dataset->choice;
     const kernel_choice *kernel = &writer->plan->config->kernels[stage->kernel];
@@ -44,7 +45,7 @@ static void describe_cell(table_writer *writer, const planned_stage *stage, cons
                          &(result_row){key, data->splits[stage->split]});
 }
 
-static void describe_stage(table_writer *writer, const planned_stage *stage)
+static void set_stage_fields(table_writer *writer, const planned_stage *stage)
 {
     const planned_dataset *data = stage->dataset;
     result_row row = {
@@ -158,7 +159,7 @@ static void append_side_table(table_writer *writer, side_draft *side)
 static bool append_cell(table_writer *writer, const planned_stage *stage, size_t entrant, size_t width, GError **error)
 {
     const sweep_config *config = writer->plan->config;
-    describe_cell(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
+    set_cell_fields(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
     for (size_t seed = 0; seed < config->seed_count; seed++) {
         row_record record;
         if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
@@ -184,7 +185,7 @@ static bool append_all(table_writer *writer, GError **error)
     const sweep_plan *plan = writer->plan;
     append_header(writer);
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
-        describe_stage(writer, stage);
+        set_stage_fields(writer, stage);
         for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
             for (size_t width = 0; width < stage->dataset->widths.count; width++)
                 if (!append_cell(writer, stage, entrant, width, error))
@@ -204,17 +205,8 @@ bool tables_draft(const sweep_plan *plan, const sweep_ledger *ledger, owned_file
     g_autofree bool *is_written = g_new(bool, column_count());
     g_autofree double *values = g_new(double, column_count());
     g_autofree side_draft *sides = g_new(side_draft, metric_list_length(metrics_all()));
-    table_writer writer = {plan,
-                           ledger,
-                           drafts,
-                           deadline,
-                           .is_written = is_written,
-                           .values = values,
-                           .rows = rows,
-                           .sides = sides,
-                           .prefix = prefix,
-                           .resolved = resolved,
-                           .with_arrays = with_arrays};
+    table_writer writer = {plan, ledger, drafts, deadline, is_written, values, rows, prefix, resolved, with_arrays};
+    writer.sides = sides;
     for (metric_list metric = metrics_all(); *metric; metric++)
         if ((*metric)->table)
             sides[writer.side_count++] = (side_draft){*metric, g_string_new(NULL)};
