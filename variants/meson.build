@@ -7,6 +7,7 @@ variants_sources = files(
   'core/params.c',
   'core/restore.c',
   'core/rows.c',
+  'core/signs.c',
   'core/status.c',
   'kernels/cauchy.c',
   'kernels/kernel.c',

@@ -1,7 +1,6 @@
 /* An example of a metric: minus a weight times the mean squared error on the kernel matrix's diagonal. */
 #include "measure/metric.h"
 
-#include <cblas.h>
 #include <math.h>
 
 static bool measure(const measurement *given, row_record *records, GError **error)
@@ -16,8 +15,9 @@ static bool measure(const measurement *given, row_record *records, GError **erro
     for (size_t i = 0; i < pass->width_count; i++) {
         double factor = rfb_map_prefix_factor(given->map, pass->widths[i]), sum = 0;
         for (size_t row = 0; row < z.rows; row++) {
-            double norm = factor * cblas_dnrm2((int)pass->widths[i], rfb_matrix_row(z, row), 1);
-            sum += pow(norm * norm - rfb_get(exact, row, row), 2);
+            const double *features = rfb_matrix_row(z, row);
+            double estimate = factor * factor * rfb_map_estimate(given->map, features, features, pass->widths[i]);
+            sum += pow(estimate - rfb_get(exact, row, row), 2);
         }
         record_set(&records[i], "diagonal_score", -weight * sum / (double)z.rows);
     }

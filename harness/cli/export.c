@@ -17,7 +17,7 @@ typedef struct {
 
 #define ROW_NAME "row.json"
 static const char *const ARRAY_NAMES[] = {"x_train.npy", "x_test.npy",  "x_eval.npy", "z_train.npy",      "z_test.npy",
-                                          "z_eval.npy",  "y_train.npy", "y_test.npy", "is_validation.npy"};
+                                          "z_eval.npy",  "y_train.npy", "y_test.npy", "is_validation.npy", "signs.npy"};
 
 static const char *draft_array(owned_files *files, const char *kind, const char *part)
 {
@@ -57,6 +57,16 @@ static bool write_targets(const sweep_row *row, owned_files *files, GError **err
     return write_vector(files, "y", "train", split->y_train, rows, error) &&
            write_vector(files, "y", "test", split->y_test, split->x_test.rows, error) &&
            write_vector(files, "is", "validation", is_validation, rows, error);
+}
+
+static bool write_signs(const sweep_row *row, owned_files *files, GError **error)
+{
+    const char *path = owned_files_draft(files, "signs.npy");
+    rfb_view signs = rfb_map_signs(row->map);
+    g_autofree double *values = signs.data ? g_new(double, row->width) : NULL;
+    for (size_t j = 0; values && j < row->width; j++)
+        values[j] = rfb_get(signs, 0, j);
+    return !values || npy_write_vector(path, values, row->width, error);
 }
 
 static bool write_description(const sweep_row *row, owned_files *files, GError **error)
@@ -109,7 +119,7 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
         return STATUS_BAD_INPUT;
     /* row.json goes first and comes last, so a folder that has it holds one row's arrays. */
     owned_files_draft(files, ROW_NAME);
-    bool written = write_targets(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
+    bool written = write_targets(row, files, error) && write_signs(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
                    write_rows(row, files, "test", row->split->x_test, error) &&
                    write_rows(row, files, "eval", row->split->x_eval, error) && command_commit(files, error) &&
                    write_description(row, files, error) && command_commit(files, error);

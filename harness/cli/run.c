@@ -225,7 +225,7 @@ static bool count_reason(GArray *reasons, const char *text)
     return true;
 }
 
-/* Why rows were skipped, to standard output, or why they failed, to standard error. */
+/* Why rows were skipped or have empty columns, to standard output, or why they failed, to standard error. */
 static void print_reasons(const sweep *run, row_status status)
 {
     const sweep_plan *plan = run->plan;
@@ -241,12 +241,13 @@ static void print_reasons(const sweep *run, row_status status)
                 !ledger_read(run->ledger, stage->first_row + i, &record))
                 continue;
             g_string_assign(text, stage->entrants[i / entrant_rows].variant->entry->variant->name);
-            others += !count_reason(reasons, g_string_append(g_string_append(text, ": "), record.reason)->str);
+            if (record.reason)
+                others += !count_reason(reasons, g_string_append(g_string_append(text, ": "), record.reason)->str);
             record_clear(&record);
         }
     }
     FILE *out = status == ROW_FAILED ? stderr : stdout;
-    const char *verb = status == ROW_FAILED ? "Failed" : "Skipped";
+    const char *verb = status == ROW_FAILED ? "Failed" : status == ROW_OK ? "Left empty" : "Skipped";
     fflush(stdout);
     for (size_t i = 0; i < reasons->len; i++) {
         reason_count *reason = &g_array_index(reasons, reason_count, i);
@@ -321,6 +322,7 @@ static void print_outcome(const sweep *run, row_tally rows)
 {
     if (!run->shard.count) {
         print_mean_errors(run);
+        print_reasons(run, ROW_OK);
         print_reasons(run, ROW_SKIPPED);
     }
     print_reasons(run, ROW_FAILED);

@@ -39,6 +39,7 @@ typedef struct metric_method {
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
+    bool needs_semidefinite; /* so its columns stay empty for a signed map, and the row says why */
     const size_limit *limit;
     /* Upper estimates: held by `prepare`; needed by one pass on one thread; added by each thread that helps it. */
     memory_need (*memory)(const sweep_stage *stage, size_t largest_width);

@@ -91,7 +91,11 @@ double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view fea
 {
     enum { STRIP = 512 };
     size_t first = index == 0 ? 0 : pass->widths[index - 1], width = pass->widths[index];
-    rfb_syrk_in_strips(1, rfb_view_block(features, 0, first, features.rows, width - first), STRIP, gram);
+    rfb_view added = rfb_view_block(features, 0, first, features.rows, width - first);
+    if (rfb_map_signs(map).data)
+        rfb_map_estimate_matrix(map, first, added, added, 1, gram);
+    else
+        rfb_syrk_in_strips(1, added, STRIP, gram);
     double factor = rfb_map_prefix_factor(map, width);
     return factor * factor;
 }
@@ -121,6 +125,13 @@ static void fail_method(const sweep_pass *pass, const metric_method *method, con
         record_fail(part, reason->str);
 }
 
+/* Tells the row why the method's metrics have no values. */
+static void note_signed(const sweep_pass *pass, const metric_method *method, row_record *part)
+{
+    fail_method(pass, method, "a signed map's estimate need not be positive semidefinite", part);
+    part->status = ROW_OK;
+}
+
 /* Runs the methods that need `work`, which is either the finished one or NULL. */
 static void run_methods(const measuring *state, const pass_work *work)
 {
@@ -129,14 +140,17 @@ static void run_methods(const measuring *state, const pass_work *work)
         const metric_method *method = pass_method(pass, m);
         if (!method || method->needs != work)
             continue;
+        bool is_undefined = method->needs_semidefinite && rfb_map_signs(state->map).data;
         g_autoptr(GError) error = work && state->error ? g_error_copy(state->error) : NULL;
-        if (!error) {
+        if (!error && !is_undefined) {
             measurement given = {pass, state->map, stage_shared(pass->stage, method), work ? state->result : NULL};
             method->measure(&given, state->parts, &error);
         }
         for (size_t i = 0; i < pass->width_count; i++) {
             row_record *part = &state->parts[i];
-            if (error || part->status == ROW_FAILED)
+            if (is_undefined)
+                note_signed(pass, method, part);
+            else if (error || part->status == ROW_FAILED)
                 fail_method(pass, method, error ? error->message : part->reason, part);
             record_merge(&state->records[i], part);
         }

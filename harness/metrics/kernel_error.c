@@ -70,6 +70,7 @@ static void compare_tile(void *context, size_t piece, void *scratch)
 {
     const comparison *state = context;
     const sweep_pass *pass = state->given->pass;
+    const rfb_map *map = state->given->map;
     size_t row = 0, col = piece;
     while (col > row)
         col -= ++row;
@@ -83,13 +84,15 @@ static void compare_tile(void *context, size_t piece, void *scratch)
 
     for (size_t i = 0, done = 0; i < pass->width_count; done = pass->widths[i++]) {
         size_t added = pass->widths[i] - done;
-        double factor = pow(rfb_map_prefix_factor(state->given->map, pass->widths[i]), 2), keep = done ? 1 : 0;
+        double factor = pow(rfb_map_prefix_factor(map, pass->widths[i]), 2), keep = done ? 1 : 0;
         rfb_view a = rfb_view_block(left, 0, done, rows.size, added);
-        if (row == col) {
+        if (row == col && !rfb_map_signs(map).data)
             rfb_syrk(1, a, RFB_PLAIN, keep, estimate);
+        else
+            rfb_map_estimate_matrix(map, done, a, rfb_view_block(right, 0, done, cols.size, added), keep, estimate);
+        if (row == col) {
             gaps[i] = diagonal_tile_gap(rfb_as_view(estimate), factor, exact);
         } else {
-            rfb_gemm(1, a, RFB_PLAIN, rfb_view_block(right, 0, done, cols.size, added), RFB_TRANSPOSED, keep, estimate);
             gaps[i] = rfb_measure_gap(rfb_as_view(estimate), factor, exact);
             gaps[i].sum_squares *= 2;
         }

@@ -134,7 +134,7 @@ static bool measure(const measurement *given, row_record *records, GError **erro
     for (size_t i = 0; i < given->pass->width_count; i++) {
         size_t prefix = given->pass->widths[i];
         double factor = rfb_map_prefix_factor(given->map, prefix);
-        double approximate = factor * factor * cblas_ddot((int)prefix, gap, 1, gap, 1);
+        double approximate = factor * factor * rfb_map_estimate(given->map, gap, gap, prefix);
         if (!isfinite(approximate - rows->exact))
             return input_error(error, "the features or the exact kernel are not finite");
         record_set(&records[i], "mmd_exact", rows->exact);

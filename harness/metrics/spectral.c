@@ -176,6 +176,7 @@ static double prepare_cost_delta(const sweep_stage *stage)
 }
 
 static const metric_method spectral_delta_method = {
+    .needs_semidefinite = true,
     .limit = &point_limit,
     .memory = memory_delta,
     .prepare_cost = prepare_cost_delta,

@@ -35,6 +35,7 @@ static rfb_description describe(const rfb_problem *problem)
 {
     /* Not nested: nothing says that a command's first rows are what it would write for a smaller m. */
     rfb_description description = rfb_fourier_describe(problem, form_of(problem), RFB_UNBIASED);
+    description.map_bytes += problem->width * rfb_element_size(problem->precision); /* for signs */
     if (problem->settings.values[PHASE] == 0)
         description.traits &= ~(unsigned)(RFB_UNBIASED | RFB_SHIFT_INVARIANT);
     return description;

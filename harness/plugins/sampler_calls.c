@@ -82,6 +82,16 @@ static char **sampler_environment(char *const *assignments, const rfb_kernel *ke
     return environment;
 }
 
+/* Whether the first column counts the rows, as R's row names and pandas' index do. */
+static bool is_numbered(rfb_view found)
+{
+    double first = rfb_get(found, 0, 0);
+    for (size_t i = 1; i < found.rows; i++)
+        if (rfb_get(found, i, 0) != first + (double)i)
+            return false;
+    return found.rows > 1 && (first == 0 || first == 1);
+}
+
 static bool check_output(rfb_view found, size_t count, size_t dim, GError **error)
 {
     if (found.rows != count || (found.cols != dim && found.cols != dim + 1))
@@ -89,12 +99,12 @@ static bool check_output(rfb_view found, size_t count, size_t dim, GError **erro
             error,
             "the sampler wrote a %zu x %zu array; it must be m x d = %zu x %zu, or have one more column of weights",
             found.rows, found.cols, count, dim);
-    for (size_t i = 0; found.cols > dim && i < count; i++)
+    bool has_row_names = found.cols > dim && is_numbered(found);
+    for (size_t i = 0; has_row_names && i < count; i++)
         if (rfb_get(found, i, dim) < 0)
             return input_error(error,
-                               "the sampler wrote the negative weight %g in row %zu; column d + 1 holds weights, so "
-                               "write no row names",
-                               rfb_get(found, i, dim), i + 1);
+                               "the sampler's first column counts its rows, and row %zu has a negative weight; column d + 1 holds weights, so write no row names",
+                               i + 1);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* An encoded record is a head, its values, its arrays and then its reason, unless it is ok. Each array and the reason
+/* An encoded record is a head, its values, its arrays and then its reason, if it has one. Each array and the reason
  * follow a part_head. The byte order is the machine's. */
 #include "results/record.h"
 
@@ -15,6 +15,9 @@ typedef struct __attribute__((packed)) {
     record_tag tag;
     guint32 bytes;
 } part_head;
+
+/* The status in the head of an ok record that has a reason. */
+enum { OK_WITH_REASON = ROW_FAILED + 1 };
 
 /* Values are allocated this many at a time. */
 enum { VALUE_STEP = 8 };
@@ -144,11 +147,12 @@ const record_array *record_find_array(const row_record *record, const char *name
 
 void record_merge(row_record *record, row_record *part)
 {
-    if (part->status != ROW_OK) {
+    if (part->reason) {
         g_autofree char *earlier = record->reason;
         record->reason = earlier ? g_strconcat(earlier, ". ", part->reason, NULL) : g_strdup(part->reason);
-        record->status = part->status;
     }
+    if (part->status != ROW_OK)
+        record->status = part->status;
     for (size_t i = 0; i < part->value_count; i++)
         put_value(record, part->values[i]);
     for (size_t i = 0; i < part->array_count; i++)
@@ -167,13 +171,14 @@ static void append_part(GByteArray *out, record_tag tag, const void *data, size_
 void records_encode(const row_record *records, size_t count, GByteArray *out)
 {
     for (const row_record *record = records; record < records + count; record++) {
-        record_head head = {(guint8)record->status, (guint16)record->value_count, (guint16)record->array_count};
+        guint8 status = record->status == ROW_OK && record->reason ? OK_WITH_REASON : (guint8)record->status;
+        record_head head = {status, (guint16)record->value_count, (guint16)record->array_count};
         g_byte_array_append(out, (const guint8 *)&head, sizeof head);
         g_byte_array_append(out, (const guint8 *)record->values, (guint)(head.value_count * sizeof(record_value)));
         for (size_t i = 0; i < record->array_count; i++)
             append_part(out, record->arrays[i].tag, record->arrays[i].numbers,
                         record->arrays[i].length * sizeof(double));
-        if (record->status != ROW_OK)
+        if (status != ROW_OK)
             append_part(out, 0, record->reason, strlen(record->reason));
     }
 }
@@ -192,7 +197,7 @@ static size_t part_count(record_head head)
 
 size_t record_length(const guint8 *bytes, size_t length)
 {
-    if (length < sizeof(record_head) || head_of(bytes).status > ROW_FAILED)
+    if (length < sizeof(record_head) || head_of(bytes).status > OK_WITH_REASON)
         return 0;
     record_head head = head_of(bytes);
     size_t used = sizeof head + head.value_count * sizeof(record_value);
@@ -210,7 +215,8 @@ size_t record_length(const guint8 *bytes, size_t length)
 
 row_status record_status(const guint8 *bytes)
 {
-    return head_of(bytes).status;
+    guint8 status = head_of(bytes).status;
+    return status == OK_WITH_REASON ? ROW_OK : status;
 }
 
 bool record_has_values(const guint8 *bytes)
@@ -221,8 +227,8 @@ bool record_has_values(const guint8 *bytes)
 void record_read(const guint8 *bytes, row_record *record)
 {
     record_head head = head_of(bytes);
+    *record = (row_record){.status = record_status(bytes)};
     bytes += sizeof head;
-    *record = (row_record){.status = head.status};
     for (size_t i = 0; i < head.value_count; i++, bytes += sizeof(record_value)) {
         record_value value;
         memcpy(&value, bytes, sizeof value);

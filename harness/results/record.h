@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     row_status status;
-    char *reason;         /* NULL when ok */
+    char *reason;         /* when ok, NULL or why some columns are empty */
     record_value *values; /* none for a column that does not apply, or whose metric failed */
     record_array *arrays;
     size_t value_count, array_count;
@@ -52,7 +52,7 @@ double *record_add_array(row_record *record, const char *name, size_t length);
 const record_array *record_find_array(const row_record *record, const char *name);
 
 /* Moves into `record` what some other metrics gave for the same row, and clears `part`. If that failed, the record
- * fails too and gains its reason, but keeps its own values. */
+ * fails too, but keeps its own values. It gains any reason that `part` has. */
 void record_merge(row_record *record, row_record *part);
 
 /* Records as bytes, exactly, for journals and worker processes. Decoding initialises the records, and returns false

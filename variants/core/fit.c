@@ -134,7 +134,7 @@ static rfb_status fit(rfb_map *map, const rfb_problem *problem, rfb_error *error
     rfb_error reason = {RFB_FAILED, "the variant failed without giving a reason"};
     rfb_status status = map->variant->fit(&shown, &context, map, &reason);
     arena_release(&context.memory);
-    return status == RFB_OK ? RFB_OK : rfb_fail(error, status, "%s", reason.message);
+    return status == RFB_OK ? map_check_signs(map, error) : rfb_fail(error, status, "%s", reason.message);
 }
 
 rfb_map *rfb_map_fit(const rfb_variant *variant, const rfb_problem *problem, rfb_error *error)

@@ -28,6 +28,9 @@ struct rfb_map {
 /* Gives the kernel to the map, or frees it if the map is NULL. Returns the map. */
 rfb_map *map_own_kernel(rfb_map *map, rfb_kernel *kernel);
 
+/* Refuses signs of the wrong shape, or other than +1 and -1. */
+rfb_status map_check_signs(const rfb_map *map, rfb_error *error);
+
 /* These keep the threads inside the library to as many as OpenBLAS can serve. Calls must not nest. */
 void callers_enter(void);
 void callers_leave(void);

@@ -25,12 +25,12 @@ static void place_points(const rfb_problem *problem, const double *centre, rfb_m
         }
 }
 
-static rfb_probe sum_with_signs(rfb_view features, size_t width, double factor)
+static rfb_probe sum_with_signs(rfb_view features, rfb_view own_signs, size_t width, double factor)
 {
     rfb_probe probe = {0};
     rfb_rng rng = rfb_rng_stream(0, 0, "model", "probe signs");
     for (size_t j = 0; j < width; j++) {
-        double sign = rfb_rng_bits(&rng) & 1 ? 1 : -1;
+        double sign = (rfb_rng_bits(&rng) & 1 ? 1 : -1) * (own_signs.data ? rfb_get(own_signs, 0, j) : 1);
         for (size_t i = 0; i < RFB_PROBE_POINTS; i++) {
             double feature = factor * rfb_get(features, i, j);
             probe.sums[i * RFB_PROBE_SUMS + j % RFB_PROBE_SUMS] += sign * feature;
@@ -53,7 +53,7 @@ rfb_status rfb_map_probe(const rfb_map *map, size_t width, const double *centre,
         return rfb_out_of_memory(error);
     place_points(problem, centre, points);
     rfb_map_transform_unmixed(map, rfb_as_view(points), features, scratch);
-    *probe = sum_with_signs(rfb_as_view(features), width, rfb_map_prefix_factor(map, width));
+    *probe = sum_with_signs(rfb_as_view(features), rfb_map_signs(map), width, rfb_map_prefix_factor(map, width));
     return RFB_OK;
 }
 
@@ -100,7 +100,7 @@ rfb_status rfb_map_check_arrays(const rfb_map *map, rfb_error *error)
                         variant->name);
     if (!check(map) || !lacks_or_has(map, RFB_MIXING_ARRAY, map->problem.width, map->problem.width))
         return rfb_fail(error, RFB_INVALID, "it keeps other arrays");
-    return RFB_OK;
+    return map_check_signs(map, error);
 }
 
 bool rfb_map_must_store_arrays(const rfb_map *map)

@@ -20,18 +20,32 @@ rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier
     };
 }
 
+/* Returns false if memory runs out. */
+static bool add_signs_if_negative(const rfb_problem *problem, rfb_fourier_form form, const double *weights, rfb_map *map)
+{
+    rfb_matrix signs = {0};
+    for (size_t j = 0; weights && j < problem->width; j++) {
+        if (weights[form == RFB_FORM_PAIRED ? j / 2 : j] >= 0)
+            continue;
+        if (!signs.data && !(signs = rfb_map_add_signs(map)).data)
+            return false;
+        rfb_set(signs, 0, j, -1);
+    }
+    return true;
+}
+
 rfb_status rfb_fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
                                    rfb_rng *phases, rfb_map *map, rfb_error *error)
 {
     size_t count = rfb_frequency_count(form, problem->width);
     rfb_matrix amplitudes = rfb_map_add_array(map, "amplitudes", 1, count, problem->precision);
-    if (!amplitudes.data)
+    if (!amplitudes.data || !add_signs_if_negative(problem, form, weights, map))
         return rfb_out_of_memory(error);
     double plain = sqrt(2 / (double)problem->width);
     for (size_t j = 0; j < count; j++)
-        rfb_set(amplitudes, 0, j, weights ? plain * sqrt(weights[j]) : plain);
+        rfb_set(amplitudes, 0, j, weights ? plain * sqrt(fabs(weights[j])) : plain);
     if (!rfb_all_finite(rfb_as_view(amplitudes)))
-        return rfb_fail(error, RFB_FAILED, "the weight of a frequency is negative or not finite");
+        return rfb_fail(error, RFB_FAILED, "the weight of a frequency is not finite");
     if (!phases)
         return RFB_OK;
 

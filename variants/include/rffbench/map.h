@@ -42,6 +42,14 @@ void rfb_map_transform_unmixed(const rfb_map *map, rfb_view x, rfb_matrix z, voi
 /* The factor that makes a nested map's first `width` features the map of that width. */
 double rfb_map_prefix_factor(const rfb_map *map, size_t width);
 
+/* A signed map's 1 x D signs, in its precision. The data is NULL for any other map. */
+rfb_view rfb_map_signs(const rfb_map *map);
+/* The estimate of k(x, y) from the first `width` float64 features of x and y: their inner product, with any signs. */
+double rfb_map_estimate(const rfb_map *map, const double *zx, const double *zy, size_t width);
+/* out = keep out + that estimate for each row of zx and each of zy, which hold the map's columns from `first` on. The
+ * three share one precision. */
+void rfb_map_estimate_matrix(const rfb_map *map, size_t first, rfb_view zx, rfb_view zy, double keep, rfb_matrix out);
+
 const rfb_description *rfb_map_description(const rfb_map *map);
 size_t rfb_map_bytes(const rfb_map *map);
 

@@ -30,7 +30,8 @@ rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_for
 /* The cost of drawing such frequencies independently, and of using them. */
 rfb_cost rfb_fourier_cost(const rfb_problem *problem, rfb_fourier_form form);
 /* Makes the map sqrt(2 v / D) cos(w.x + b), or interleaved pairs of cosine and sine, times the kernel's envelope.
- * `frequencies` is float64 with rfb_frequency_count rows. `weights` gives each one's v >= 0; NULL means 1 each. */
+ * `frequencies` is float64 with rfb_frequency_count rows. `weights` gives each one's v; NULL means 1 each. A negative v
+ * makes the map signed, with |v| under the root. */
 rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form,
                            rfb_view frequencies, const double *weights, rfb_map *map, rfb_error *error);
 /* The `transform` hook for such a map. */

@@ -113,6 +113,8 @@ typedef struct {
     bool (*theory)(const rfb_problem *problem, rfb_theory *theory);
     /* Its estimates are lognormal, so that far from the origin rare draws make their mean. */
     bool heavy_tailed;
+    /* It fits a kernel of its own, so that its distance from the given kernel is no error. */
+    bool learns_kernel;
 } rfb_variant;
 
 /* What the variant's `cost` hook says. Without one, it is the cost of a dense map with D frequencies. */
@@ -142,6 +144,10 @@ rfb_view rfb_map_array(const rfb_map *map, const char *name);
 bool rfb_map_has_array(const rfb_map *map, const char *name, size_t rows, size_t cols);
 /* If a map has this array, a lower triangular D x D matrix M, its features are M times what `transform` writes. */
 #define RFB_MIXING_ARRAY "mixing"
+/* Makes the map signed: its estimate of the kernel is then the sum of s_j z_j(x) z_j(y). Returns the 1 x D signs, all +1,
+ * for `fit` to set with rfb_set. They are kept as the array RFB_SIGNS_ARRAY, and count toward `map_bytes`. */
+rfb_matrix rfb_map_add_signs(rfb_map *map);
+#define RFB_SIGNS_ARRAY "estimate_signs"
 
 /* Anything else that `transform` needs, such as an FFT plan. A handle is rebuilt by fitting again, so a variant that
  * uses data cannot be saved with one. */
