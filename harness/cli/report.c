@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/params.h"
-#include "config/config.h"
+#include "config/report_block.h"
 #include "report/findings.h"
 #include "report/text.h"
 
@@ -35,13 +35,14 @@ static bool read_target(const char *text, double *targets, GError **error)
 /* The config's `report:` block supplies what the command line does not. */
 static bool read_config(const char *folder, char **baseline, char **select, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "config.yaml", NULL), *own_baseline = NULL, *own_select = NULL;
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !config_read_report_options(path, &own_baseline, &own_select, error))
+    g_autofree char *path = g_build_filename(folder, "config.yaml", NULL);
+    g_auto(report_block) block = {0};
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !report_block_load(path, &block, error))
         return false;
     if (!*baseline)
-        *baseline = g_steal_pointer(&own_baseline);
-    if (!*select)
-        *select = g_steal_pointer(&own_select);
+        *baseline = g_steal_pointer(&block.baseline);
+    if (!*select && block.select)
+        *select = g_strjoinv(",", block.select);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "common/error.h"
 #include "config/options.h"
+#include "config/report_block.h"
 #include "config/section.h"
 
 #include <errno.h>
@@ -41,9 +42,10 @@ static bool expand_sections(const config_node *root, const variant_registry *reg
                             GError **error)
 {
     GError *cause = NULL;
-    config->variants = section_expand(&variant_section, root, registry, &config->variant_count, &cause);
-    config->kernels = section_expand(&kernel_section, root, registry, &config->kernel_count, &cause);
-    config->datasets = section_expand(&dataset_section, root, registry, &config->dataset_count, &cause);
+    config->labels = g_array_new(false, false, sizeof(manifest_label));
+    config->variants = section_expand(&variant_section, root, registry, config->labels, &config->variant_count, &cause);
+    config->kernels = section_expand(&kernel_section, root, registry, config->labels, &config->kernel_count, &cause);
+    config->datasets = section_expand(&dataset_section, root, registry, config->labels, &config->dataset_count, &cause);
     if (cause)
         g_propagate_error(error, cause);
     return cause == NULL;
@@ -77,8 +79,7 @@ sweep_config *config_parse(const char *text, size_t length, const char *path, co
     return config->resolved_yaml ? g_steal_pointer(&config) : NULL;
 }
 
-/* Stops one byte past the limit, which is enough to refuse a file of any size. */
-static char *read_file(const char *path, size_t *length, GError **error)
+char *config_read_file(const char *path, size_t *length, GError **error)
 {
     FILE *file = fopen(path, "rbe");
     g_autofree char *text = g_malloc(CONFIG_MOST_BYTES + 1);
@@ -97,21 +98,8 @@ sweep_config *config_load(const char *path, const variant_registry *registry, GE
         return config_parse((const char *)embedded_quickstart_yaml, embedded_quickstart_yaml_len, NULL, registry,
                             error);
     size_t length;
-    g_autofree char *text = read_file(path, &length, error);
+    g_autofree char *text = config_read_file(path, &length, error);
     return text ? config_parse(text, length, path, registry, error) : NULL;
-}
-
-bool config_read_report_options(const char *path, char **baseline, char **select, GError **error)
-{
-    *baseline = *select = NULL;
-    size_t length;
-    g_autofree char *text = read_file(path, &length, error);
-    g_autoptr(GPtrArray) pool = node_pool_new();
-    const config_node *root = text ? node_parse(pool, text, length, path, error) : NULL;
-    if (root && report_block_read(root, baseline, select, error))
-        return true;
-    g_clear_pointer(baseline, g_free);
-    return false;
 }
 
 void config_free(sweep_config *config)
@@ -137,13 +125,12 @@ void config_free(sweep_config *config)
         g_strfreev(config->variants[i].assignments);
     }
     g_clear_pointer(&config->options, g_tree_unref);
+    g_clear_pointer(&config->labels, g_array_unref);
     g_free(config->metrics);
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++)
         g_free(config->phase_metrics[phase]);
-    void *owned[] = {
-        config->name,          config->path,   config->datasets, config->kernels,       config->variants,
-        config->precisions,    config->widths, config->seeds,    config->resolved_yaml, config->report_baseline,
-        config->report_select, config};
+    void *owned[] = {config->name,       config->path,   config->datasets, config->kernels,       config->variants,
+                     config->precisions, config->widths, config->seeds,    config->resolved_yaml, config};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_free(owned[i]);
 }

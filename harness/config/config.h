@@ -5,6 +5,7 @@
 #include "measure/stage.h"
 #include "plugins/registry.h"
 #include "results/column.h"
+#include "results/manifest.h"
 
 /* In each choice, `params` is its field of results.csv: "key=value;key=value" for the keys that the config gives, in a
  * fixed order. `position` reads "file:line:column", for errors found later. */
@@ -43,8 +44,8 @@ typedef struct {
     const metric_info **metrics;                    /* a metric_list, with the automatic ones */
     const metric_info **phase_metrics[PHASE_COUNT]; /* the same by phase; one that is not needed is empty */
     size_t eval_points;
-    option_set *options;                   /* those that metrics declare */
-    char *report_baseline, *report_select; /* NULL unless given */
+    option_set *options; /* those that metrics declare */
+    GArray *labels;      /* of manifest_label, with interned texts */
 
     char *resolved_yaml; /* with defaults filled in and absolute paths: runs from anywhere to the same results.csv */
 } sweep_config;
@@ -56,8 +57,8 @@ sweep_config *config_parse(const char *text, size_t length, const char *path, co
                            GError **error);
 void config_free(sweep_config *config);
 
-/* Only the `report:` block, so that it works without the config's data or plugins. Absent values are NULL. */
-bool config_read_report_options(const char *path, char **baseline, char **select, GError **error);
+/* Stops one byte past the limit on a config's size, which is enough to refuse a file of any size. */
+char *config_read_file(const char *path, size_t *length, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep_config, config_free)
 

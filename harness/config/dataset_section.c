@@ -131,6 +131,7 @@ static bool check_keys(const combination *given, GError **error)
     for (size_t i = 0; dataset_key_at(i); i++)
         g_ptr_array_add(keys, (void *)dataset_key_at(i)->name);
     g_ptr_array_add(keys, "splits");
+    g_ptr_array_add(keys, "label");
     /* Its likeness to a generator's `weight` would mislead. */
     const config_node *weights = node_get(given->values, "weights");
     if (weights)

@@ -4,6 +4,7 @@ harness_sources += files(
   'kernel_section.c',
   'node.c',
   'options.c',
+  'report_block.c',
   'section.c',
   'value.c',
   'variant_section.c',

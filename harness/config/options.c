@@ -1,5 +1,4 @@
 #include "config/options.h"
-#include "common/params.h"
 #include "measure/metric.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -192,7 +191,7 @@ bool options_complete(GPtrArray *pool, config_node *root, GError **error)
     return true;
 }
 
-static bool read_width(const config_node *node, width_choice *width, GError **error)
+bool options_read_width(const config_node *node, width_choice *width, GError **error)
 {
     g_autofree char *text = g_strdup(node->kind == NODE_SCALAR ? node->text : "");
     width->times_dim = g_str_has_suffix(text, "d");
@@ -215,7 +214,7 @@ static bool read_widths(config_node *list, sweep_config *config, GError **error)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < config->width_count; i++) {
         width_choice *width = &config->widths[i];
-        if (!read_width(node_item(list, i), width, error))
+        if (!options_read_width(node_item(list, i), width, error))
             return false;
         if (!g_hash_table_add(seen, GSIZE_TO_POINTER(2 * width->count + width->times_dim)))
             return value_refuse_twice(node_item(list, i), "D", error);
@@ -284,74 +283,5 @@ bool options_read(const config_node *root, sweep_config *config, GError **error)
     config->seeds = value_ids(node_get(root, "seeds"), "seeds", &config->seed_count, error);
     return config->seeds && read_widths(node_get(root, "D"), config, error) &&
            read_precisions(node_get(root, "precision"), config, error) &&
-           read_metrics(node_get(root, "metrics"), config, error) &&
-           report_block_read(root, &config->report_baseline, &config->report_select, error);
-}
-
-static bool read_select(config_node *list, char **select, GError **error)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < node_length(list); i++) {
-        if (!value_check_scalar(node_item(list, i), "select", error))
-            return false;
-        g_string_append_printf(names, "%s%s", i ? "," : "", node_item(list, i)->text);
-    }
-    if (names->len)
-        *select = g_strdup(names->str);
-    return true;
-}
-
-bool report_block_read(const config_node *root, char **baseline, char **select, GError **error)
-{
-    const config_node *block = root->kind == NODE_MAPPING ? node_get(root, "report") : NULL;
-    if (!block)
-        return true;
-    if (!value_check_keys(block, "report", (const char *[]){"baseline", "select", NULL}, error))
-        return false;
-    config_node *variant = node_get(block, "baseline"), *names = node_get(block, "select");
-    if (variant && !value_check_scalar(variant, "baseline", error))
-        return false;
-    if (variant)
-        *baseline = g_strdup(variant->text);
-    return !names || read_select(names, select, error);
-}
-
-static bool check_baseline(const config_node *baseline, const sweep_config *config, GError **error)
-{
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(1, g_free, true);
-    for (size_t i = 0; i < config->variant_count; i++) {
-        const char *name = config->variants[i].entry->variant->name;
-        g_ptr_array_add(labels, params_label(name, config->variants[i].params));
-        if (g_str_equal(baseline->text, name) || g_str_equal(baseline->text, labels->pdata[i]))
-            return true;
-    }
-    return value_refuse_name(baseline, "baseline", (const char *const *)labels->pdata, error);
-}
-
-static void add_keys(GPtrArray *keys, const char *params)
-{
-    for (const char *key, *value; params_next(&params, &key, &value);)
-        if (!g_ptr_array_find(keys, key, NULL))
-            g_ptr_array_add(keys, (void *)key);
-}
-
-static bool check_select(config_node *names, const sweep_config *config, GError **error)
-{
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (size_t i = 0; i < config->kernel_count; i++)
-        add_keys(keys, config->kernels[i].params);
-    for (size_t i = 0; i < config->variant_count; i++)
-        add_keys(keys, config->variants[i].params);
-    for (size_t i = 0; i < node_length(names); i++)
-        if (!g_strv_contains((const char *const *)keys->pdata, node_item(names, i)->text))
-            return value_refuse_name(node_item(names, i), "parameter to select", (const char *const *)keys->pdata,
-                                     error);
-    return true;
-}
-
-bool report_block_check(const config_node *root, const sweep_config *config, GError **error)
-{
-    const config_node *block = node_get(root, "report");
-    return (!config->report_baseline || check_baseline(node_get(block, "baseline"), config, error)) &&
-           (!config->report_select || check_select(node_get(block, "select"), config, error));
+           read_metrics(node_get(root, "metrics"), config, error);
 }

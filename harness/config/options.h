@@ -9,10 +9,7 @@
 bool options_complete(GPtrArray *pool, config_node *root, GError **error);
 /* From a completed root whose rows have been counted. */
 bool options_read(const config_node *root, sweep_config *config, GError **error);
-
-/* Leaves alone what the `report:` block does not give. Several names to select are joined by commas. */
-bool report_block_read(const config_node *root, char **baseline, char **select, GError **error);
-/* Refuses names that the config's variants and kernels do not have, which would otherwise show only after the sweep. */
-bool report_block_check(const config_node *root, const sweep_config *config, GError **error);
+/* One value of D. */
+bool options_read_width(const config_node *node, width_choice *width, GError **error);
 
 #endif

@@ -1,12 +1,15 @@
 #include "config/section.h"
 #include "common/params.h"
 
+#include <string.h>
+
 /* Long values times many combinations could fill memory within every other limit. */
 enum { MOST_PARAM_BYTES = 512 << 20 };
 
 static bool sweeps(const config_section *section, const config_node *entry, size_t index)
 {
-    return !section->is_list || !section->is_list(node_key(entry, index));
+    const char *key = node_key(entry, index);
+    return !g_str_equal(key, "label") && (!section->is_list || !section->is_list(key));
 }
 
 static double count_combinations(const config_section *section, const config_node *entry)
@@ -25,7 +28,9 @@ static bool check_entry(const config_section *section, const config_node *entry,
     for (size_t i = 0; i < entry->items->len; i++)
         if (sweeps(section, entry, i) && !value_check_list(entry->items->pdata[i], node_key(entry, i), error))
             return false;
-    return true;
+    const config_node *label = node_get(entry, "label");
+    return !label || (value_check_scalar(label, "label", error) &&
+                      (label->text[strspn(label->text, " \t\n")] || value_refuse(label, "label", "some text", error)));
 }
 
 bool section_count(const config_section *section, config_node *entries, double *rows, GError **error)
@@ -42,13 +47,15 @@ bool section_count(const config_section *section, config_node *entries, double *
     return value_check_list(entries, section->key, error);
 }
 
-/* A bare name stands for {name: NAME}. */
+/* The entry without its label, which must reach no result. A bare name stands for {name: NAME}. */
 static config_node *as_mapping(GPtrArray *pool, config_node *entry)
 {
-    if (entry->kind == NODE_MAPPING)
-        return entry;
     config_node *mapping = node_new(pool, NODE_MAPPING, entry->at);
-    node_append(mapping, node_new_scalar(pool, "name", entry->at), entry);
+    if (entry->kind != NODE_MAPPING)
+        node_append(mapping, node_new_scalar(pool, "name", entry->at), entry);
+    for (size_t i = 0; entry->kind == NODE_MAPPING && i < entry->items->len; i++)
+        if (!g_str_equal(node_key(entry, i), "label"))
+            node_append(mapping, entry->keys->pdata[i], entry->items->pdata[i]);
     return mapping;
 }
 
@@ -68,7 +75,9 @@ typedef struct {
     const config_section *section;
     const variant_registry *registry;
     GArray *choices;
-    GHashTable *labels; /* each choice as results.csv shows it */
+    GHashTable *seen;   /* each choice as results.csv shows it */
+    GArray *labels;     /* NULL if no entry has one */
+    GHashTable *owners; /* from a label to the name that it stands for */
     size_t param_bytes;
 } expansion;
 
@@ -78,10 +87,33 @@ static bool check_distinct(expansion *self, const combination *given, GError **e
     self->param_bytes += given->params->len;
     if (self->param_bytes > MOST_PARAM_BYTES)
         return error_at_position(error, given->entry->at, "the swept parameters are past the limit of 512 MiB of text");
-    if (g_hash_table_add(self->labels, g_strconcat(given->name, "\n", params, NULL)))
+    if (g_hash_table_add(self->seen, g_strconcat(given->name, "\n", params, NULL)))
         return true;
     return error_at_position(error, given->entry->at, "the %s \"%s\"%s%s is listed twice; %s", self->section->noun,
                              given->name, *params ? " with " : "", params, self->section->duplicate_cure);
+}
+
+/* A choice without a label is labelled with its name. */
+static bool add_label(expansion *self, const combination *given, const config_node *node, GError **error)
+{
+    if (!self->labels)
+        return true;
+    const char *name = g_intern_string(given->name), *label = node ? g_intern_string(node->text) : name;
+    const char *owner = g_hash_table_lookup(self->owners, label);
+    if (owner && owner != name)
+        return error_at_position(
+            error, node ? node->at : given->entry->at,
+            "\"%s\" and \"%s\" would both be shown as \"%s\"; give each an entry with its own label", owner, name,
+            label);
+    g_hash_table_insert(self->owners, (void *)label, (void *)name);
+    manifest_label added = {self->section->key, name, g_intern_string(given->params->str), label};
+    g_array_append_val(self->labels, added);
+    return true;
+}
+
+static const config_node *label_of(const config_node *entry)
+{
+    return entry->kind == NODE_MAPPING ? node_get(entry, "label") : NULL;
 }
 
 static void expand_entry(expansion *self, config_node *written, GError **error)
@@ -99,17 +131,22 @@ static void expand_entry(expansion *self, config_node *written, GError **error)
         combination given = {entry, values, self->registry, NULL, g_string_truncate(params, 0)};
         g_array_set_size(self->choices, self->choices->len + 1);
         void *choice = self->choices->data + (self->choices->len - 1) * self->section->choice_bytes;
-        if (!self->section->read(&given, choice, error) || !check_distinct(self, &given, error))
+        if (!self->section->read(&given, choice, error) || !check_distinct(self, &given, error) ||
+            !add_label(self, &given, label_of(written), error))
             return;
     }
 }
 
 void *section_expand(const config_section *section, const config_node *root, const variant_registry *registry,
-                     size_t *count, GError **error)
+                     GArray *labels, size_t *count, GError **error)
 {
-    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expansion self = {section, registry, g_array_new(false, true, (guint)section->choice_bytes), labels};
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    expansion self = {section, registry, g_array_new(false, true, (guint)section->choice_bytes), seen, NULL, owners};
     config_node *entries = node_get(root, section->key);
+    for (size_t i = 0; i < node_length(entries); i++)
+        if (label_of(node_item(entries, i)))
+            self.labels = labels;
     for (size_t i = 0; !*error && i < node_length(entries); i++)
         expand_entry(&self, node_item(entries, i), error);
     *count = self.choices->len;
@@ -156,6 +193,7 @@ bool combination_read_settings(combination *given, const rfb_param *params, cons
         g_ptr_array_add(keys, (void *)other_keys[i]);
     for (size_t i = 0; params && params[i].name; i++)
         g_ptr_array_add(keys, (void *)params[i].name);
+    g_ptr_array_add(keys, "label");
     if (!value_check_keys(given->values, given->name, (const char *const *)keys->pdata, error))
         return false;
 

@@ -7,7 +7,7 @@
 
 /* One combination of an entry's values. */
 typedef struct {
-    const config_node *entry;  /* a mapping, with the lists */
+    const config_node *entry;  /* a mapping, with the lists and without `label` */
     const config_node *values; /* the same keys, with one value for each that sweeps */
     const variant_registry *registry;
     const char *name; /* set by `read`; it lasts as long as the choice */
@@ -31,9 +31,9 @@ extern const config_section dataset_section, kernel_section, variant_section;
 /* Checks the entries' shapes and counts their rows, without expanding them. */
 bool section_count(const config_section *section, config_node *entries, double *rows, GError **error);
 /* After section_count. The array of `count` choices is returned even on failure, to be freed. If `*error` is already
- * set, it is empty. */
+ * set, it is empty. The choices' labels are added to `labels`. */
 void *section_expand(const config_section *section, const config_node *root, const variant_registry *registry,
-                     size_t *count, GError **error);
+                     GArray *labels, size_t *count, GError **error);
 
 /* The node of the `name` key, or NULL with an error. */
 const config_node *combination_name(const combination *given, const char *noun, GError **error);

@@ -83,6 +83,15 @@ void manifest_add_dataset(json_t *manifest, manifest_dataset data)
     json_array_append_new(json_object_get(manifest, "datasets"), object);
 }
 
+void manifest_add_label(json_t *manifest, manifest_label given)
+{
+    if (!json_object_get(manifest, "labels"))
+        json_object_set_new(manifest, "labels", json_array());
+    json_t *object = json_pack("{s:s, s:o, s:o, s:o}", "section", given.section, "name", text_value(given.name),
+                               "params", text_value(given.params), "label", text_value(given.label));
+    json_array_append_new(json_object_get(manifest, "labels"), object);
+}
+
 void manifest_add_guest(json_t *manifest, const char *name, const char *kind, const char *source, const char *digest)
 {
     json_t *object = json_pack("{s:o, s:s, s:o, s:o}", "name", text_value(name), "kind", kind, "source",
@@ -145,6 +154,19 @@ GArray *manifest_datasets(const json_t *manifest)
         manifest_dataset data = {text_of(entry, "name"), text_of(entry, "params"), text_of(entry, "sha256"),
                                  text_of(entry, "scaling"), text_of(entry, "summary")};
         g_array_append_val(list, data);
+    }
+    return list;
+}
+
+GArray *manifest_labels(const json_t *manifest)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(manifest_label));
+    const json_t *entries = json_object_get(manifest, "labels");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        manifest_label given = {text_of(entry, "section"), text_of(entry, "name"), text_of(entry, "params"),
+                                text_of(entry, "label")};
+        g_array_append_val(list, given);
     }
     return list;
 }

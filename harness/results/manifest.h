@@ -29,9 +29,15 @@ typedef struct {
     const char *name, *params, *digest, *scaling, *summary;
 } manifest_dataset;
 
+/* What figures and tables call one choice of the config's `section`: "datasets", "kernels" or "variants". */
+typedef struct {
+    const char *section, *name, *params, *label;
+} manifest_label;
+
 json_t *manifest_new(const manifest_facts *facts);
 void manifest_add_other_build(json_t *manifest, const char *build);
 void manifest_add_dataset(json_t *manifest, manifest_dataset data);
+void manifest_add_label(json_t *manifest, manifest_label given);
 void manifest_add_guest(json_t *manifest, const char *name, const char *kind, const char *source, const char *digest);
 char *manifest_text(const json_t *manifest);
 
@@ -46,5 +52,7 @@ const char *manifest_run_name(const json_t *manifest);
 size_t manifest_row_count(const json_t *manifest);
 /* Of manifest_dataset. The texts last as long as the manifest. */
 GArray *manifest_datasets(const json_t *manifest);
+/* Of manifest_label, likewise. */
+GArray *manifest_labels(const json_t *manifest);
 
 #endif

@@ -218,6 +218,8 @@ static char *describe_run(const sweep_output *output, row_tally rows)
     for (const planned_dataset *data = plan->datasets; data < plan->datasets + config->dataset_count; data++)
         manifest_add_dataset(manifest, (manifest_dataset){data->choice->name, data->choice->params, data->digest,
                                                           data->scaling, data->summary});
+    for (guint i = 0; i < config->labels->len; i++)
+        manifest_add_label(manifest, g_array_index(config->labels, manifest_label, i));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < config->variant_count; i++) {
         const variant_entry *entry = config->variants[i].entry;

@@ -58,8 +58,6 @@ static void check_resolved(const sweep_config *config)
     g_assert_cmpstr(meaning, ==, meaning_again);
     g_assert(config->seed_count == again->seed_count &&
              memcmp(config->seeds, again->seeds, config->seed_count * sizeof *config->seeds) == 0);
-    g_assert_cmpstr(config->report_baseline, ==, again->report_baseline);
-    g_assert_cmpstr(config->report_select, ==, again->report_select);
     g_assert_cmpstr(text, ==, again->resolved_yaml);
 }
 

@@ -54,9 +54,7 @@ static inline char *config_meaning(const sweep_config *config)
     g_variant_print_string(options, out, false);
     for (metric_list metric = config->metrics; *metric; metric++)
         g_string_append_printf(out, " %s", (*metric)->name);
-    g_string_append_printf(out, "\n%zu %s %s", config->eval_points,
-                           config->report_baseline ? config->report_baseline : "",
-                           config->report_select ? config->report_select : "");
+    g_string_append_printf(out, "\n%zu", config->eval_points);
     return g_string_free(out, false);
 }
 
