@@ -12,19 +12,22 @@ static const double DEFAULT_TIMEOUT_SECONDS = 600;
 
 void variant_options_clear(variant_options *options)
 {
-    g_clear_pointer(&options->plugins, g_strfreev);
-    g_clear_pointer(&options->samplers, g_strfreev);
+    g_clear_pointer(&options->guests.plugins, g_strfreev);
+    g_clear_pointer(&options->guests.samplers, g_strfreev);
+    g_clear_pointer(&options->guests.classes, g_strfreev);
     g_clear_pointer(&options->registry, variant_registry_free);
 }
 
 static void add_variant_options(GOptionContext *context, variant_options *options)
 {
     const GOptionEntry entries[] = {
-        {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->plugins, "Add the variants of a plugin", "FILE.so"},
-        {"sampler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->samplers,
+        {"python", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.classes,
+ "Add a Python class with fit and transform; MODULE may be FILE.py", "NAME=MODULE:CLASS"},
+        {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.plugins, "Add the variants of a plugin", "FILE.so"},
+        {"sampler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.samplers,
          "Add a variant whose frequencies a command draws", "NAME=COMMAND"},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->timeout_seconds,
-         "Limit for one pass of a plugin or sampler (600; 0 for none)", "SECONDS"},
+         "Limit for one pass of an added variant (600; 0 for none)", "SECONDS"},
         G_OPTION_ENTRY_NULL,
     };
     options->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
@@ -66,7 +69,7 @@ bool command_parse(const command *self, const GOptionEntry *entries, variant_opt
         return input_error(error, "--timeout takes a number of seconds, or 0 for no limit");
     if (!address_space_reserve_first(error))
         return false;
-    variants->registry = variant_registry_new(variants->plugins, variants->samplers, variants->timeout_seconds, error);
+    variants->registry = variant_registry_new(variants->guests, variants->timeout_seconds, error);
     if (!variants->registry)
         return false;
     const variant_entry *entry;

@@ -24,7 +24,7 @@ struct command {
 
 /* The options of every command that uses variants. */
 typedef struct {
-    char **plugins, **samplers;
+    guest_sources guests;
     double timeout_seconds;
     variant_registry *registry;
 } variant_options;
@@ -33,7 +33,7 @@ void variant_options_clear(variant_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(variant_options, variant_options_clear)
 
 /* Parses the options, leaving the command's name and from `least` to `most` arguments in argv. Given `variants`, it
- * adds --plugin, --sampler and --timeout, makes room for BLAS and loads the registry. On --help it prints and exits. */
+ * adds the guests' options and --timeout, makes room for BLAS and loads the registry. On --help it prints and exits. */
 bool command_parse(const command *self, const GOptionEntry *entries, variant_options *variants, int least, int most,
                    int *argc, char ***argv, GError **error);
 GOptionEntry command_reuse_option(gboolean *chosen);

@@ -121,9 +121,10 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
     owned_files_draft(files, ROW_NAME);
     bool written = write_targets(row, files, error) && write_signs(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
                    write_rows(row, files, "test", row->split->x_test, error) &&
-                   write_rows(row, files, "eval", row->split->x_eval, error) && command_commit(files, error) &&
-                   write_description(row, files, error) && command_commit(files, error);
-    if (!written)
+                   write_rows(row, files, "eval", row->split->x_eval, error);
+    if (written && !python_class_check(row->entrant.variant->entry->python, error))
+        return STATUS_FAILED;
+    if (!written || !command_commit(files, error) || !write_description(row, files, error) || !command_commit(files, error))
         return STATUS_BAD_INPUT;
     printf("Wrote the row's arrays and row.json to %s\n", folder);
     return STATUS_OK;

@@ -30,6 +30,11 @@ static bool replace_model(const char *path, const char *bytes, size_t length, GE
 
 static bool check_fit(const sweep_row *row, const char *path, GError **error)
 {
+    const variant_entry *entry = row->entrant.variant->entry;
+    if (entry->python)
+        return input_error(error,
+                           "\"%s\" is a Python class, and a model holds no code; `rffbench export` writes its features",
+                           entry->variant->name);
     if (row->data->task == TASK_NONE)
         return input_error(error, "%s: \"%s\" has no targets, so there is no ridge model to keep",
                            row->dataset->position, row->dataset->name);

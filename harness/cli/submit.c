@@ -40,12 +40,14 @@ static GStrv run_options(const variant_options *variants, const char *memory, bo
         g_strv_builder_add_many(builder, "--memory", memory, NULL);
     if (reuses_other_builds)
         g_strv_builder_add(builder, "--reuse-other-builds");
-    for (char **plugin = variants->plugins; plugin && *plugin; plugin++)
+    for (char **plugin = variants->guests.plugins; plugin && *plugin; plugin++)
         g_strv_builder_add_many(builder, "--plugin", *plugin, NULL);
-    for (char **sampler = variants->samplers; sampler && *sampler; sampler++)
+    for (char **sampler = variants->guests.samplers; sampler && *sampler; sampler++)
         g_strv_builder_add_many(builder, "--sampler", *sampler, NULL);
+    for (char **class = variants->guests.classes; class && *class; class++)
+        g_strv_builder_add_many(builder, "--python", *class, NULL);
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
-    if (variants->plugins || variants->samplers)
+    if (variants->guests.plugins || variants->guests.samplers || variants->guests.classes)
         g_strv_builder_add_many(builder, "--timeout",
                                 g_ascii_dtostr(seconds, sizeof seconds, variants->timeout_seconds), NULL);
     return g_strv_builder_end(builder);

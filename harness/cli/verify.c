@@ -26,12 +26,15 @@ static bool read_settings(verify_request *request, GError **error)
 {
     const rfb_variant *variant = request->entry->variant;
     request->settings = rfb_settings_default(variant->params);
+    request->python.class = request->entry->python;
     for (char *const *assignment = request->assignments; *assignment; assignment++) {
         const char *value = NULL, *key = params_split(*assignment, &value);
         rfb_error cause;
         if (!key || !*key)
             return input_error(error, "\"%s\" is not a parameter of %s; write KEY=VALUE", *assignment, variant->name);
-        if ((request->entry->origin != ORIGIN_SAMPLER || sampler_declares(key)) &&
+        if (request->python.class && !python_binding_add(&request->python, key, value, false, error))
+            return false;
+        if (!request->python.class && (request->entry->origin != ORIGIN_SAMPLER || sampler_declares(key)) &&
             rfb_settings_set(variant->params, &request->settings, key, value, &cause) != RFB_OK)
             return input_error(error, "%s: %s", variant->name, cause.message);
     }

@@ -9,7 +9,7 @@ static int compare_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* A sampler's command gets whatever is given, as written and sorted by key. */
+/* A sampler's command or a class gets whatever is given, as written and sorted by key. */
 static bool read_free_params(combination *given, variant_choice *choice, GError **error)
 {
     const config_node *values = given->values;
@@ -21,10 +21,11 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
             continue;
         if (!*key->text || key->text[strspn(key->text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")])
             return value_refuse(key, "a parameter's name", "letters, digits, - and _", error);
-        if (!value_check_scalar(value, key->text, error))
+        bool may_be_none = choice->entry->python && value->kind == NODE_SCALAR && *value->text;
+        if (!may_be_none && !value_check_scalar(value, key->text, error))
             return false;
         rfb_error cause;
-        if (sampler_declares(key->text) && rfb_settings_set(choice->entry->variant->params, &choice->settings,
+        if (!choice->entry->python && sampler_declares(key->text) && rfb_settings_set(choice->entry->variant->params, &choice->settings,
                                                             key->text, value->text, &cause) != RFB_OK)
             return error_at_position(error, value->at, "%s", cause.message);
         choice->assignments[count++] = g_strconcat(key->text, "=", value->text, NULL);
@@ -33,6 +34,18 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
     for (size_t i = 0; i < count; i++) {
         const char *value = NULL, *key = params_split(choice->assignments[i], &value);
         params_append(given->params, key, value);
+    }
+    return true;
+}
+
+static bool read_class_arguments(const config_node *values, variant_choice *choice, GError **error)
+{
+    choice->python.class = choice->entry->python;
+    for (size_t i = 0; i < values->items->len; i++) {
+        const config_node *key = values->keys->pdata[i], *value = values->items->pdata[i];
+        g_autoptr(GError) cause = NULL;
+        if (!g_str_equal(key->text, "name") && !python_binding_add(&choice->python, key->text, value->text, value->quoted, &cause))
+            return error_at_position(error, key->at, "%s", cause->message);
     }
     return true;
 }
@@ -51,7 +64,9 @@ static bool read_variant(combination *given, void *out, GError **error)
     const rfb_variant *variant = choice->entry->variant;
     given->name = variant->name;
 
-    if (choice->entry->origin == ORIGIN_SAMPLER) {
+    if (choice->entry->python && !read_class_arguments(given->values, choice, error))
+        return false;
+    if (choice->entry->origin == ORIGIN_SAMPLER || choice->entry->python) {
         choice->settings = rfb_settings_default(variant->params);
         if (!read_free_params(given, choice, error))
             return false;

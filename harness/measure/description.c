@@ -133,3 +133,10 @@ GVariant *description_of_split(GVariant *stage)
 {
     return g_variant_get_child_value(stage, 0);
 }
+
+const char *description_code(GVariant *job)
+{
+    const char *code;
+    g_variant_get_child(job, JOB_CODE, "&s", &code);
+    return code;
+}

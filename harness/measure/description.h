@@ -21,6 +21,8 @@ GVariant *describe_job(const sweep_stage *stage, const rfb_variant *variant, con
 /* Parts of a description, as new references. The stages of one split have the same split part. */
 GVariant *description_of_stage(GVariant *job);
 GVariant *description_of_split(GVariant *stage);
+/* The `code` that describe_job was given. It lasts as long as the description. */
+const char *description_code(GVariant *job);
 
 /* Fills the stage's `description`, `kernel_choice` and `options`, which the stage then owns. */
 void description_read_stage(GVariant *description, sweep_stage *stage);

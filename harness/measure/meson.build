@@ -5,4 +5,5 @@ harness_sources += files(
   'pass.c',
   'pass_estimate.c',
   'stage.c',
+  'stopwatch.c',
 )

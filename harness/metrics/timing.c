@@ -2,11 +2,11 @@
 #include "common/error.h"
 #include "learners/learner.h"
 #include "measure/metric.h"
+#include "measure/stopwatch.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <rffbench/linalg.h>
-#include <time.h>
 
 enum { SAMPLES = 5 };
 /* A sample repeats its action until the clock's own cost is lost in it. A long action is timed once. */
@@ -48,31 +48,26 @@ static bool fit_ridge(const trial *run, GError **error)
     return true;
 }
 
-static double clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static bool time_repeats(timed_action *action, const trial *run, size_t repeats, double *seconds, GError **error)
 {
-    double start = clock_seconds();
+    double start = stopwatch_seconds();
     for (size_t i = 0; i < repeats; i++)
         if (!action(run, error))
             return false;
-    *seconds = (clock_seconds() - start) / (double)repeats;
+    *seconds = (stopwatch_seconds() - start) / (double)repeats;
     return true;
 }
 
 /* The median time of one call, after a first that warms up. */
 static bool time_action(timed_action *action, const trial *run, double *seconds, GError **error)
 {
+    gint64 start = g_get_monotonic_time();
     if (!time_repeats(action, run, 1, seconds, error))
         return false;
+    double elapsed = 1e-6 * (double)(g_get_monotonic_time() - start); /* with what the stopwatch leaves out */
     if (*seconds > longest_repeated)
         return true;
-    size_t repeats = (size_t)ceil(shortest_sample / fmax(*seconds, 1e-7));
+    size_t repeats = (size_t)ceil(shortest_sample / fmax(fmax(*seconds, elapsed), 1e-7));
     double samples[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++)
         if (!time_repeats(action, run, repeats, &samples[i], error))

@@ -75,7 +75,7 @@ static const rfb_variant *find_variant(saved_model *model, const model_header *h
     if (g_str_equal(header->origin, "sampler"))
         return model->sampler = sampler_variant_new(header->variant);
     const variant_entry *entry = variant_registry_find(registry, header->variant);
-    if (entry && entry->origin != ORIGIN_SAMPLER)
+    if (entry && entry->origin != ORIGIN_SAMPLER && !entry->python)
         return entry->variant;
     input_error(error, "the model needs the variant \"%s\"; %s", header->variant,
                 g_str_equal(header->origin, "plugin") ? "add the --plugin FILE.so that it was fitted with"

@@ -121,7 +121,8 @@ bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **er
 {
     /* The map must be in this process, so the plugin itself takes over from its proxy. */
     row->pass.variant = row->entrant.variant->entry->variant;
-    row->pass.host_data = NULL;
+    if (row->entrant.variant->entry->proxy)
+        row->pass.host_data = NULL;
     g_autoptr(variant_host) host = variant_host_new(registry);
     row->map = variant_host_draw(host, row->entrant.variant, &row->pass, error) ? pass_fit(&row->pass, error) : NULL;
     return row->map != NULL;

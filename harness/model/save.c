@@ -5,9 +5,6 @@
 
 #include <rffbench/saving.h>
 
-static const char *const ORIGINS[] = {
-    [ORIGIN_BUILT_IN] = "built-in", [ORIGIN_PLUGIN] = "plugin", [ORIGIN_SAMPLER] = "sampler"};
-
 static json_t *settings_text(const rfb_param *params, const rfb_settings *settings)
 {
     g_autofree char *text = rfb_settings_text(params, settings);
@@ -24,7 +21,7 @@ static json_t *make_header(const sweep_row *row, const rfb_map *map, double lamb
     json_object_set_new(header, "ridge_lambda", json_real(lambda));
     json_object_set_new(header, "kernel_settings", settings_text(kernel->type->params, &kernel->settings));
     json_object_set_new(header, "variant_settings", settings_text(variant->entry->variant->params, &variant->settings));
-    json_object_set_new(header, "origin", json_string(ORIGINS[variant->entry->origin]));
+    json_object_set_new(header, "origin", json_string(variant_origin_name(variant->entry->origin)));
     json_object_set_new(header, "map_width", json_integer((json_int_t)rfb_map_problem(map)->width));
     json_object_set_new(header, "map_stored", json_boolean(rfb_map_must_store_arrays(row->map)));
     json_object_set_new(header, "map_centred", json_boolean(rfb_map_problem(map)->train.centre != NULL));

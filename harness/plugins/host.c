@@ -65,14 +65,17 @@ sweep_pass variant_outline(const variant_choice *choice, const sweep_stage *stag
                         .widths = widths,
                         .width_count = width_count,
                         .metrics = metrics,
-                        .host_data = entry->proxy};
+                        .host_data = entry->python ? (const void *)&choice->python : entry->proxy};
 }
 
 GVariant *variant_describe(const variant_entry *entry, const sweep_pass *outline)
 {
-    /* What a sampler's command does shows in its draws, whose digest joins the key. */
+    /* What a sampler's command does shows in its draws, whose digest joins the key. A class's arguments are text, so
+     * they follow its digest and are not among the settings. */
     const char *code = entry->origin == ORIGIN_SAMPLER ? "sampler" : "built in";
-    return describe_job(outline->stage, entry->variant, entry->digest ? entry->digest : code, &outline->settings,
+    const python_binding *python = entry->python ? outline->host_data : NULL;
+    g_autofree char *own = g_strconcat(entry->digest ? entry->digest : code, python ? python->arguments : NULL, NULL);
+    return describe_job(outline->stage, entry->variant, own, &outline->settings,
                         outline->precision, outline->widths, outline->width_count, outline->metrics);
 }
 
@@ -166,7 +169,7 @@ static void add_drawing_time(variant_host *host, const variant_choice *choice, c
 
 void variant_host_measure(variant_host *host, const variant_choice *choice, const sweep_pass *pass, row_record *records)
 {
-    if (choice->entry->origin != ORIGIN_PLUGIN) {
+    if (!variant_runs_in_worker(choice->entry)) {
         pass_measure(pass, records);
         if (pass->drawn_digest && is_timed(pass))
             add_drawing_time(host, choice, pass, records);

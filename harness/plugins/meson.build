@@ -1,6 +1,8 @@
 harness_sources += files(
   'host.c',
   'proxy.c',
+  'python.c',
+  'python_interpreter.c',
   'recent.c',
   'registry.c',
   'remote_pass.c',
@@ -8,3 +10,4 @@ harness_sources += files(
   'sampler_calls.c',
   'workers.c',
 )
+harness_sources += embed.process('python_server.py')

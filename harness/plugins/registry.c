@@ -8,6 +8,18 @@
 #include <dlfcn.h>
 #include <string.h>
 
+const char *variant_origin_name(variant_origin origin)
+{
+    static const char *const names[] = {[ORIGIN_BUILT_IN] = "built-in", [ORIGIN_PLUGIN] = "plugin",
+                                        [ORIGIN_SAMPLER] = "sampler", [ORIGIN_PYTHON] = "python"};
+    return names[origin];
+}
+
+bool variant_runs_in_worker(const variant_entry *entry)
+{
+    return entry->origin == ORIGIN_PLUGIN || entry->origin == ORIGIN_PYTHON;
+}
+
 static bool check_params(const char *path, const rfb_variant *variant, GError **error)
 {
     const rfb_param *params = variant->params;
@@ -85,6 +97,7 @@ static void entry_free(void *data)
     if (entry->origin != ORIGIN_BUILT_IN)
         g_free((rfb_variant *)entry->variant);
     g_clear_pointer(&entry->proxy, variant_proxy_free);
+    g_clear_pointer(&entry->python, python_class_free);
     g_free(entry->source);
     g_free(entry->digest);
     g_free(entry);
@@ -152,46 +165,76 @@ static bool add_sampler(variant_registry *registry, const char *argument, GError
     return add_entry(registry, (variant_entry){sampler_variant_new(name), ORIGIN_SAMPLER, g_strdup(equals + 1)}, error);
 }
 
-static bool add_all(variant_registry *registry, char *const *plugins, char *const *samplers, GError **error)
+static bool add_class(variant_registry *registry, const char *argument, GError **error)
+{
+    const char *equals = strchr(argument, '='), *colon = strrchr(argument, ':');
+    if (!equals || equals == argument || !colon || colon <= equals + 1 || !colon[1])
+        return input_error(error, "--python %s: write NAME=MODULE:CLASS or NAME=FILE.py:CLASS, as in mine=mine.py:Mine",
+                           argument);
+    g_autofree char *name = g_strndup(argument, (size_t)(equals - argument));
+    variant_entry entry = {python_variant_new(name), ORIGIN_PYTHON, g_strdup(equals + 1),
+                           .python = python_class_new(equals + 1)};
+    return add_entry(registry, entry, error);
+}
+
+/* The worker that imports the class goes on to run its passes. */
+static bool learn_class(variant_registry *registry, variant_entry *entry, GError **error)
+{
+    g_autofree char *declaration = worker_pool_import(registry->workers, entry, error);
+    if (!declaration || !python_class_declare(entry->python, declaration, error)) {
+        g_prefix_error(error, "--python %s=%s: ", entry->variant->name, entry->source);
+        return false;
+    }
+    entry->digest = g_strdup(python_class_digest(entry->python));
+    ((rfb_variant *)entry->variant)->summary = python_class_summary(entry->python);
+    return true;
+}
+
+static bool add_all(variant_registry *registry, guest_sources guests, GError **error)
 {
     for (size_t i = 0; rfb_variant_at(i); i++)
         if (!add_entry(registry, (variant_entry){rfb_variant_at(i), ORIGIN_BUILT_IN}, error))
             return false;
-    for (; plugins && *plugins; plugins++)
+    for (char **plugins = guests.plugins; plugins && *plugins; plugins++)
         if (!add_plugin(registry, *plugins, error))
             return false;
-    for (; samplers && *samplers; samplers++)
+    for (char **samplers = guests.samplers; samplers && *samplers; samplers++)
         if (!add_sampler(registry, *samplers, error))
+            return false;
+    for (char **classes = guests.classes; classes && *classes; classes++)
+        if (!add_class(registry, *classes, error))
             return false;
     return true;
 }
 
-static variant_registry *empty_registry(char *const *plugins, char *const *samplers, double timeout_seconds)
+static variant_registry *empty_registry(guest_sources guests, double timeout_seconds)
 {
     variant_registry *registry = g_new0(variant_registry, 1);
     registry->entries = g_ptr_array_new_with_free_func(entry_free);
-    registry->workers = worker_pool_new(plugins, samplers, timeout_seconds);
+    registry->workers = worker_pool_new(guests, timeout_seconds);
     return registry;
 }
 
-variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error)
+variant_registry *variant_registry_new_in_worker(guest_sources guests, GError **error)
 {
-    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers, 0);
-    return add_all(registry, plugins, samplers, error) ? g_steal_pointer(&registry) : NULL;
+    g_autoptr(variant_registry) registry = empty_registry(guests, 0);
+    return add_all(registry, guests, error) ? g_steal_pointer(&registry) : NULL;
 }
 
-variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, double timeout_seconds,
+variant_registry *variant_registry_new(guest_sources guests, double timeout_seconds,
                                        GError **error)
 {
-    g_autoptr(variant_registry) registry = empty_registry(plugins, samplers, timeout_seconds);
-    if (plugins && *plugins && !worker_pool_try(registry->workers, error))
+    g_autoptr(variant_registry) registry = empty_registry(guests, timeout_seconds);
+    if (guests.plugins && *guests.plugins && !worker_pool_try(registry->workers, error))
         return NULL;
-    if (!add_all(registry, plugins, samplers, error))
+    if (!add_all(registry, guests, error))
         return NULL;
     for (size_t i = 0; i < registry->entries->len; i++) {
         variant_entry *entry = registry->entries->pdata[i];
         if (entry->origin == ORIGIN_PLUGIN)
             entry->proxy = variant_proxy_new(entry, registry->workers);
+        if (entry->python && !learn_class(registry, entry, error))
+            return NULL;
     }
     return g_steal_pointer(&registry);
 }

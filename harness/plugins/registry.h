@@ -2,19 +2,27 @@
 #ifndef PLUGINS_REGISTRY_H
 #define PLUGINS_REGISTRY_H
 
+#include "plugins/python.h"
+
 #include <glib.h>
 #include <rffbench/variant.h>
 
-typedef enum { ORIGIN_BUILT_IN, ORIGIN_PLUGIN, ORIGIN_SAMPLER } variant_origin;
+typedef enum { ORIGIN_BUILT_IN, ORIGIN_PLUGIN, ORIGIN_SAMPLER, ORIGIN_PYTHON } variant_origin;
 
 typedef struct {
     const rfb_variant *variant;
     variant_origin origin; /* a sampler takes any parameters, as text */
-    char *source;          /* a plugin's path or a sampler's command; else NULL */
-    char *digest;          /* of a plugin's bytes; else NULL */
+    char *source;          /* a plugin's path, a sampler's command or a class's MODULE:CLASS; else NULL */
+    char *digest;          /* of a plugin's bytes or a class's source; else NULL */
     bool replaces_built_in;
     struct variant_proxy *proxy; /* for a plugin, outside the workers; see proxy.h */
+    python_class *python;        /* for a Python class; else NULL */
 } variant_entry;
+
+/* As run.json and models spell it. */
+const char *variant_origin_name(variant_origin origin);
+/* Whether its passes and checks run in a worker process. */
+bool variant_runs_in_worker(const variant_entry *entry);
 
 /* A variant with the parameters that a config gives it. */
 typedef struct {
@@ -22,19 +30,23 @@ typedef struct {
     char *params, *position;
     rfb_settings settings;
     char **assignments; /* "key=value" for each parameter given; ends with NULL */
+    python_binding python;
 } variant_choice;
+
+/* The arguments of --plugin, --sampler and --python: lists that end with NULL, or NULL. */
+typedef struct {
+    char **plugins, **samplers, **classes;
+} guest_sources;
 
 typedef struct {
     GPtrArray *entries;          /* of variant_entry */
     struct worker_pool *workers; /* the processes that run the guests; see workers.h */
 } variant_registry;
 
-/* The arguments of --plugin and --sampler: lists that end with NULL, or NULL. `timeout_seconds` bounds each call of a
- * guest; 0 is no bound. */
-variant_registry *variant_registry_new(char *const *plugins, char *const *samplers, double timeout_seconds,
-                                       GError **error);
-/* The same for a worker process, which loads the plugins without a trial and makes no proxies. */
-variant_registry *variant_registry_new_in_worker(char *const *plugins, char *const *samplers, GError **error);
+/* `timeout_seconds` bounds each call of a guest; 0 is no bound. */
+variant_registry *variant_registry_new(guest_sources guests, double timeout_seconds, GError **error);
+/* The same for a worker process, which loads the plugins without a trial, makes no proxies and imports no class. */
+variant_registry *variant_registry_new_in_worker(guest_sources guests, GError **error);
 void variant_registry_free(variant_registry *registry);
 
 /* Both return NULL where there is no such entry. */

@@ -4,6 +4,7 @@
 #include "measure/description.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -169,6 +170,11 @@ static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request
     g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
     pass.seed = seed;
     pass.is_first = is_first;
+    python_binding python = {entry->python};
+    if (entry->python) {
+        python.arguments = description_code(description) + strlen(python_class_digest(entry->python));
+        pass.host_data = &python;
+    }
 
     size_t count = pass.width_count;
     g_autofree row_record *records = g_new(row_record, count);
@@ -177,7 +183,7 @@ static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request
     records_encode(records, count, encoded);
     for (size_t i = 0; i < count; i++)
         record_clear(&records[i]);
-    return channel_pack(encoded->data, encoded->len);
+    return python_class_check(entry->python, error) ? channel_pack(encoded->data, encoded->len) : NULL;
 }
 
 const worker_job pass_job = {"pass", measure_in_worker};

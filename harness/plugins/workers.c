@@ -16,11 +16,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Messages are GVariants on a stream socket. A worker gets its plugins and samplers, and then requests that hold a job,
+/* Messages are GVariants on a stream socket. A worker gets its guest_sources, and then requests that hold a job,
  * a variant, its digest and the contents. It answers each message with an error's text, or with "" and the contents. */
-#define WORKER_GREETING "(aayaay)"
+#define WORKER_GREETING "(aayaayaay)"
 #define WORKER_REQUEST "(sssv)"
 #define WORKER_REPLY "(ayv)"
+#define IMPORT_JOB "import"
 enum { WORKER_SOCKET = 3 };
 
 static bool send_all(int socket, const void *data, size_t size)
@@ -111,10 +112,10 @@ static GVariant *pack_list(char *const *list)
     return g_variant_new_bytestring_array((const char *const *)list, list ? -1 : 0);
 }
 
-worker_pool *worker_pool_new(char *const *plugins, char *const *samplers, double timeout_seconds)
+worker_pool *worker_pool_new(guest_sources guests, double timeout_seconds)
 {
     worker_pool *pool = g_new0(worker_pool, 1);
-    pool->greeting = g_variant_ref_sink(g_variant_new("(@aay@aay)", pack_list(plugins), pack_list(samplers)));
+    pool->greeting = g_variant_ref_sink(g_variant_new("(@aay@aay@aay)", pack_list(guests.plugins), pack_list(guests.samplers), pack_list(guests.classes)));
     pool->timeout_seconds = timeout_seconds;
     g_mutex_init(&pool->lock);
     return pool;
@@ -281,16 +282,40 @@ bool worker_pool_try(worker_pool *pool, GError **error)
     return child != NULL;
 }
 
+/* An import has a time limit of its own, so that it does not count against the worker's first pass. On failure the worker
+ * is dismissed, and `*child` becomes NULL. */
+static GVariant *import_class(worker_pool *pool, worker **child, const variant_entry *entry, GError **error)
+{
+    double seconds = pool->timeout_seconds > 0 ? MAX(pool->timeout_seconds, LOADING_SECONDS) : 0;
+    GVariant *request = g_variant_new(WORKER_REQUEST, IMPORT_JOB, entry->variant->name, "", g_variant_new("()"));
+    (*child)->entry = entry;
+    GVariant *declaration = exchange(pool, child, request, seconds, "the import of the class", error);
+    if (!declaration && *child)
+        dismiss(pool, g_steal_pointer(child));
+    return declaration;
+}
+
+char *worker_pool_import(worker_pool *pool, const variant_entry *entry, GError **error)
+{
+    worker *child = take_worker(pool, entry, error);
+    g_autoptr(GVariant) declaration = child ? import_class(pool, &child, entry, error) : NULL;
+    if (!declaration)
+        return NULL;
+    put_back(pool, child);
+    return g_variant_dup_string(declaration, NULL);
+}
+
 GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const worker_job *job, GVariant *request,
                            GError **error)
 {
     g_autoptr(GVariant) message = g_variant_ref_sink(
         g_variant_new(WORKER_REQUEST, job->name, entry->variant->name, entry->digest ? entry->digest : "", request));
     worker *child = take_worker(pool, entry, error);
+    g_autoptr(GVariant) imported = child && !child->entry && entry->python ? import_class(pool, &child, entry, error) : NULL;
     if (!child)
         return NULL;
     child->entry = entry;
-    const char *subject = entry->origin == ORIGIN_SAMPLER ? "the sampler" : "the plugin";
+    const char *subject = entry->python ? "the class" : entry->origin == ORIGIN_SAMPLER ? "the sampler" : "the plugin";
     GVariant *reply = exchange(pool, &child, message, pool->timeout_seconds, subject, error);
     if (child)
         put_back(pool, child);
@@ -343,8 +368,13 @@ static GVariant *run_job(const worker_job *const *jobs, const variant_registry *
     g_autoptr(GVariant) contents = NULL;
     g_variant_get(request, "(&s&s&sv)", &job, &name, &digest, &contents);
     const variant_entry *entry = variant_registry_find(registry, name);
-    if (!entry || !g_str_equal(entry->digest ? entry->digest : "", digest)) {
-        input_error(error, "the plugin's file changed during the run; run again");
+    if (entry && g_str_equal(job, IMPORT_JOB)) {
+        char *declaration = python_class_import(entry->python, error);
+        return declaration ? g_variant_new_take_string(declaration) : NULL;
+    }
+    const char *loaded = !entry ? NULL : entry->python ? python_class_digest(entry->python) : entry->digest;
+    if (!entry || !g_str_equal(loaded ? loaded : "", digest)) {
+        input_error(error, "the %s changed during the run; run again", entry && entry->python ? "class's source" : "plugin's file");
         return NULL;
     }
     for (; *jobs; jobs++)
@@ -369,9 +399,10 @@ void worker_serve(const worker_job *const *jobs)
 
     g_auto(GStrv) plugins = NULL;
     g_auto(GStrv) samplers = NULL;
-    g_variant_get(greeting, "(^aay^aay)", &plugins, &samplers);
+    g_auto(GStrv) classes = NULL;
+    g_variant_get(greeting, "(^aay^aay^aay)", &plugins, &samplers, &classes);
     g_autoptr(GError) error = NULL;
-    g_autoptr(variant_registry) registry = variant_registry_new_in_worker(plugins, samplers, &error);
+    g_autoptr(variant_registry) registry = variant_registry_new_in_worker((guest_sources){plugins, samplers, classes}, &error);
     bool serving = reply(NULL, error) && registry;
     while (serving) {
         g_autoptr(GVariant) request = channel_receive(WORKER_SOCKET, WORKER_REQUEST, G_MAXINT64);

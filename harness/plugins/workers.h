@@ -14,13 +14,15 @@ typedef struct {
 typedef struct worker_pool worker_pool;
 
 /* Starts nothing yet. Takes the arguments of variant_registry_new, which each worker repeats. */
-worker_pool *worker_pool_new(char *const *plugins, char *const *samplers, double timeout_seconds);
+worker_pool *worker_pool_new(guest_sources guests, double timeout_seconds);
 void worker_pool_free(worker_pool *pool);
 /* Kills every worker just before the program exits. Calls that are under way, and later ones, never return. */
 void worker_pool_abandon(worker_pool *pool);
 
 /* Has a worker load the plugins, so that one which crashes as it loads is reported like any other bad file. */
 bool worker_pool_try(worker_pool *pool, GError **error);
+/* Has a worker import the entry's Python class, and returns what python_class_import gave there; or NULL. */
+char *worker_pool_import(worker_pool *pool, const variant_entry *entry, GError **error);
 /* Runs a job for one variant, and consumes a floating request. Threads may call it at once. A worker serves one variant
  * only, so that one cannot corrupt another. An error in WORKER_LOST means a crash or a timeout. */
 GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const worker_job *job, GVariant *request,

@@ -34,7 +34,7 @@ bool trial_init(verify_trial *trial, const verify_subject *subject, size_t dim, 
 {
     *trial = (verify_trial){
         .subject = subject,
-        .problem = {.kernel = subject->kernel, .settings = subject->settings, .dim = dim},
+        .problem = {.kernel = subject->kernel, .settings = subject->settings, .dim = dim, .host_data = subject->host_data},
         .rng = rfb_rng_stream(subject->seed, dim << 16 | widths[0], subject->kernel->type->name, "verify"),
     };
     while (*widths && !accepts(trial, *widths, FEW_ROWS) && !accepts(trial, *widths, *widths + SPARE_ROWS))

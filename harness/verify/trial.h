@@ -16,6 +16,7 @@ typedef struct {
     /* For a sampler, whose every fit starts a program: takes the place of rfb_map_fit. Else NULL. */
     rfb_map *(*costly_fit)(void *context, const rfb_problem *problem, rfb_error *error);
     void *context;
+    const void *host_data; /* for each problem */
 } verify_subject;
 
 /* A bias below this share of the kernel's scale counts as none: it would take D = 10^8 to matter. */

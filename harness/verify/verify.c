@@ -43,13 +43,20 @@ typedef struct {
 static GVariant *verify_in_worker(const variant_entry *entry, GVariant *request, G_GNUC_UNUSED GError **error)
 {
     const char *kernel;
+    python_binding python = {entry->python};
     g_autoptr(GVariant) packed = NULL;
-    g_variant_get(request, "(^&ay@ay)", &kernel, &packed);
+    g_variant_get(request, "(^&ay@ay&s)", &kernel, &packed, &python.arguments);
     verify_ticket ticket = {0};
     channel_unpack(packed, &ticket, sizeof ticket);
     g_autoptr(GArray) findings = findings_new();
-    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.seed, ticket.biased},
+    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.seed, ticket.biased, .host_data = entry->python ? &python : NULL},
                   findings);
+    /* The checks saw only the NaN that stood in for the features. */
+    g_autoptr(GError) fault = NULL;
+    if (!python_class_check(entry->python, &fault)) {
+        g_array_set_size(findings, 0);
+        findings_add(findings, OUTCOME_FAIL, kernel, "transform", "%s", fault->message);
+    }
     return channel_pack(findings->data, findings->len * sizeof(finding));
 }
 
@@ -61,7 +68,7 @@ static bool verify_plugin(const verify_request *request, const char *kernel, GAr
     g_autoptr(GError) error = NULL;
     g_autoptr(GVariant) reply =
         worker_pool_call(request->registry->workers, request->entry, &verify_job,
-                         g_variant_new("(^ay@ay)", kernel, channel_pack(&ticket, sizeof ticket)), &error);
+                         g_variant_new("(^ay@ays)", kernel, channel_pack(&ticket, sizeof ticket), request->python.arguments ? request->python.arguments : ""), &error);
     if (reply)
         g_array_append_vals(findings, g_variant_get_data(reply),
                             (unsigned)(g_variant_get_size(reply) / sizeof(finding)));
@@ -97,7 +104,7 @@ static rfb_map *fit_sampler(void *context, const rfb_problem *problem, rfb_error
 bool verify_on_kernel(const verify_request *request, const char *kernel, GArray *findings)
 {
     const variant_entry *entry = request->entry;
-    if (entry->origin == ORIGIN_PLUGIN)
+    if (variant_runs_in_worker(entry))
         return verify_plugin(request, kernel, findings);
     sampler_state state = {request};
     check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->seed, request->biased,

@@ -10,6 +10,7 @@ typedef struct {
     const variant_entry *entry;
     rfb_settings settings;
     char *const *assignments; /* a sampler's parameters, as "key=value"; ends with NULL */
+    python_binding python;
     sampler_caller *samplers;
     uint64_t seed;
     bool biased;

@@ -30,7 +30,7 @@ static void set_up(void)
     /* The report then finds no gnuplot, and writes its scripts without drawing them. */
     g_setenv("PATH", "/nonexistent", true);
     folder = g_dir_make_tmp("rffbench-fuzz-XXXXXX", NULL);
-    registry = variant_registry_new(NULL, NULL, 0, NULL);
+    registry = variant_registry_new((guest_sources){0}, 0, NULL);
     g_assert(folder && registry);
     atexit(remove_folder);
 }
