@@ -12,7 +12,7 @@ static inline const variant_registry *config_test_registry(void)
 {
     static variant_registry *registry;
     if (!registry)
-        registry = variant_registry_new(NULL, (char *[]){"mine=true", NULL}, 0, NULL);
+        registry = variant_registry_new((guest_sources){.samplers = (char *[]){"mine=true", NULL}}, 0, NULL);
     return registry;
 }
 
