@@ -3,6 +3,7 @@ harness_sources += files(
   'linear_model.c',
   'tuner.c',
   'ridge/dual.c',
+  'ridge/exact.c',
   'ridge/primal.c',
   'ridge/ridge.c',
   'ridge/solvers.c',

@@ -1,6 +1,50 @@
 #include "learners/tuner.h"
 
 #include <math.h>
+#include <rffbench/linalg.h>
+
+static fold_layout lay_out_folds(const sweep_stage *stage, unsigned traits)
+{
+    size_t rows = stage->targets.rows;
+    double folds = option_number(stage->options, FOLDS);
+    if (isnan(folds) || rows < 2 || (traits & RFB_USES_TARGETS))
+        return (fold_layout){stage->fit_rows, stage->fit_rows < rows};
+    return (fold_layout){0, MIN((size_t)folds, rows)};
+}
+
+fold_layout folds_of(const sweep_stage *stage, const rfb_map *map)
+{
+    return lay_out_folds(stage, map ? rfb_map_description(map)->traits : 0);
+}
+
+fold_layout folds_of_pass(const sweep_pass *pass)
+{
+    if (isnan(option_number(pass->stage->options, FOLDS)))
+        return lay_out_folds(pass->stage, 0);
+    rfb_problem problem = pass_problem(pass, pass_width(pass));
+    return lay_out_folds(pass->stage, rfb_describe(pass->variant, &problem).traits);
+}
+
+/* The first folds take the rows that are left over, as in scikit-learn's KFold. */
+held_out_rows fold_rows(const sweep_stage *stage, fold_layout folds, size_t fold)
+{
+    size_t least = (stage->targets.rows - folds.first) / folds.count;
+    size_t spare = (stage->targets.rows - folds.first) % folds.count;
+    size_t first = folds.first + fold * least + MIN(fold, spare), rows = least + (fold < spare);
+    rfb_view x = stage->split->x_train;
+    return (held_out_rows){fold, first, rfb_view_block(x, first, 0, rows, x.cols),
+                           rfb_view_block(stage->targets, first, 0, rows, stage->targets.cols)};
+}
+
+owned_matrix rows_outside(rfb_view rows, const held_out_rows *held_out)
+{
+    size_t before = held_out->first, end = before + held_out->x.rows, after = rows.rows - end;
+    owned_matrix copy = owned_matrix_new(before + after, rows.cols);
+    rfb_copy_scaled(rfb_view_block(rows, 0, 0, before, rows.cols), 1, rfb_matrix_block(copy, 0, 0, before, rows.cols));
+    rfb_copy_scaled(rfb_view_block(rows, end, 0, after, rows.cols), 1,
+                    rfb_matrix_block(copy, before, 0, after, rows.cols));
+    return copy;
+}
 
 /* Lambdas whose loss is not finite are ruled out. */
 static lambda_choice best_lambda(const tuning *job, const double *losses)
@@ -29,22 +73,23 @@ static lambda_choice refit_best(const tuning *job, size_t problem, double *losse
     }
 }
 
-void tune(const sweep_stage *stage, tuning job, lambda_choice *choices)
+void tune(const sweep_stage *stage, const rfb_map *map, tuning job, lambda_choice *choices)
 {
-    size_t first = stage->fit_rows, rows = stage->targets.rows - first, outputs = stage->targets.cols;
+    fold_layout folds = folds_of(stage, map);
     size_t count = job.problem_count * job.lambda_count;
     g_autofree double *losses = g_new0(double, count);
-    if (rows > 0) {
-        rfb_view x = stage->split->x_train;
-        held_out_rows held_out = {first, rfb_view_block(x, first, 0, rows, x.cols),
-                                  rfb_view_block(stage->targets, first, 0, rows, outputs)};
-        job.validate(job.context, &held_out, losses);
+    for (size_t fold = 0; fold < folds.count; fold++) {
+        held_out_rows held_out = fold_rows(stage, folds, fold);
+        g_autofree double *fold_losses = g_new0(double, count);
+        job.validate(job.context, &held_out, fold_losses);
         for (size_t i = 0; i < count; i++)
-            losses[i] /= (double)(rows * outputs);
+            losses[i] += fold_losses[i];
     }
+    for (size_t i = 0; i < count && folds.count > 0; i++)
+        losses[i] /= (double)((stage->targets.rows - folds.first) * stage->targets.cols);
     for (size_t i = 0; i < job.problem_count; i++) {
         choices[i] = refit_best(&job, i, losses + i * job.lambda_count);
-        if (rows == 0)
+        if (folds.count == 0)
             choices[i].validation_loss = NAN;
     }
 }

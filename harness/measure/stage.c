@@ -139,7 +139,10 @@ sweep_stage *stage_new(GVariant *description, const data_split *split, double ne
     };
     description_read_stage(description, stage);
     size_t rows = split->x_train.rows;
-    double fraction = option_number(stage->options, VALIDATION_FRACTION);
+    double fraction = option_number(stage->options, VALIDATION_FRACTION), folds = option_number(stage->options, FOLDS);
+    /* Folds are to judge every variant, so one that uses targets may not see them all. */
+    if (fraction == 0 && !isnan(folds))
+        fraction = 1 / folds;
     size_t validation_rows = (size_t)fmax(round(fraction * (double)rows), fraction > 0);
     stage->fit_rows = rows - MIN(validation_rows, rows - 1);
     set_targets(stage);

@@ -8,8 +8,10 @@
 
 #include <rffbench/variant.h>
 
-/* The option that says how many training rows a stage keeps for validation. */
+/* The options that say how many training rows a stage keeps for validation, and into how many folds it cuts them all.
+ */
 #define VALIDATION_FRACTION "ridge.validation_fraction"
+#define FOLDS "ridge.folds"
 
 /* measure/metric.h says what a metric is. */
 typedef struct metric_info metric_info;

@@ -8,6 +8,8 @@
 #include "sweep/key.h"
 #include "sweep/migration.h"
 
+#include <math.h>
+
 void plan_set_seed(const sweep_config *config, const planned_stage *stage, const planned_job *job, size_t seed,
                    sweep_pass *pass)
 {
@@ -93,7 +95,8 @@ static bool survey_stage(void *context, const sweep_stage *made, const stage_tas
     g_array_sort(list, costlier_first);
     stage->job_count = list->len;
     stage->jobs = (planned_job *)g_array_free(list, FALSE);
-    if (state->history.maker_0_1 && state->plan->reuses_other_builds)
+    /* Version 0.1 had no folds, so its keys do not tell them apart. */
+    if (state->history.maker_0_1 && state->plan->reuses_other_builds && isnan(option_number(config->options, FOLDS)))
         migration_set_keys(config, state->history, stage, made);
     return true;
 }

@@ -76,28 +76,43 @@ typedef struct {
     double scale;
 } dual_problem;
 
-static rfb_matrix copy_kernel(const dual_problem *problem, size_t rows)
+/* The approximate kernel matrix of the training rows, but for `skipped` rows from `first` on. */
+static rfb_matrix copy_kernel(const dual_problem *problem, size_t first, size_t skipped)
 {
-    for (size_t i = 0; i < rows; i++)
-        rfb_copy_scaled(rfb_as_view(rfb_matrix_block(problem->products, i, 0, 1, i + 1)), problem->scale,
-                        rfb_matrix_block(problem->work, i, 0, 1, i + 1));
+    size_t rows = problem->products.rows - skipped;
+    rfb_view products = rfb_as_view(problem->products);
+    for (size_t i = 0; i < rows; i++) {
+        size_t from = i < first ? i : i + skipped, before = MIN(i + 1, first), after = i + 1 - before;
+        rfb_copy_scaled(rfb_view_block(products, from, 0, 1, before), problem->scale,
+                        rfb_matrix_block(problem->work, i, 0, 1, before));
+        if (after > 0)
+            rfb_copy_scaled(rfb_view_block(products, from, first + skipped, 1, after), problem->scale,
+                            rfb_matrix_block(problem->work, i, first, 1, after));
+    }
     return rfb_matrix_block(problem->work, 0, 0, rows, rows);
 }
 
 static void validate(void *context, const held_out_rows *held_out, double *losses)
 {
     const dual_problem *problem = context;
-    size_t count = problem->options.lambda_count, fitted = held_out->first, rows = held_out->x.rows;
-    g_auto(owned_matrix) duals = owned_matrix_new(count * held_out->targets.cols, fitted);
+    size_t count = problem->options.lambda_count, before = held_out->first, rows = held_out->x.rows;
+    size_t after = problem->products.rows - before - rows;
+    g_auto(owned_matrix) targets = rows_outside(problem->stage->targets, held_out);
+    g_auto(owned_matrix) duals = owned_matrix_new(count * targets.cols, targets.rows);
     g_auto(owned_matrix) scores = owned_matrix_new(rows, duals.rows);
     g_autofree double *intercepts = g_new0(double, duals.rows);
     g_autofree bool *solved = g_new0(bool, count);
-    dual_solve(copy_kernel(problem, fitted), problem->stage->targets, problem->options, duals, intercepts, solved);
+    dual_solve(copy_kernel(problem, before, rows), rfb_as_view(targets), problem->options, duals, intercepts, solved);
 
     /* With a stride of 0, every row is the intercepts. */
     rfb_copy_scaled((rfb_view){intercepts, rows, scores.cols, 0, RFB_FLOAT64}, 1, scores);
-    rfb_gemm(problem->scale, rfb_as_view(rfb_matrix_block(problem->products, fitted, 0, rows, fitted)), RFB_PLAIN,
-             rfb_as_view(duals), RFB_TRANSPOSED, 1, scores);
+    rfb_view products = rfb_as_view(problem->products);
+    if (before > 0)
+        rfb_gemm(problem->scale, rfb_view_block(products, before, 0, rows, before), RFB_PLAIN,
+                 rfb_view_block(rfb_as_view(duals), 0, 0, duals.rows, before), RFB_TRANSPOSED, 1, scores);
+    if (after > 0)
+        rfb_gemm(problem->scale, rfb_view_block(products, before + rows, before, after, rows), RFB_TRANSPOSED,
+                 rfb_view_block(rfb_as_view(duals), 0, before, duals.rows, after), RFB_TRANSPOSED, 1, scores);
     add_squared_errors(&held_out->targets, 0, rfb_as_view(scores), losses);
     rule_out_unsolved(solved, count, losses);
 }
@@ -113,7 +128,7 @@ static bool refit(void *context, G_GNUC_UNUSED size_t index, size_t lambda)
     linear_model *model = problem->model;
     *model = linear_model_new(targets.cols, problem->width);
     bool solved;
-    dual_solve(copy_kernel(problem, targets.rows), targets, one, duals, model->intercepts, &solved);
+    dual_solve(copy_kernel(problem, targets.rows, 0), targets, one, duals, model->intercepts, &solved);
     rfb_gemm(rfb_map_prefix_factor(problem->map, problem->width), rfb_as_view(duals), RFB_PLAIN,
              rfb_as_view(rfb_matrix_block(problem->features, 0, 0, targets.rows, problem->width)), RFB_PLAIN, 0,
              model->weights);
@@ -139,7 +154,7 @@ bool dual_fit(learner_fit *fit, size_t first)
         problem.model = &fit->models[i];
         problem.scale = pass_extend_gram(pass, fit->map, rfb_as_view(features), i, products);
         if (i >= first)
-            tune(stage, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, refit},
+            tune(stage, fit->map, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, refit},
                  &fit->choices[i]);
     }
     return finite;
@@ -166,14 +181,16 @@ double dual_solve_cost(double rows, double lambdas, double outputs)
 double dual_cost(const sweep_pass *pass, size_t first)
 {
     const sweep_stage *stage = pass->stage;
-    double n = (double)stage->targets.rows, fitted = (double)stage->fit_rows, outputs = (double)stage->targets.cols;
+    fold_layout folds = folds_of_pass(pass);
+    double n = (double)stage->targets.rows, outputs = (double)stage->targets.cols;
+    double fitted = n - (n - (double)folds.first) / (double)MAX(folds.count, 1);
     double lambdas = (double)ridge_options_of(stage->options).lambda_count;
     /* Writing a feature to fresh memory costs about as much as this many flops of a matrix product. */
     const double storing = 100;
     double validation = dual_solve_cost(fitted, lambdas, outputs) + 2 * (n - fitted) * fitted * lambdas * outputs;
     double cost = n * (pass_row_cost(pass) + pass_mixing_cost(pass) + (storing + n) * (double)pass_width(pass));
     for (size_t i = first; i < pass->width_count; i++)
-        cost +=
-            (fitted < n ? validation : 0) + dual_solve_cost(n, 1, outputs) + 2 * n * outputs * (double)pass->widths[i];
+        cost += (double)folds.count * validation + dual_solve_cost(n, 1, outputs) +
+                2 * n * outputs * (double)pass->widths[i];
     return cost;
 }

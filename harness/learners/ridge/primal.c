@@ -1,5 +1,5 @@
 /* Ridge's normal equations at every width, from one set of sums over streamed rows: a smaller width's Gram matrix is a
- * leading block. The validation rows' sums add to the others for the refit. */
+ * leading block. The sums of folds add, so each row is summed once however many folds there are. */
 #include "common/buffer.h"
 #include "common/parallel.h"
 #include "learners/ridge/ridge.h"
@@ -134,6 +134,9 @@ struct primal_problem {
     rfb_precision precision; /* of the products in the sums */
     rfb_matrix sums;         /* from moments_of */
     void *work;              /* room for one Gram matrix */
+    fold_layout folds;
+    rfb_matrix *fold_sums; /* with several folds, those of the first `kept_folds` */
+    size_t kept_folds;
 };
 
 /* For few lambdas or features, a Cholesky factorisation per lambda beats one band reduction. */
@@ -270,6 +273,73 @@ static rfb_matrix sum_rows(const primal_problem *problem, size_t first, size_t c
                       problem->precision);
 }
 
+/* The other folds are summed again when their turn comes, which gives the same bits. */
+static size_t folds_to_keep(size_t fold_count, size_t size)
+{
+    const size_t most_entries = 64 << 20;
+    return fold_count > 1 ? MIN(fold_count, most_entries / size / size) : 0;
+}
+
+static void drop_fold_sums(primal_problem *problem)
+{
+    for (size_t fold = 0; fold < problem->kept_folds; fold++)
+        g_clear_pointer(&problem->fold_sums[fold].data, buffer_free);
+}
+
+static rfb_matrix sum_fold(const primal_problem *problem, size_t fold)
+{
+    held_out_rows rows = fold_rows(problem->fit->pass->stage, problem->folds, fold);
+    return sum_rows(problem, rows.first, rows.x.rows);
+}
+
+/* Sets the sums of all training rows. */
+static void sum_folds(primal_problem *problem, rfb_precision precision)
+{
+    size_t size = problem->width + 1 + problem->outputs;
+    drop_fold_sums(problem);
+    buffer_free(problem->sums.data);
+    problem->precision = precision;
+    problem->sums = buffer_matrix(size, size, RFB_FLOAT64);
+    for (size_t fold = 0; fold < problem->folds.count; fold++) {
+        rfb_matrix own = sum_fold(problem, fold);
+        add_lower(own, problem->sums, fold == 0);
+        if (fold < problem->kept_folds)
+            problem->fold_sums[fold] = own;
+        else
+            buffer_free(own.data);
+    }
+}
+
+/* The problem of the rows outside one of several folds. Free its sums with buffer_free. */
+static primal_problem without_fold(const primal_problem *problem, size_t fold)
+{
+    size_t size = problem->sums.rows;
+    bool is_kept = fold < problem->kept_folds;
+    primal_problem rest = *problem;
+    rest.sums = is_kept ? buffer_matrix(size, size, RFB_FLOAT64) : sum_fold(problem, fold);
+    for (size_t i = 0; i < size; i++) {
+        const double *all = rfb_matrix_row(problem->sums, i);
+        const double *own = rfb_matrix_row(is_kept ? problem->fold_sums[fold] : rest.sums, i);
+        double *to = rfb_matrix_row(rest.sums, i);
+        for (size_t j = 0; j <= i; j++)
+            to[j] = all[j] - own[j];
+    }
+    return rest;
+}
+
+/* As sum_folds from float32 products, and returns whether those are fine enough for the fit without each fold. */
+static bool sum_folds_in_float32(primal_problem *problem)
+{
+    sum_folds(problem, RFB_FLOAT32);
+    bool bears = sums_are_finite(problem);
+    for (size_t fold = 0; bears && fold < problem->folds.count; fold++) {
+        primal_problem rest = without_fold(problem, fold);
+        bears = sums_bear_float32(&rest);
+        buffer_free(rest.sums.data);
+    }
+    return bears;
+}
+
 /* Sets the sums of the first `rows` rows from float32 products, unless those are too coarse. */
 static bool sum_in_float32(primal_problem *problem, size_t rows)
 {
@@ -303,11 +373,17 @@ primal_problem *primal_start(learner_fit *fit, size_t count)
     primal_problem *problem = g_new(primal_problem, 1);
     *problem = (primal_problem){fit, count, fit->map, options, width, outputs, shift};
     problem->work = buffer_new(buffer_matrix_bytes(width, width, RFB_FLOAT64));
-    if (fit->pass->precision == RFB_FLOAT32 && corner_bears_float32(stage, *problem) &&
-        sum_in_float32(problem, stage->fit_rows))
-        return problem;
-    problem->precision = RFB_FLOAT64;
-    problem->sums = sum_rows(problem, 0, stage->fit_rows);
+    problem->folds = folds_of(stage, fit->map);
+    problem->kept_folds = folds_to_keep(problem->folds.count, width + 1 + outputs);
+    problem->fold_sums = g_new0(rfb_matrix, problem->kept_folds);
+    bool tries_float32 = fit->pass->precision == RFB_FLOAT32 && corner_bears_float32(stage, *problem);
+    if (problem->folds.count > 1) {
+        if (!tries_float32 || !sum_folds_in_float32(problem))
+            sum_folds(problem, RFB_FLOAT64);
+    } else if (!tries_float32 || !sum_in_float32(problem, stage->fit_rows)) {
+        problem->precision = RFB_FLOAT64;
+        problem->sums = sum_rows(problem, 0, stage->fit_rows);
+    }
     return problem;
 }
 
@@ -345,13 +421,20 @@ static void run_validation_task(void *context, size_t task, G_GNUC_UNUSED void *
 }
 
 /* This leaves the sums of all training rows. */
-static void validate(void *context, const held_out_rows *held_out, double *losses)
+static void validate_lone_fold(void *context, const held_out_rows *held_out, double *losses)
 {
     primal_problem *problem = context;
     validation job = {problem, held_out, losses};
     parallel_run((parallel_loop){.count = VALIDATION_TASKS, .context = &job, .compute = run_validation_task});
     add_lower(job.held_out_sums, problem->sums, false);
     buffer_free(job.held_out_sums.data);
+}
+
+static void validate_fold(void *context, const held_out_rows *held_out, double *losses)
+{
+    primal_problem rest = without_fold(context, held_out->fold);
+    score_lambdas(&rest, held_out, losses);
+    buffer_free(rest.sums.data);
 }
 
 static bool refit(void *context, size_t index, size_t lambda)
@@ -370,9 +453,15 @@ static bool refit(void *context, size_t index, size_t lambda)
 bool primal_finish(primal_problem *problem)
 {
     ridge_options options = problem->options;
-    tuning job = {options.lambdas, options.lambda_count, problem->width_count, problem, validate, refit};
+    tuning job = {options.lambdas,
+                  options.lambda_count,
+                  problem->width_count,
+                  problem,
+                  problem->folds.count > 1 ? validate_fold : validate_lone_fold,
+                  refit};
     if (sums_are_finite(problem))
-        tune(problem->fit->pass->stage, job, problem->fit->choices);
+        tune(problem->fit->pass->stage, problem->map, job, problem->fit->choices);
+    drop_fold_sums(problem);
     g_clear_pointer(&problem->work, buffer_free);
     /* By now the sums include the validation rows, which may have spoilt them. */
     return sums_are_finite(problem);
@@ -380,6 +469,8 @@ bool primal_finish(primal_problem *problem)
 
 void primal_free(primal_problem *problem)
 {
+    drop_fold_sums(problem);
+    g_free(problem->fold_sums);
     buffer_free(problem->work);
     buffer_free(problem->sums.data);
     g_free(problem->shift);
@@ -389,19 +480,25 @@ void primal_free(primal_problem *problem)
 memory_need primal_memory(const sweep_pass *pass, size_t count)
 {
     const sweep_stage *stage = pass->stage;
-    size_t size = pass->widths[count - 1] + 1 + stage->targets.cols, held_out = stage->targets.rows - stage->fit_rows;
+    fold_layout folds = folds_of_pass(pass);
+    size_t size = pass->widths[count - 1] + 1 + stage->targets.cols;
+    size_t held_out = folds.count > 0 ? fold_rows(stage, folds, 0).x.rows : 0;
     double width = (double)pass->widths[count - 1], outputs = (double)stage->targets.cols;
     double lambdas = (double)ridge_options_of(stage->options).lambda_count;
     /* Large buffers are rounded up to huge pages, and may reuse a larger one. */
     const double slack = 1.08;
     double sums = 8 * (double)size * (double)size, work = 8 * width * width;
-    double summing = moments_scratch(pass, size, stage->fit_rows);
+    double summing = moments_scratch(pass, size, folds.count > 1 ? held_out : stage->fit_rows);
     if (held_out == 0)
         return memory_need_of(0, slack * (sums + work + summing), summing);
 
     double scratch = score_rows_scratch(pass, (double)held_out, lambdas * outputs);
     double scoring =
         2 * score_rows_bytes(pass, count, lambdas * outputs) + band_solve_bytes(width, lambdas, outputs) + scratch;
+    if (folds.count > 1) {
+        double all_sums = (double)(folds_to_keep(folds.count, size) + 2) * sums;
+        return memory_need_of(0, slack * (all_sums + work + summing + scoring), fmax(summing, scratch));
+    }
     /* The held-out rows' sums inherit the buffer of the earlier scratch, which held a block of features too. */
     double block = 8 * (double)(pass_block_rows(pass_width(pass)) * pass_width(pass));
     double summing_held_out = fmax(sums, summing + block) + moments_scratch(pass, size, held_out);
@@ -414,7 +511,8 @@ double primal_cost(const sweep_pass *pass, size_t count)
 {
     const sweep_stage *stage = pass->stage;
     size_t lambda_count = ridge_options_of(stage->options).lambda_count;
-    double n = (double)stage->targets.rows, held_out = n - (double)stage->fit_rows;
+    fold_layout folds = folds_of_pass(pass);
+    double n = (double)stage->targets.rows, held_out = n - (double)folds.first;
     double outputs = (double)stage->targets.cols, lambdas = (double)lambda_count;
     double size = (double)pass->widths[count - 1] + 1 + outputs;
     /* Products in float32 take half the time, but many problems turn out to need float64. */
@@ -424,7 +522,7 @@ double primal_cost(const sweep_pass *pass, size_t count)
         double width = (double)pass->widths[i], one = cholesky_solve_cost(width, outputs);
         double all =
             band_is_faster(lambda_count, pass->widths[i]) ? band_solve_cost(width, lambdas, outputs) : lambdas * one;
-        cost += one + (held_out > 0 ? all : 0);
+        cost += one + (double)folds.count * all;
     }
     return cost + (held_out > 0 ? score_rows_cost(pass, count, held_out, lambdas * outputs) : 0);
 }

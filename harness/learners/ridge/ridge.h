@@ -1,4 +1,4 @@
-/* Ridge regression: what its primal and dual forms share, and what exact ridge takes from them. */
+/* Ridge regression: its primal and dual forms, ridge with the exact kernel, and what they share. */
 #ifndef LEARNERS_RIDGE_RIDGE_H
 #define LEARNERS_RIDGE_RIDGE_H
 
@@ -14,8 +14,8 @@ typedef struct {
 extern const option_info ridge_option_table[];
 ridge_options ridge_options_of(const option_set *options);
 
-/* The primal form has an unknown per feature, and serves the pass's first `count` widths. primal_start sums the rows
- * before the validation rows, and primal_finish fills the fit. It returns false if the features are not finite. */
+/* The primal form has an unknown per feature, and serves the pass's first `count` widths. primal_start sums the
+ * rows, but for a lone fold, and primal_finish fills the fit. It returns false if the features are not finite. */
 typedef struct primal_problem primal_problem;
 primal_problem *primal_start(learner_fit *fit, size_t count);
 bool primal_finish(primal_problem *problem);
@@ -34,6 +34,17 @@ double dual_cost(const sweep_pass *pass, size_t first);
 void dual_solve(rfb_matrix kernel, rfb_view targets, ridge_options options, rfb_matrix duals, double *intercepts,
                 bool *solved);
 double dual_solve_cost(double rows, double lambdas, double outputs);
+
+/* With the exact kernel. Fits the rows `fitted` at every lambda, and returns the scores of the rows x, with a group of
+ * columns per lambda. exact_scores_at picks one group. */
+owned_matrix exact_fit_and_score(const sweep_stage *stage, rfb_view fitted, rfb_view targets, rfb_view x, bool *solved);
+rfb_view exact_scores_at(const sweep_stage *stage, rfb_matrix scores, size_t lambda);
+/* Chooses among the lambdas that are `solved`, or among all for NULL. Only under `ridge.folds` may `rows` be fewer than
+ * the training rows, of which it then takes the first. */
+lambda_choice exact_tune(const sweep_stage *stage, size_t rows, const bool *solved);
+/* Of one fit, for these numbers of rows. */
+double exact_bytes(const sweep_stage *stage, size_t fitted, size_t scored);
+double exact_cost(const sweep_stage *stage, size_t fitted, size_t scored);
 
 /* A score_reader whose context is the rfb_view of the targets, for scores with a group of columns per lambda. It adds
  * to a sum per lambda. */

@@ -32,10 +32,13 @@ static lambda_choice choose(script *given, size_t fit_rows)
 {
     static const double zeros[ROWS * OUTPUTS];
     data_split split = {.x_train = rfb_view_of(zeros, ROWS, 1, RFB_FLOAT64)};
-    sweep_stage stage = {
-        .split = &split, .fit_rows = fit_rows, .targets = rfb_view_of(zeros, ROWS, OUTPUTS, RFB_FLOAT64)};
+    g_autoptr(option_set) options = option_set_new();
+    sweep_stage stage = {.options = options,
+                         .split = &split,
+                         .fit_rows = fit_rows,
+                         .targets = rfb_view_of(zeros, ROWS, OUTPUTS, RFB_FLOAT64)};
     lambda_choice choice;
-    tune(&stage, (tuning){lambdas, LAMBDAS, 1, given, validate, refit}, &choice);
+    tune(&stage, NULL, (tuning){lambdas, LAMBDAS, 1, given, validate, refit}, &choice);
     return choice;
 }
 
