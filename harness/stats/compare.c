@@ -13,6 +13,7 @@ static comparison *comparison_new(void)
     self->pairs = g_array_new(false, false, sizeof(cell_pair));
     self->means = g_array_new(false, false, sizeof(mean_comparison));
     self->problems = g_ptr_array_new_with_free_func(g_free);
+    self->notices = g_ptr_array_new_with_free_func(g_free);
     return self;
 }
 
@@ -21,6 +22,7 @@ void comparison_free(comparison *self)
     g_array_unref(self->pairs);
     g_array_unref(self->means);
     g_ptr_array_unref(self->problems);
+    g_ptr_array_unref(self->notices);
     g_free(self);
 }
 
@@ -92,6 +94,26 @@ static bool differ(double a, double b)
     return fabs(a - b) > 1e-9 * fabs(a);
 }
 
+static bool is_tuned(const cell_key *key)
+{
+    const char *sigma = params_value(key->text[KEY_KERNEL_PARAMS], "sigma");
+    return sigma && g_str_has_prefix(sigma, "tuned");
+}
+
+bool cells_are_tuned_apart(cell_pair cells)
+{
+    if (!is_tuned(&cells.before->key))
+        return false;
+    for (size_t i = 0, j = 0; i < cells.before->row_count; i++) {
+        const result_row *old = cells.before->rows[i];
+        while (j + 1 < cells.after->row_count && cells.after->rows[j]->split < old->split)
+            j++;
+        if (cells.after->rows[j]->split == old->split && differ(old->sigma, cells.after->rows[j]->sigma))
+            return true;
+    }
+    return false;
+}
+
 static const char *other_setting(const result_row *a, const result_row *b)
 {
     if (a->task != b->task || a->target != b->target)
@@ -100,7 +122,7 @@ static const char *other_setting(const result_row *a, const result_row *b)
         return "the number of rows or columns";
     if (differ(a->n_eval, b->n_eval) || a->eval_in_sample != b->eval_in_sample)
         return "the set of evaluation points";
-    return differ(a->sigma, b->sigma) ? "sigma" : NULL;
+    return differ(a->sigma, b->sigma) && !is_tuned(&a->key) ? "sigma" : NULL;
 }
 
 /* A run may use other seeds throughout, but a cell may not lack a split, nor a seed that its run has. False if
@@ -305,6 +327,23 @@ static cell_key with_variant(cell_key key, const result_cell *variant)
     return key;
 }
 
+static char *kernel_label(const result_cell *cell)
+{
+    return params_label(cell->key.text[KEY_KERNEL], cell->key.text[KEY_KERNEL_PARAMS]);
+}
+
+/* The labels of the kernels on which the variant has a row that was not skipped. */
+static GHashTable *supported_kernels(const run_results *run, const result_cell *variant)
+{
+    GHashTable *kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const result_cell *cell = run->cells; cell < run->cells + run->cell_count; cell++) {
+        cell_key own = with_variant(cell->key, variant);
+        if (cell_key_equal(&own, &cell->key) && (cell_has_status(cell, ROW_OK) || cell_has_status(cell, ROW_FAILED)))
+            g_hash_table_add(kernels, kernel_label(cell));
+    }
+    return kernels;
+}
+
 comparison *comparison_of_variants(const run_results *run, const char *before, const char *after, GError **error)
 {
     const result_cell *first = find_variant(run, before, error),
@@ -314,13 +353,22 @@ comparison *comparison_of_variants(const run_results *run, const char *before, c
     comparison *self = comparison_new();
     self->within_run = true;
     check_finished(self, NULL, run);
+    g_autoptr(GHashTable) of_first = supported_kernels(run, first), of_second = supported_kernels(run, second);
+    g_autoptr(GHashTable) left_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < run->cell_count; i++) {
         cell_key own = with_variant(run->cells[i].key, first), other = with_variant(own, second);
         cell_pair cells = {&run->cells[i], results_find(run, &other)};
         if (!cell_key_equal(&own, &cells.before->key))
             continue;
         check_statuses(self, NULL, cells.before);
-        if (cells.after) {
+        g_autofree char *kernel = kernel_label(cells.before);
+        bool first_has = g_hash_table_contains(of_first, kernel), second_has = g_hash_table_contains(of_second, kernel);
+        if (first_has != second_has && cells.after) {
+            check_statuses(self, NULL, cells.after);
+            if (g_hash_table_add(left_out, g_strdup(kernel)))
+                g_ptr_array_add(self->notices, g_strdup_printf("%s is left out, since %s never ran on it", kernel,
+                                                               first_has ? after : before));
+        } else if (cells.after) {
             check_statuses(self, cells.before, cells.after);
             g_array_append_val(self->pairs, cells);
         } else {

@@ -1,6 +1,7 @@
 harness_sources += files(
   'cell.c',
   'compare.c',
+  'compare_pools.c',
   'compare_values.c',
   'selection.c',
   'statistics.c',

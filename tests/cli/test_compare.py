@@ -83,19 +83,93 @@ def test_a_green_run_must_mean_something(bench, base, edit, words):
     assert words in compare(bench, base, edit=edit, status=1)
 
 
-@pytest.mark.parametrize("old, new", [([0], [0]), ([0, 1], [0, 1]), ([0, 1, 2], [3, 4, 5])])
+@pytest.mark.parametrize("old, new", [([0], [1]), ([0, 1], [2, 3]), ([0, 1, 2], [3, 4, 5])])
 def test_too_few_seeds_fail(bench, base, old, new):
     assert "too few seeds" in compare(bench, base, old=old, seeds=new, status=1)
 
 
-@pytest.mark.parametrize("factor, status", [(1.3, 0), (1.6, 1)])
-def test_a_ratio_that_could_well_be_a_doubling_does_not_pass(bench, base, factor, status):
-    # The log ratio has a standard error of 0.18, so its interval reaches a factor of 1.72 and neither is WORSE.
-    def spread(mean):
-        return lambda row: {**row, "kernel_mse": mean * (1 + 0.555 * (-1) ** int(row["seed"])), "uniform_error": 1}
-    out = bench.call("compare", derive(bench, base, "old", range(20), spread(1)),
-                     derive(bench, base, "new", range(20, 40), spread(factor)), status=status).stdout
+@pytest.mark.parametrize("old, new", [([0], [0]), ([0, 1], [0, 1]), ([0, 1], range(5))])
+def test_unchanged_draws_pass_at_once(bench, base, old, new):
+    assert compare(bench, base, old=old, seeds=new).count("unchanged") == 4
+
+
+def spread(mean, deviation):
+    return lambda row: {**row, "kernel_mse": mean * (1 + deviation * (-1) ** int(row["seed"])), "uniform_error": ""}
+
+
+@pytest.mark.parametrize("factor, args, status", [(1, [], 0), (1.1, [], 1), (1.1, ["--rule-out", 0.4], 0),
+                                                  (1, ["--rule-out", 0.04], 1), (1.1, ["--tolerance", 0.3], 0)])
+def test_a_pass_has_ruled_out_the_rise(bench, base, factor, args, status):
+    # The log ratio has a standard error of 0.081, so its bound lies a factor of 1.18 above it.
+    out = bench.call("compare", derive(bench, base, "old", range(20), spread(1, 0.25)),
+                     derive(bench, base, "new", range(20, 40), spread(factor, 0.25)), *args, status=status).stdout
     assert "WORSE" not in out and ("UNSURE" in out) == bool(status)
+
+
+def test_the_advised_number_of_seeds_settles_any_ratio(bench, base):
+    def said(count, factor):
+        old = derive(bench, base, f"old-{count}-{factor}", range(count), spread(1, 0.2))
+        new = derive(bench, base, f"new-{count}-{factor}", range(100, 100 + count), spread(factor, 0.2))
+        return bench.call("compare", old, new, status=int(factor > 1.16 or count < 50)).stdout
+    needed = int(re.search(r"about (\d+) seeds in each run", said(10, 1.1))[1])
+    assert all("UNSURE" not in said(needed, factor) for factor in (1.1, 1.15, 1.18))
+    assert "UNSURE" in said(needed // 2, 1.15)
+
+
+def test_a_small_but_certain_rise_is_not_called_same(bench, base):
+    assert re.search("allowed +kernel_mse.*rff-paired", compare(bench, base, edit=scale(1.04)))
+
+
+def widths(factors, copies=False):
+    """Rows as 10 seeds at each of 10 widths, which have draws of their own or are copies of each other."""
+    def edit(row):
+        width, seed = divmod(int(row["seed"]) % 100, 10)
+        noise = np.random.default_rng(int(row["seed"]) - copies * 10 * width).normal(0, 0.1)
+        return {**row, "D": width + 1, "seed": seed + int(row["seed"]) // 100 * 100, "uniform_error": "",
+                "kernel_mse": factors[width] * (1 + noise)} if row["variant"] == "orf" else None
+    return edit
+
+
+def compare_widths(bench, base, factors, copies=False):
+    return bench.call("compare", derive(bench, base, "old", edit=widths([1] * 10, copies)),
+                      derive(bench, base, "new", range(100, 200), widths(factors, copies)), status=1).stdout
+
+
+def test_a_rise_in_every_cell_shows_in_the_pool(bench, base):
+    assert re.search("WORSE .* orf, 10 cells pooled", compare_widths(bench, base, [1.16] * 10))
+
+
+def test_copies_of_a_cell_add_no_evidence(bench, base):
+    intervals = re.findall(r"\[.*\]", compare_widths(bench, base, [1.25] * 10, copies=True))
+    assert len(intervals) == 11 and len(set(intervals)) == 1
+
+
+def test_a_rise_in_one_cell_does_not_hide_in_the_pool(bench, base):
+    out = compare_widths(bench, base, [1.3] + [0.8] * 9)
+    assert re.search("better .* pooled", out) and re.search(r"(WORSE|UNSURE) .* D=1\n", out)
+
+
+@pytest.mark.parametrize("sigma, test_error, status, words", [
+    (1, 0.1, 1, "WORSE   kernel_mse"), (2, 0.1, 0, "left out in 2 cells"), (2, 0.2, 1, "WORSE   ridge_test_error"),
+    (2, "", 1, "add ridge_test_error")])
+def test_tuned_runs_compare_kernel_errors_only_at_one_sigma(bench, base, sigma, test_error, status, words):
+    def tuned(sigma, factor, test_error):
+        return lambda row: {**scale(factor)(row), "kernel_params": "sigma=tuned-each", "sigma": sigma,
+                            "ridge_test_error": test_error}
+    assert words in bench.call("compare", derive(bench, base, "old", edit=tuned(1, 1, test_error and 0.1)),
+                               derive(bench, base, "new", edit=tuned(sigma, 3, test_error)), status=status).stdout
+
+
+@pytest.mark.parametrize("pair", ["rff-paired,orf", "orf,rff-paired"])
+@pytest.mark.parametrize("change", [{"kernel": "laplacian"}, {"D": 2}])
+def test_only_a_kernel_that_a_variant_never_ran_on_is_excused(bench, base, pair, change):
+    def edit(row):
+        skip = {"status": "skipped", "reason": "no", "kernel_mse": "", "uniform_error": ""}
+        return row if int(row["seed"]) < 50 else {**row, **change, **(skip if row["variant"] == "orf" else {})}
+    status = int("D" in change and pair == "rff-paired,orf")
+    out = bench.call("compare", derive(bench, base, "run", edit=edit), "--variants", pair, "--tolerance", 9,
+                     status=status).stdout
+    assert ("since orf never ran on it" in out) == ("kernel" in change)
 
 
 def test_exact_needs_only_one_seed_but_the_same_one(bench, base):
@@ -191,6 +265,8 @@ def test_two_variants_within_a_run(bench, base):
 
 @pytest.mark.parametrize("args", [[], ["absent"], ["--variants", "orf"], ["--variants", "orf,qmc"],
                                   ["--variants", "orf,orf"], [OTHER_RUN, "--tolerance", -1],
+                                  [OTHER_RUN, "--rule-out", 0], [OTHER_RUN, "--rule-out", "25%"],
+                                  [OTHER_RUN, "--rule-out", 0.1, "--tolerance", 0.2],
                                   [OTHER_RUN, "--variants", "orf,rff-paired"]])
 def test_bad_usage(bench, base, args):
     done = bench.call("compare", base, *args, status=2)

@@ -9,12 +9,12 @@
 enum { LIMIT = 8, OPTION_LINES = 4 };
 
 static const char *const FILES[] = {"results.csv", "run.json", "profile.csv", "gram.csv"};
-static const double TOLERANCE = 0.05;
+static const compare_limits LIMITS = {.tolerance = 0.05, .rule_out = 0.25};
 
 static void check_comparisons(const run_results *run, const char *first, const char *second)
 {
     g_autoptr(comparison) with_itself = comparison_of_runs(run, run);
-    compare_means(with_itself, TOLERANCE);
+    compare_means(with_itself, LIMITS);
     g_assert(!comparison_count(with_itself, VERDICT_WORSE) && !comparison_count(with_itself, VERDICT_BETTER));
     compare_exactly(with_itself);
     if (!first || !second)
@@ -23,7 +23,7 @@ static void check_comparisons(const run_results *run, const char *first, const c
     g_autoptr(comparison) of_variants = comparison_of_variants(run, first, second, &error);
     if (!fuzz_outcome(of_variants != NULL, &error))
         return;
-    compare_means(of_variants, TOLERANCE);
+    compare_means(of_variants, LIMITS);
     compare_exactly(of_variants);
 }
 
