@@ -18,7 +18,9 @@ def svg_texts(path):
 
 
 def files_of(out):
-    return {path.relative_to(out): path.read_bytes() for path in out.rglob("*.*") if path.suffix != ".pdf"}
+    """A PDF holds the time when it was drawn, so its checksum in the report's record of files changes too."""
+    return {path.relative_to(out): path.read_bytes() for path in out.rglob("*.*")
+            if path.suffix != ".pdf" and path.name != ".report-files"}
 
 
 def test_every_kind_of_figure_is_drawn_and_can_be_drawn_again(bench):
