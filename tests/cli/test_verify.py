@@ -69,12 +69,13 @@ def test_a_declared_bias_is_reported_and_the_contract_still_binds(bench):
     verify_wrong(bench, "keeps-state", "--kernel", "gaussian", "--biased", status=1)
 
 
-def test_every_built_in_passes_on_the_gaussian(bench):
+def test_every_built_in_passes_on_its_first_kernel(bench):
     listing = bench.call("list", "variants").stdout
     names = re.findall(r"^  ([a-z][\w-]*)", listing, re.MULTILINE)
     assert "rff-paired" in names
+    others = {"iid": "arccos", "maclaurin": "polynomial", "tensorsketch": "polynomial", "binning": "laplacian"}
     for name in names:
-        bench.call("verify", name, "--kernel", "gaussian")
+        bench.call("verify", name, "--kernel", others.get(name, "gaussian"))
 
 
 def test_all_kernels_by_default_and_figures_that_agree_with_theory(bench):

@@ -36,6 +36,20 @@ rfb_description trial_describe(trial setup)
     return description;
 }
 
+const char *first_kernel_for(const char *variant)
+{
+    static double values[64];
+    rfb_matrix column = rfb_matrix_of(values, 64, 1, RFB_FLOAT64);
+    trial setup = {variant, .width = 2, .train = column, .targets = column};
+    for (size_t i = 0; rfb_kernel_type_at(i); i++) {
+        setup.kernel = rfb_kernel_type_at(i)->name;
+        if (!*trial_describe(setup).declined)
+            return setup.kernel;
+    }
+    cr_assert_fail("%s declines every kernel", variant);
+    return NULL;
+}
+
 fitted trial_fit(trial setup)
 {
     rfb_kernel *kernel = kernel_of(setup);

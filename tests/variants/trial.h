@@ -22,6 +22,8 @@ typedef struct {
 } fitted;
 
 rfb_description trial_describe(trial setup);
+/* The first kernel that the variant accepts. */
+const char *first_kernel_for(const char *variant);
 fitted trial_fit(trial setup);
 void fitted_free(fitted model);
 

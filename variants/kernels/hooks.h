@@ -15,6 +15,9 @@ struct rfb_kernel_hooks {
     double exponent_rate;
     double (*value)(const rfb_kernel *kernel, double combined);
     void (*profile)(const rfb_kernel *kernel, rfb_matrix values); /* `value` in place, before the division by sigma */
+    /* A kernel that no rule covers has these two instead. `matrix` gets rows, and scratch memory that is aligned. */
+    double (*pair)(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
+    void (*matrix)(const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_matrix out, void *scratch);
 
     double envelope_rate; /* log e(x) = envelope_rate |x|^2 */
     double (*draw_coordinate)(rfb_rng *rng);
@@ -26,7 +29,15 @@ struct rfb_kernel_hooks {
 };
 
 extern const rfb_kernel_type gaussian_kernel, laplacian_kernel, cauchy_kernel, matern_kernel, softmax_kernel,
-    polynomial_kernel;
+    polynomial_kernel, arccos_kernel;
+
+/* Where rectified and polynomial kernels keep these settings. */
+enum { KERNEL_DEGREE, KERNEL_OFFSET };
+
+/* rfb_kernel_scratch_bytes has room for a copy of y and of this many rows of x, with their norms. */
+enum { PRODUCT_ROWS = 512 };
+
+double normal_log_density(const rfb_kernel *kernel, const double *frequency, size_t dim);
 
 /* The plain form of one entry of a pairwise matrix, for the points scale x and scale y. */
 double combine_points(pair_rule rule, double scale, const double *x, const double *y, size_t dim);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const rfb_kernel_type *const types[] = {
-    &gaussian_kernel, &laplacian_kernel, &cauchy_kernel, &matern_kernel, &softmax_kernel, &polynomial_kernel,
+    &gaussian_kernel, &laplacian_kernel,  &cauchy_kernel, &matern_kernel,
+    &softmax_kernel,  &polynomial_kernel, &arccos_kernel,
 };
 
 const rfb_kernel_type *rfb_kernel_type_at(size_t index)
@@ -65,9 +66,21 @@ void rfb_kernel_free(rfb_kernel *kernel)
     free(kernel);
 }
 
+unsigned rfb_kernel_degree(const rfb_kernel *kernel)
+{
+    return (unsigned)kernel->settings.values[KERNEL_DEGREE];
+}
+
+double rfb_kernel_offset(const rfb_kernel *kernel)
+{
+    return kernel->settings.values[KERNEL_OFFSET];
+}
+
 double rfb_kernel_value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
 {
     const struct rfb_kernel_hooks *hooks = kernel->type->hooks;
+    if (hooks->pair)
+        return hooks->pair(kernel, x, y, dim);
     double combined = combine_points(hooks->rule, 1 / kernel->sigma, x, y, dim);
     if (hooks->exponent_rate != 0)
         return exp(hooks->exponent_rate * combined);
@@ -153,4 +166,12 @@ double rfb_kernel_radius_quantile(const rfb_kernel *kernel, double u, size_t dim
     double degrees = mixing_degrees(kernel);
     double radius = sqrt(degrees * chi_squared_ratio_quantile(u, (double)dim, degrees));
     return fmin(radius, LARGEST_MIXING * sqrt((double)dim)) / kernel->sigma;
+}
+
+double rfb_kernel_fixed_radius(const rfb_kernel *kernel, size_t dim)
+{
+    /* A rectified kernel sees the radii only through E |w|^(2 degree). */
+    if (rfb_kernel_has(kernel, RFB_KERNEL_RECTIFIED) && rfb_kernel_degree(kernel) == 2)
+        return pow((double)dim * (double)(dim + 2), 0.25) / kernel->sigma;
+    return sqrt(rfb_kernel_second_moment(kernel, dim));
 }

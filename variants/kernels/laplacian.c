@@ -38,6 +38,7 @@ static const struct rfb_kernel_hooks hooks = {
 const rfb_kernel_type laplacian_kernel = {
     .name = "laplacian",
     .summary = "exp(-|x - y|_1 / sigma); the Euclidean form is matern with nu = 0.5",
-    .traits = RFB_KERNEL_SHIFT_INVARIANT | RFB_KERNEL_SPECTRAL | RFB_KERNEL_PRODUCT | RFB_KERNEL_L1_NORM,
+    .traits =
+        RFB_KERNEL_SHIFT_INVARIANT | RFB_KERNEL_SPECTRAL | RFB_KERNEL_PRODUCT | RFB_KERNEL_L1_NORM | RFB_KERNEL_BINNED,
     .hooks = &hooks,
 };

@@ -11,7 +11,6 @@ enum {
     PANEL_COLS = 256,        /* points of y transposed at a time, at most */
     PANEL_BYTES = 256 << 10,
     BAND_ROWS = 32, /* rows that are finished while they are in cache */
-    PRODUCT_ROWS = 512,
     CENTRE_SAMPLES = 32,
 };
 
@@ -144,7 +143,9 @@ static void pair_up(const pairing *job, void *scratch)
         return;
     scratch = (char *)scratch + -(uintptr_t)scratch % CACHE_LINE;
     bool uses_blas = job->x.cols > LARGEST_DIRECT_DIM;
-    if (job->rule == PAIR_DOT && uses_blas) {
+    if (job->kernel && job->kernel->type->hooks->matrix) {
+        job->kernel->type->hooks->matrix(job->kernel, job->x, job->y, job->out, scratch);
+    } else if (job->rule == PAIR_DOT && uses_blas) {
         rfb_gemm(1, job->x, RFB_PLAIN, job->y, RFB_TRANSPOSED, 0, job->out);
         apply_profile(job, job->out);
     } else if (job->rule == PAIR_SQUARED_DISTANCE && uses_blas) {

@@ -6,7 +6,7 @@
 
 enum { NORMAL_TRAITS = RFB_KERNEL_SPECTRAL | RFB_KERNEL_RADIAL | RFB_KERNEL_PRODUCT | RFB_KERNEL_NORMAL_LAW };
 
-static double log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
+double normal_log_density(const rfb_kernel *kernel, const double *frequency, size_t dim)
 {
     return -0.5 * (combine_points(PAIR_DOT, kernel->sigma, frequency, frequency, dim) + (double)dim * log(2 * M_PI));
 }
@@ -17,7 +17,7 @@ static const struct rfb_kernel_hooks gaussian_hooks = {
     .draw_coordinate = rfb_rng_normal,
     .coordinate_quantile = gsl_cdf_ugaussian_Pinv,
     .coordinate_variance = 1,
-    .log_density = log_density,
+    .log_density = normal_log_density,
 };
 
 const rfb_kernel_type gaussian_kernel = {
@@ -34,7 +34,7 @@ static const struct rfb_kernel_hooks softmax_hooks = {
     .draw_coordinate = rfb_rng_normal,
     .coordinate_quantile = gsl_cdf_ugaussian_Pinv,
     .coordinate_variance = 1,
-    .log_density = log_density,
+    .log_density = normal_log_density,
 };
 
 const rfb_kernel_type softmax_kernel = {

@@ -1,4 +1,6 @@
 /* The terms of the variance formulas of theory.h, over blocks of pairs. */
+#include "kernels/hooks.h"
+
 #include <float.h>
 #include <math.h>
 #include <rffbench/linalg.h>
@@ -157,8 +159,27 @@ static void positive_variances(const pair_block *block, rfb_matrix out)
     }
 }
 
+/* The square of a product of rectified features has twice the mean of a product at twice the degree. */
+static void rectified_variances(const pair_block *block, rfb_matrix out)
+{
+    rfb_kernel doubled = *block->kernel;
+    doubled.settings.values[KERNEL_DEGREE] *= 2;
+    rfb_kernel_matrix(block->kernel, block->x, block->y, out, block->scratch);
+    rfb_kernel_matrix(&doubled, block->x, block->y, block->other, block->scratch);
+    for (size_t i = 0; i < out.rows; i++) {
+        double *row = rfb_matrix_row(out, i);
+        const double *squares = rfb_matrix_row(block->other, i);
+        for (size_t j = 0; j < out.cols; j++)
+            row[j] = 2 * squares[j] - row[j] * row[j];
+    }
+}
+
 static void fill_term(const pair_block *block, rfb_theory_term term, rfb_matrix out)
 {
+    if (term == RFB_TERM_RECTIFIED) {
+        rectified_variances(block, out);
+        return;
+    }
     if (term == RFB_TERM_POSITIVE) {
         positive_variances(block, out);
         return;

@@ -16,7 +16,7 @@ static rfb_block_stack stack_of(const rfb_problem *problem)
 
 static rfb_description describe(const rfb_problem *problem)
 {
-    if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
+    if (!rfb_kernel_law_is(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return rfb_decline("circulant blocks need a kernel whose frequencies are normal, such as the Gaussian");
     return rfb_structured_describe(problem, stack_of(problem), RFB_UNBIASED, 3);
 }
@@ -73,7 +73,7 @@ static rfb_cost cost(const rfb_problem *problem)
 
 const rfb_variant circulant_variant = {
     .name = "circulant",
-    .summary = "Fourier features whose frequencies are shifts of one normal vector, with random signs",
+    .summary = "Features whose frequencies are shifts of one normal vector, with random signs",
     .citation = "Yu, Kumar, Rowley and Chang (2015), Compact nonlinear maps and circulant extensions",
     .params = params,
     .describe = describe,

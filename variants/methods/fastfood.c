@@ -17,7 +17,7 @@ static rfb_block_stack stack_of(const rfb_problem *problem)
 
 static rfb_description describe(const rfb_problem *problem)
 {
-    if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL))
+    if (!rfb_kernel_law_is(problem->kernel, RFB_KERNEL_RADIAL))
         return rfb_decline("uniform directions need a radial kernel, and would be biased on this one");
     return rfb_structured_describe(problem, stack_of(problem), RFB_UNBIASED, 3);
 }
@@ -87,7 +87,7 @@ static rfb_cost cost(const rfb_problem *problem)
 
 const rfb_variant fastfood_variant = {
     .name = "fastfood",
-    .summary = "Fourier features from two Hadamard transforms, a permutation and three diagonals",
+    .summary = "Features from two Hadamard transforms, a permutation and three diagonals",
     .citation = "Le, Sarlos and Smola (2013), Fastfood: approximating kernel expansions in loglinear time",
     .params = params,
     .describe = describe,

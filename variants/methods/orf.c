@@ -18,13 +18,14 @@ static const rfb_param params[] = {
 static rfb_description describe(const rfb_problem *problem)
 {
     bool fixed = rfb_choice_setting(problem, NORMS) == RFB_NORMS_FIXED;
-    if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL))
+    if (!rfb_kernel_law_is(problem->kernel, RFB_KERNEL_RADIAL))
         return rfb_decline("orthogonal directions need a radial kernel, and would be biased on this one");
-    if (fixed && !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
+    if (fixed && !rfb_kernel_law_is(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return rfb_decline("fixed norms need a kernel whose frequencies are normal, such as the Gaussian");
 
     rfb_fourier_form form = rfb_choice_setting(problem, FORM);
-    rfb_description description = rfb_fourier_describe(problem, form, RFB_NESTED | (fixed ? 0 : RFB_UNBIASED));
+    bool biased = fixed && !rfb_kernel_has(problem->kernel, RFB_KERNEL_RECTIFIED);
+    rfb_description description = rfb_dense_describe(problem, form, RFB_NESTED | (biased ? 0 : RFB_UNBIASED));
     description.fit_bytes += rfb_orthogonal_bytes(problem->dim);
     return description;
 }
@@ -32,7 +33,7 @@ static rfb_description describe(const rfb_problem *problem)
 static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map *map, rfb_error *error)
 {
     rfb_fourier_form form = rfb_choice_setting(problem, FORM);
-    rfb_matrix frequencies = rfb_scratch_matrix(context, rfb_frequency_count(form, problem->width), problem->dim);
+    rfb_matrix frequencies = rfb_scratch_matrix(context, rfb_projection_count(problem, form), problem->dim);
     if (!frequencies.data)
         return rfb_out_of_memory(error);
 
@@ -40,14 +41,14 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     rfb_status status = rfb_orthogonal_draw(problem->kernel, context, norms, frequencies, error);
     if (status != RFB_OK)
         return status;
-    return rfb_fourier_fit(problem, context, form, rfb_as_view(frequencies), NULL, map, error);
+    return rfb_dense_fit(problem, context, form, rfb_as_view(frequencies), map, error);
 }
 
 static rfb_cost cost(const rfb_problem *problem)
 {
     rfb_fourier_form form = rfb_choice_setting(problem, FORM);
-    size_t count = rfb_frequency_count(form, problem->width);
-    rfb_cost total = rfb_fourier_cost(problem, form);
+    size_t count = rfb_projection_count(problem, form);
+    rfb_cost total = rfb_dense_cost(problem, form);
     total.fit += rfb_orthogonal_cost(count, problem->dim);
     /* A quantile of the radius is found by Newton's method. */
     if (rfb_choice_setting(problem, NORMS) == RFB_NORMS_COUPLED)
@@ -63,12 +64,12 @@ static bool theory(const rfb_problem *problem, rfb_theory *formulas)
 
 const rfb_variant orf_variant = {
     .name = "orf",
-    .summary = "Fourier features whose directions are orthogonal in blocks of d",
+    .summary = "Features whose directions are orthogonal in blocks of d",
     .citation = "Yu, Suresh, Choromanski, Holtmann-Rice and Kumar (2016), Orthogonal random features",
     .params = params,
     .describe = describe,
     .fit = fit,
-    .transform = rfb_fourier_transform,
+    .transform = rfb_dense_transform,
     .cost = cost,
     .theory = theory,
 };

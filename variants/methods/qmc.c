@@ -22,11 +22,10 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     rfb_fourier_form form = rfb_choice_setting(problem, FORM);
     rfb_sequence_kind kind = rfb_choice_setting(problem, SEQUENCE);
     rfb_quasi_draw draw;
-    rfb_status status =
-        rfb_quasi_draw_new(problem, context, kind, rfb_frequency_count(form, problem->width), &draw, error);
+    rfb_status status = rfb_quasi_draw_new(problem, context, kind, rfb_projection_count(problem, form), &draw, error);
     if (status != RFB_OK)
         return status;
-    return rfb_fourier_fit(problem, context, form, rfb_as_view(rfb_quasi_draw_mix(&draw)), NULL, map, error);
+    return rfb_dense_fit(problem, context, form, rfb_as_view(rfb_quasi_draw_mix(&draw)), map, error);
 }
 
 static rfb_cost cost(const rfb_problem *problem)
@@ -36,11 +35,11 @@ static rfb_cost cost(const rfb_problem *problem)
 
 const rfb_variant qmc_variant = {
     .name = "qmc",
-    .summary = "Fourier features at scrambled low-discrepancy frequencies",
+    .summary = "Features at scrambled low-discrepancy frequencies",
     .citation = "Yang, Sindhwani, Avron and Mahoney (2014), Quasi-Monte Carlo feature maps for shift-invariant kernels",
     .params = params,
     .describe = describe,
     .fit = fit,
-    .transform = rfb_fourier_transform,
+    .transform = rfb_dense_transform,
     .cost = cost,
 };

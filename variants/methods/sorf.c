@@ -33,7 +33,7 @@ static bool uses_fft(const rfb_problem *problem)
 static bool has_fixed_norms(const rfb_problem *problem)
 {
     if (!rfb_is_set(problem, NORMS))
-        return rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW);
+        return rfb_kernel_law_is(problem->kernel, RFB_KERNEL_NORMAL_LAW);
     return rfb_choice_setting(problem, NORMS) == FIXED;
 }
 
@@ -46,9 +46,9 @@ static rfb_block_stack stack_of(const rfb_problem *problem)
 
 static rfb_description describe(const rfb_problem *problem)
 {
-    if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_RADIAL))
+    if (!rfb_kernel_law_is(problem->kernel, RFB_KERNEL_RADIAL))
         return rfb_decline("orthogonal directions need a radial kernel, and would be biased on this one");
-    if (has_fixed_norms(problem) && !rfb_kernel_has(problem->kernel, RFB_KERNEL_NORMAL_LAW))
+    if (has_fixed_norms(problem) && !rfb_kernel_law_is(problem->kernel, RFB_KERNEL_NORMAL_LAW))
         return rfb_decline("fixed norms need a kernel whose frequencies are normal, such as the Gaussian");
     return rfb_structured_describe(problem, stack_of(problem), 0, rfb_count_setting(problem, ROUNDS));
 }
@@ -76,9 +76,9 @@ static void draw_diagonals(const rfb_problem *problem, rfb_rng rng, double p, rf
 static void draw_radii(const rfb_problem *problem, rfb_rng rng, size_t p, rfb_matrix r)
 {
     bool fixed = has_fixed_norms(problem);
-    double root_mean_square = sqrt(rfb_kernel_second_moment(problem->kernel, p));
+    double fixed_radius = rfb_kernel_fixed_radius(problem->kernel, p);
     for (size_t j = 0; j < r.cols; j++)
-        rfb_set(r, 0, j, fixed ? root_mean_square : rfb_kernel_draw_radius(problem->kernel, &rng, p));
+        rfb_set(r, 0, j, fixed ? fixed_radius : rfb_kernel_draw_radius(problem->kernel, &rng, p));
 }
 
 static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map *map, rfb_error *error)

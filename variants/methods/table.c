@@ -5,11 +5,13 @@
 #include <string.h>
 
 extern const rfb_variant rff_offset_variant, rff_paired_variant, orf_variant, sorf_variant, fastfood_variant,
-    qmc_variant, leverage_variant, nystrom_variant, positive_variant, circulant_variant, adaptive_variant;
+    qmc_variant, leverage_variant, nystrom_variant, positive_variant, circulant_variant, adaptive_variant, iid_variant,
+    maclaurin_variant, tensorsketch_variant, binning_variant;
 
 static const rfb_variant *const variants[] = {
-    &rff_offset_variant, &rff_paired_variant, &orf_variant,      &sorf_variant,      &fastfood_variant, &qmc_variant,
-    &leverage_variant,   &nystrom_variant,    &positive_variant, &circulant_variant, &adaptive_variant,
+    &rff_offset_variant, &rff_paired_variant, &orf_variant,       &sorf_variant,         &fastfood_variant,
+    &qmc_variant,        &leverage_variant,   &nystrom_variant,   &positive_variant,     &circulant_variant,
+    &adaptive_variant,   &iid_variant,        &maclaurin_variant, &tensorsketch_variant, &binning_variant,
 };
 
 const rfb_variant *rfb_variant_at(size_t index)
@@ -23,6 +25,13 @@ const rfb_variant *rfb_variant_find(const char *name)
         if (strcmp(rfb_variant_at(i)->name, name) == 0)
             return rfb_variant_at(i);
     return NULL;
+}
+
+const rfb_variant *rfb_plain_variant(const rfb_kernel_type *type)
+{
+    if (type->traits & RFB_KERNEL_RECTIFIED)
+        return &iid_variant;
+    return type->traits & RFB_KERNEL_POLYNOMIAL ? &maclaurin_variant : &rff_paired_variant;
 }
 
 rfb_cost rfb_variant_cost(const rfb_variant *variant, const rfb_problem *problem)

@@ -4,6 +4,7 @@
 #define NUMERICS_LOOPS_H
 
 #include <rffbench/linalg.h>
+#include <rffbench/sketch.h>
 #include <rffbench/steps.h>
 #include <stdint.h>
 
@@ -62,7 +63,13 @@ typedef struct {
     /* Turns -2 x_i.y_j into squared distances, given norms about the same origin. Where those cancel, it starts again
      * from the differences of x and y, which may have another origin. */
     void (*finish_distances)(rfb_view x, rfb_view y, const void *x_norms, const void *y_norms, rfb_matrix out);
+    /* Turns the products of one unit row x with the unit rows y into the arc-cosine kernel of this degree, given
+     * each row's factor |row|^degree. */
+    void (*finish_arc_cosines)(unsigned degree, rfb_view x, rfb_view y, double x_factor, const void *y_factors,
+                               rfb_matrix out);
 
+    /* z = amplitude [t > 0] t^degree, for a degree up to 2. t is a projection times its scale, if there are scales. */
+    void (*rectify)(unsigned degree, double amplitude, const void *scales, rfb_view projections, rfb_matrix z);
     /* Fills z from projections on the frequencies from `first` on. `row_factors` may be NULL. */
     void (*fourier)(const fourier_columns *columns, size_t first, rfb_view angles, const double *row_factors,
                     rfb_matrix z);
@@ -74,6 +81,12 @@ typedef struct {
     /* out = a * b, for `count` real numbers or `count` interleaved complex ones. `a` may be `out`. */
     void (*multiply)(const void *a, const void *b, void *out, size_t count);
     void (*multiply_complex)(const void *a, const void *b, void *out, size_t count);
+
+    /* These are described in sketch.h. */
+    void (*fill)(rfb_matrix values, double value);
+    void (*scatter_add)(rfb_view x, const void *weights, const uint32_t *columns, rfb_matrix out);
+    void (*scatter_multiply)(rfb_view factors, const uint32_t *columns, rfb_matrix out);
+    void (*add_bins)(const rfb_grids *grids, rfb_view x, rfb_matrix z);
 } vector_loops;
 
 typedef struct {

@@ -11,7 +11,8 @@ const char *const rfb_fourier_forms[] = {"paired", "offset", NULL};
 rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier_form form, unsigned traits)
 {
     if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_SPECTRAL))
-        return rfb_decline("the %s kernel has no spectral law to draw frequencies from", problem->kernel->type->name);
+        return rfb_decline("the %s kernel has no spectral law to draw frequencies from; its plain variant is %s",
+                           problem->kernel->type->name, rfb_plain_variant(problem->kernel->type)->name);
     if (rfb_kernel_has(problem->kernel, RFB_KERNEL_SHIFT_INVARIANT))
         traits |= RFB_SHIFT_INVARIANT;
     return (rfb_description){
@@ -21,7 +22,8 @@ rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier
 }
 
 /* Returns false if memory runs out. */
-static bool add_signs_if_negative(const rfb_problem *problem, rfb_fourier_form form, const double *weights, rfb_map *map)
+static bool add_signs_if_negative(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
+                                  rfb_map *map)
 {
     rfb_matrix signs = {0};
     for (size_t j = 0; weights && j < problem->width; j++) {
@@ -37,6 +39,8 @@ static bool add_signs_if_negative(const rfb_problem *problem, rfb_fourier_form f
 rfb_status rfb_fourier_fit_columns(const rfb_problem *problem, rfb_fourier_form form, const double *weights,
                                    rfb_rng *phases, rfb_map *map, rfb_error *error)
 {
+    if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_SPECTRAL))
+        return rfb_fail(error, RFB_DECLINED, "Fourier features need a kernel with a spectral law");
     size_t count = rfb_frequency_count(form, problem->width);
     rfb_matrix amplitudes = rfb_map_add_array(map, "amplitudes", 1, count, problem->precision);
     if (!amplitudes.data || !add_signs_if_negative(problem, form, weights, map))
@@ -96,9 +100,7 @@ rfb_description rfb_fourier_describe(const rfb_problem *problem, rfb_fourier_for
 
 rfb_cost rfb_fourier_cost(const rfb_problem *problem, rfb_fourier_form form)
 {
-    double count = (double)rfb_frequency_count(form, problem->width), dim = (double)problem->dim;
-    double per_row = 2.5 * count * dim + (count + (double)problem->width) / 2 * RFB_COST_FEATURE;
-    return (rfb_cost){.fit = count * (dim + 2) * RFB_COST_DRAW, .per_row = rfb_cost_in(problem->precision, per_row)};
+    return rfb_dense_cost(problem, form);
 }
 
 rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form,

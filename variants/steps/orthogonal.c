@@ -48,7 +48,7 @@ static void apply_radii(const rfb_kernel *kernel, rfb_rng *rng, rfb_orthogonal_n
             quantile = i % 2 == 0 ? rfb_rng_uniform(rng) : 1 - quantile;
             radius = rfb_kernel_radius_quantile(kernel, quantile, dim);
         } else if (norms == RFB_NORMS_FIXED) {
-            radius = sqrt(rfb_kernel_second_moment(kernel, dim));
+            radius = rfb_kernel_fixed_radius(kernel, dim);
         } else {
             radius = rfb_kernel_draw_radius(kernel, rng, dim);
         }

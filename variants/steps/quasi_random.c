@@ -123,12 +123,12 @@ size_t rfb_sequence_bytes(size_t count, size_t coordinates)
 
 rfb_description rfb_quasi_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits)
 {
-    size_t count = rfb_frequency_count(form, problem->width), coordinates = problem->dim + 1;
+    size_t count = rfb_projection_count(problem, form), coordinates = problem->dim + 1;
     if (coordinates > RFB_SEQUENCE_MAX_COORDINATES)
         return rfb_decline("d = %zu is past the sequences' limit of %d dimensions", problem->dim,
                            RFB_SEQUENCE_MAX_COORDINATES - 1);
 
-    rfb_description description = rfb_fourier_describe(problem, form, traits);
+    rfb_description description = rfb_dense_describe(problem, form, traits);
     description.fit_bytes += rfb_sequence_bytes(count, coordinates) + 2 * count * sizeof(double);
     return description;
 }
@@ -136,10 +136,10 @@ rfb_description rfb_quasi_describe(const rfb_problem *problem, rfb_fourier_form 
 rfb_cost rfb_quasi_cost(const rfb_problem *problem, rfb_fourier_form form)
 {
     /* Scrambling and inverting take longer than a draw, and a mixing factor is found by Newton's method. */
-    rfb_cost cost = rfb_fourier_cost(problem, form);
+    rfb_cost cost = rfb_dense_cost(problem, form);
     cost.fit *= 2;
     if (rfb_kernel_is_mixture(problem->kernel))
-        cost.fit += 25.0 * RFB_COST_DRAW * (double)rfb_frequency_count(form, problem->width);
+        cost.fit += 25.0 * RFB_COST_DRAW * (double)rfb_projection_count(problem, form);
     return cost;
 }
 

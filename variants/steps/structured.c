@@ -1,20 +1,19 @@
 /* Stacks of structured blocks, and the factors that they are made of. */
 #include <rffbench/structured.h>
 
+#include "numerics/fft.h"
 #include "numerics/sizes.h"
-#include "steps/fourier.h"
+#include "steps/last_step.h"
 
-#include <fftw3.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_SPAN = 256, FFT_PLAN_BYTES = 1 << 16 };
+enum { USUAL_SPAN = 256 };
 
 static rfb_block_stack stack_of(const rfb_problem *problem, rfb_fourier_form form, size_t length, size_t step)
 {
-    size_t count = rfb_frequency_count(form, problem->width), span = round_up(min_size(count, USUAL_SPAN), step);
+    size_t count = rfb_projection_count(problem, form), span = round_up(min_size(count, USUAL_SPAN), step);
     return (rfb_block_stack){form, count, length, span, round_up(count, span)};
 }
 
@@ -24,19 +23,6 @@ rfb_block_stack rfb_hadamard_stack(const rfb_problem *problem, rfb_fourier_form 
     while (length < least)
         length *= 2;
     return stack_of(problem, form, length, max_size(length, HADAMARD_GROUP));
-}
-
-/* The next length that has no prime factor above 7, on which FFTW is fast. */
-static size_t fft_length(size_t least)
-{
-    for (size_t length = max_size(least, 1);; length++) {
-        size_t rest = length;
-        for (size_t factor = 2; factor <= 7; factor++)
-            while (rest % factor == 0)
-                rest /= factor;
-        if (rest == 1)
-            return length;
-    }
 }
 
 rfb_block_stack rfb_fft_stack(const rfb_problem *problem, rfb_fourier_form form, size_t least, bool real)
@@ -54,7 +40,7 @@ static size_t span_bytes(rfb_block_stack stack, rfb_precision precision)
 rfb_description rfb_structured_describe(const rfb_problem *problem, rfb_block_stack stack, unsigned traits,
                                         size_t arrays)
 {
-    rfb_description description = fourier_describe_columns(problem, stack.form, traits | RFB_NESTED);
+    rfb_description description = last_step_describe(problem, stack.form, traits | RFB_NESTED);
     if (*description.declined)
         return description;
     size_t room = span_bytes(stack, problem->precision);
@@ -71,7 +57,7 @@ rfb_cost rfb_structured_cost(const rfb_problem *problem, rfb_block_stack stack, 
     const double hadamard_stage = 3, fft_stage = 10, planning = 5e5;
     double total = (double)stack.total, stages = 2 + log2((double)stack.length);
     double per_row = total * stages * (hadamard_stage * (double)hadamards + fft_stage * (double)ffts) +
-                     (double)(stack.count + problem->width) / 2 * RFB_COST_FEATURE;
+                     last_step_cost(problem, stack.form);
     return (rfb_cost){.fit = (total * draws + (double)stack.count) * RFB_COST_DRAW + (ffts > 0 ? planning : 0),
                       .per_row = rfb_cost_in(problem->precision, per_row)};
 }
@@ -79,8 +65,7 @@ rfb_cost rfb_structured_cost(const rfb_problem *problem, rfb_block_stack stack, 
 rfb_status rfb_structured_fit(const rfb_problem *problem, rfb_context *context, rfb_block_stack stack, rfb_map *map,
                               rfb_error *error)
 {
-    rfb_rng phases = rfb_stream(context, "phases");
-    return rfb_fourier_fit_columns(problem, stack.form, NULL, &phases, map, error);
+    return last_step_fit(problem, context, stack.form, map, error);
 }
 
 void rfb_draw_signs(rfb_rng rng, double magnitude, rfb_matrix array, size_t row)
@@ -118,58 +103,17 @@ const rfb_permutations *rfb_map_add_permutations(rfb_map *map, rfb_block_stack s
     return permutations;
 }
 
-struct rfb_fft {
-    rfb_precision precision;
-    void *forward, *backward;
-};
-
-/* Measuring could pick another algorithm, and so other bits, on each run. */
-enum { FLAGS = FFTW_ESTIMATE | FFTW_DESTROY_INPUT };
-
-/* Of FFTW, only execution is thread-safe. */
-static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
-
-#define FFTW(plan, name, ...) ((plan)->precision == RFB_FLOAT64 ? fftw_##name(__VA_ARGS__) : fftwf_##name(__VA_ARGS__))
-#define PLAN(plan, name, ...)                                                                                          \
-    ((plan)->precision == RFB_FLOAT64 ? (void *)fftw_plan_##name(__VA_ARGS__) : (void *)fftwf_plan_##name(__VA_ARGS__))
-
-static void make_plans(rfb_fft *plan, int length, int runs, bool real, void *in, void *out)
+static void release_fft(void *plan)
 {
-    int half = length / 2 + 1;
-    pthread_mutex_lock(&planner);
-    if (real) {
-        plan->forward = PLAN(plan, many_dft_r2c, 1, &length, runs, in, NULL, 1, length, out, NULL, 1, half, FLAGS);
-        plan->backward = PLAN(plan, many_dft_c2r, 1, &length, runs, in, NULL, 1, half, out, NULL, 1, length, FLAGS);
-    } else {
-        plan->forward =
-            PLAN(plan, many_dft, 1, &length, runs, in, NULL, 1, length, out, NULL, 1, length, FFTW_FORWARD, FLAGS);
-    }
-    pthread_mutex_unlock(&planner);
-}
-
-static void free_plans(void *handle)
-{
-    rfb_fft *plans = handle;
-    pthread_mutex_lock(&planner);
-    FFTW(plans, destroy_plan, plans->forward);
-    FFTW(plans, destroy_plan, plans->backward);
-    pthread_mutex_unlock(&planner);
-    free(plans);
+    fft_free(plan);
 }
 
 const rfb_fft *rfb_map_add_fft(rfb_map *map, rfb_block_stack stack, bool real)
 {
-    /* The planner looks only at these arrays' alignment. */
     rfb_precision precision = rfb_map_problem(map)->precision;
-    size_t bytes = span_bytes(stack, precision), points = real ? stack.length : stack.length / 2;
-    char *arrays = aligned_alloc(CACHE_LINE, 2 * bytes);
-    rfb_fft *plan = arrays ? malloc(sizeof *plan) : NULL;
-    if (plan) {
-        *plan = (rfb_fft){precision};
-        make_plans(plan, (int)points, (int)(stack.span / stack.length), real, arrays, arrays + bytes);
-        rfb_map_set_handle(map, plan, stack.length * rfb_element_size(precision), free_plans);
-    }
-    free(arrays);
+    rfb_fft *plan = fft_new(precision, real ? stack.length : stack.length / 2, stack.span / stack.length, real);
+    if (plan)
+        rfb_map_set_handle(map, plan, stack.length * rfb_element_size(precision), release_fft);
     return plan;
 }
 
@@ -260,7 +204,7 @@ void rfb_apply_fft(rfb_span *x, const rfb_fft *complex_plan)
 {
     void *in = fft_input(x);
     x->values = elsewhere(x);
-    FFTW(complex_plan, execute_dft, complex_plan->forward, in, x->values);
+    fft_forward(complex_plan, in, x->values);
 }
 
 void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, const rfb_view *spectra)
@@ -268,9 +212,9 @@ void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, const rfb_view *
     void *values = fft_input(x), *spectrum = elsewhere(x);
     size_t length = x->stack.length, per_block = length / 2 + 1;
     const void *factors = rfb_view_block(*spectra, 0, 2 * (x->first / length) * per_block, 1, 1).data;
-    FFTW(real_plan, execute_dft_r2c, real_plan->forward, values, spectrum);
+    fft_forward(real_plan, values, spectrum);
     x->loops->multiply_complex(spectrum, factors, spectrum, x->stack.span / length * per_block);
-    FFTW(real_plan, execute_dft_c2r, real_plan->backward, spectrum, values);
+    fft_backward(real_plan, spectrum, values);
 }
 
 void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_span_projector *project,
@@ -280,9 +224,9 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
     char *padded = memset(scratch_take(&scratch, room), 0, room);
     void *work = scratch_take(&scratch, room);
     rfb_span span = {loops_for(x.precision), stack, x.precision, .row = padded, .work = work, .spare = scratch};
-    fourier_columns columns = fourier_columns_of(map);
+    last_step step = last_step_of(map);
     const rfb_kernel *kernel = rfb_map_problem(map)->kernel;
-    bool has_envelope = !rfb_kernel_has(kernel, RFB_KERNEL_SHIFT_INVARIANT);
+    bool has_envelope = !step.rectifies && !rfb_kernel_has(kernel, RFB_KERNEL_SHIFT_INVARIANT);
 
     for (size_t i = 0; i < x.rows; i++) {
         rfb_view row = rfb_view_block(x, i, 0, 1, x.cols);
@@ -296,10 +240,9 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
             span.values = padded;
             span.diagonal = NULL;
             project(factors, &span);
-            columns.scales = span.diagonal;
+            step.columns.scales = span.diagonal;
             size_t used = min_size(stack.span, stack.count - first);
-            span.loops->fourier(&columns, first, rfb_view_of(span.values, 1, used, x.precision), envelope,
-                                fourier_block(stack.form, z, i, 1, first, used));
+            last_step_write(&step, i, first, rfb_view_of(span.values, 1, used, x.precision), envelope, z);
         }
     }
 }

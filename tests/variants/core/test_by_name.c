@@ -60,7 +60,7 @@ Test(by_name, float32_rows_far_from_the_origin_give_the_features_of_near_ones)
         bool invariant = true;
         for (size_t k = 0; k < 2; k++) {
             rfb_view rows = rfb_view_of(x[k], ROWS, 1, RFB_FLOAT32);
-            rfb_map *map = fit("gaussian", variant->name, WIDTH, rows);
+            rfb_map *map = fit(first_kernel_for(variant->name), variant->name, WIDTH, rows);
             cr_assert_eq(rfb_map_transform(map, rows, rfb_matrix_of(z[k], ROWS, WIDTH, RFB_FLOAT32), NULL), RFB_OK);
             invariant = rfb_map_description(map)->traits & RFB_SHIFT_INVARIANT;
             rfb_map_free(map);

@@ -28,7 +28,8 @@ Test(check_arrays, every_variant_that_uses_data_notices_each_damaged_array)
     const rfb_variant *variant;
     size_t checked = 0;
     for (size_t v = 0; (variant = rfb_variant_at(v)); v++) {
-        fitted model = trial_fit((trial){.variant = variant->name, .width = 9, .train = train});
+        fitted model =
+            trial_fit((trial){variant->name, .kernel = first_kernel_for(variant->name), .width = 9, .train = train});
         bool stored = rfb_map_description(model.map)->traits & RFB_USES_DATA;
         const char *name;
         for (size_t i = 0; stored && rfb_map_array_at(model.map, i, &name).data; i++, checked++) {

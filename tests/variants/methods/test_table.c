@@ -101,6 +101,54 @@ Test(unbiased, softmax)
     expect_unbiased((known_pair){"softmax", NULL, 1, exp(0.03 - 1.5 / 4), 3, 64, {1, 0.5, -0.5}});
 }
 
+/* The rows (0.6, -0.3, 0.5) and (0.2, 0.7, 0.4), in units of sigma = 2. */
+static double reference_rows[] = {1.2, -0.6, 1, 0.4, 1.4, 0.8};
+
+static void check_reference_mean(trial setup, const void *value)
+{
+    if (!(trial_describe(setup).traits & RFB_UNBIASED))
+        return;
+    char what[128];
+    snprintf(what, sizeof what, "%s %s on %s %s, D = %zu, %s", setup.variant, setup.params, setup.kernel,
+             setup.kernel_params, setup.width, rfb_precision_name(setup.precision));
+    tally found = estimates(setup, rfb_matrix_of(reference_rows, 2, 3, RFB_FLOAT64), 100000 / setup.width);
+    expect_mean(found, *(const double *)value, 0.02, what);
+}
+
+static void expect_reference_mean(const char *kernel, const char *params, size_t width, double value)
+{
+    trial setup = {.kernel = kernel, .kernel_params = params, .sigma = 2, .dim = 3, .width = width};
+    for_each_variant(setup, true, check_reference_mean, &value);
+}
+
+Test(unbiased, arc_cosine_kernels)
+{
+    expect_reference_mean("arccos", "order=0", 129, 0.550594);
+    expect_reference_mean("arccos", "order=1", 129, 0.278996);
+    expect_reference_mean("arccos", "order=2", 129, 0.351344);
+}
+
+Test(unbiased, polynomial_kernels)
+{
+    expect_reference_mean("polynomial", "degree=2", 64, 1.2321);
+    expect_reference_mean("polynomial", "degree=3;offset=0.5", 23, 0.61 * 0.61 * 0.61);
+    expect_reference_mean("polynomial", "degree=1;offset=0", 23, 0.11);
+}
+
+Test(unbiased, laplacian_at_the_reference_rows)
+{
+    expect_reference_mean("laplacian", "", 129, 0.22313);
+}
+
+Test(table, every_kernel_has_a_plain_variant_that_is_unbiased_on_it)
+{
+    const rfb_kernel_type *type;
+    for (size_t i = 0; (type = rfb_kernel_type_at(i)); i++) {
+        trial setup = {rfb_plain_variant(type)->name, .kernel = type->name, .dim = 3, .width = 8};
+        cr_expect(trial_describe(setup).traits & RFB_UNBIASED, "%s", type->name);
+    }
+}
+
 /* For rows sigma / 4 apart, |z(x) - z(y)|^2 estimates 2 - 2k with a relative deviation of sqrt(2 / frequencies), here
  * 16%. That tells a column that counts from one that is dropped or wrongly scaled. */
 static void expect_column_counts(trial setup, size_t column)
@@ -115,7 +163,7 @@ static void expect_column_counts(trial setup, size_t column)
     free(z.data);
 }
 
-Test(table, every_variant_reads_its_first_and_last_column_around_each_limit_of_dimension)
+Test(table, every_gaussian_variant_reads_its_first_and_last_column_around_each_limit_of_dimension)
 {
     static const size_t dims[] = {1, 2, 41, 784, 1023, 1024, 1025, 3072};
     for (size_t i = 0; i < sizeof dims / sizeof *dims; i++) {
@@ -127,6 +175,8 @@ Test(table, every_variant_reads_its_first_and_last_column_around_each_limit_of_d
         }
         for (size_t k = 0; rfb_variant_at(k); k++) {
             trial setup = {.variant = rfb_variant_at(k)->name, .width = 160, .train = train};
+            if (strcmp(first_kernel_for(setup.variant), "gaussian") != 0)
+                continue;
             expect_column_counts(setup, 0);
             expect_column_counts(setup, dims[i] - 1);
         }

@@ -14,7 +14,10 @@ enum {
     RFB_KERNEL_RADIAL = 1 << 2,          /* the law of w is invariant under rotation */
     RFB_KERNEL_PRODUCT = 1 << 3,         /* the coordinates of w are independent */
     RFB_KERNEL_NORMAL_LAW = 1 << 4,      /* w ~ N(0, I / sigma^2) */
-    RFB_KERNEL_L1_NORM = 1 << 5          /* distances are measured in the 1-norm */
+    RFB_KERNEL_L1_NORM = 1 << 5,         /* distances are measured in the 1-norm */
+    RFB_KERNEL_RECTIFIED = 1 << 6,       /* k(x, y) = 2 E f(w.x) f(w.y) for normal w, with f(t) = [t > 0] t^degree */
+    RFB_KERNEL_POLYNOMIAL = 1 << 7,      /* k(x, y) = (x.y / sigma^2 + offset)^degree */
+    RFB_KERNEL_BINNED = 1 << 8           /* k is the chance of sharing a bin whose sides are Gamma(2, sigma) */
 };
 
 typedef struct {
@@ -46,6 +49,17 @@ static inline bool rfb_kernel_has(const rfb_kernel *kernel, unsigned traits)
     return (kernel->type->traits & traits) == traits;
 }
 
+/* Whether the law of w has these traits, be it a spectral law or that of a rectified kernel's weights. */
+static inline bool rfb_kernel_law_is(const rfb_kernel *kernel, unsigned traits)
+{
+    const unsigned normal = RFB_KERNEL_RADIAL | RFB_KERNEL_PRODUCT | RFB_KERNEL_NORMAL_LAW;
+    return rfb_kernel_has(kernel, rfb_kernel_has(kernel, RFB_KERNEL_RECTIFIED) ? traits & ~normal : traits);
+}
+
+/* The degree of a rectified or polynomial kernel, and the offset of a polynomial one. */
+unsigned rfb_kernel_degree(const rfb_kernel *kernel);
+double rfb_kernel_offset(const rfb_kernel *kernel);
+
 /* One value, straight from the formula. */
 double rfb_kernel_value(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
 /* out[i][j] = k(x_i, y_j) on the tuned path, in the operands' one precision. It stays accurate for close and equal
@@ -62,7 +76,8 @@ double rfb_kernel_cost(const rfb_kernel *kernel, size_t dim);
  * all pairs at once. */
 double rfb_kernel_median_distance(const rfb_kernel_type *type, rfb_view x);
 
-/* The rest needs RFB_KERNEL_SPECTRAL. Frequencies are float64, one a row, and include the factor 1 / sigma. */
+/* The rest needs a law of w: RFB_KERNEL_SPECTRAL or RFB_KERNEL_RECTIFIED. Frequencies are float64, one per row, and
+ * include the factor 1 / sigma. */
 
 /* k(x, y) = e(x) e(y) E cos(w.(x - y)). This is log e(x), given |x|^2; it is 0 for shift-invariant kernels. */
 double rfb_kernel_log_envelope(const rfb_kernel *kernel, double squared_norm);
@@ -81,6 +96,8 @@ double rfb_kernel_coordinate_quantile(const rfb_kernel *kernel, double u);
 /* |w| in `dim` dimensions, for radial kernels: a draw, and the quantile function. */
 double rfb_kernel_draw_radius(const rfb_kernel *kernel, rfb_rng *rng, size_t dim);
 double rfb_kernel_radius_quantile(const rfb_kernel *kernel, double u, size_t dim);
+/* One radius to stand for a normal law's: its root mean square, or what leaves a rectified kernel unchanged. */
+double rfb_kernel_fixed_radius(const rfb_kernel *kernel, size_t dim);
 
 RFB_END_DECLS
 

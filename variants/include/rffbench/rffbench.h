@@ -7,6 +7,7 @@
 #include <rffbench/pieces.h>
 #include <rffbench/sampling.h>
 #include <rffbench/saving.h>
+#include <rffbench/sketch.h>
 #include <rffbench/steps.h>
 #include <rffbench/structured.h>
 #include <rffbench/theory.h>

@@ -10,7 +10,7 @@ RFB_BEGIN_DECLS
 
 typedef enum {
     RFB_NORMS_INDEPENDENT, /* each radius is a draw from the kernel's law */
-    RFB_NORMS_FIXED,       /* each is the law's root mean square, which biases the map */
+    RFB_NORMS_FIXED,       /* each is rfb_kernel_fixed_radius, which biases a Fourier map */
     RFB_NORMS_COUPLED      /* neighbours take the quantiles u and 1 - u */
 } rfb_orthogonal_norms;
 
@@ -41,9 +41,9 @@ typedef struct {
     double *mixing;
 } rfb_quasi_draw;
 
-/* rfb_fourier_describe, with the sequences' limits and the memory of a draw. */
+/* rfb_dense_describe, with the sequences' limits and the memory of a draw. */
 rfb_description rfb_quasi_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
-/* rfb_fourier_cost, with the cost of a draw. */
+/* rfb_dense_cost, with the cost of a draw. */
 rfb_cost rfb_quasi_cost(const rfb_problem *problem, rfb_fourier_form form);
 /* Draws `count` frequencies into scratch memory. Fewer give a prefix. */
 rfb_status rfb_quasi_draw_new(const rfb_problem *problem, rfb_context *context, rfb_sequence_kind kind, size_t count,

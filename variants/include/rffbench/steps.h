@@ -37,7 +37,16 @@ rfb_status rfb_fourier_fit(const rfb_problem *problem, rfb_context *context, rfb
 /* The `transform` hook for such a map. */
 void rfb_fourier_transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch);
 
-/* The parts of that step, for a map with another last step or for a fit that needs features. */
+/* The same for a variant that only chooses w, and leaves the last step to the kernel. That is the Fourier step, or for
+ * a rectified kernel sqrt(2/D) [w.x > 0] (w.x)^degree, which takes D rows of w in either form. */
+size_t rfb_projection_count(const rfb_problem *problem, rfb_fourier_form form);
+rfb_description rfb_dense_describe(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
+rfb_cost rfb_dense_cost(const rfb_problem *problem, rfb_fourier_form form);
+rfb_status rfb_dense_fit(const rfb_problem *problem, rfb_context *context, rfb_fourier_form form, rfb_view w,
+                         rfb_map *map, rfb_error *error);
+void rfb_dense_transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratch);
+
+/* The parts of those steps, for a map with another last step or for a fit that needs features. */
 
 /* Adds the memory for `count` frequencies, with their float64 draws, to a description. */
 void rfb_projection_describe(const rfb_problem *problem, size_t count, rfb_description *description);

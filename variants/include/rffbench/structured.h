@@ -1,4 +1,4 @@
-/* Fourier maps whose frequencies are never formed. They are a stack of independent square blocks, and each block is a
+/* Maps whose frequencies are never formed. They are a stack of independent square blocks, and each block is a
  * product of diagonals, permutations and fast transforms that is applied to the row, padded with zeros. */
 #ifndef RFFBENCH_STRUCTURED_H
 #define RFFBENCH_STRUCTURED_H
@@ -27,7 +27,7 @@ rfb_description rfb_structured_describe(const rfb_problem *problem, rfb_block_st
 /* The cost of a map that draws `draws` numbers per frequency, and applies these numbers of transforms. */
 rfb_cost rfb_structured_cost(const rfb_problem *problem, rfb_block_stack stack, double draws, size_t hadamards,
                              size_t ffts);
-/* Ends a fit, by adding the Fourier step's arrays. */
+/* Ends a fit, by adding the arrays of the kernel's last step. */
 rfb_status rfb_structured_fit(const rfb_problem *problem, rfb_context *context, rfb_block_stack stack, rfb_map *map,
                               rfb_error *error);
 
@@ -46,7 +46,7 @@ const rfb_fft *rfb_map_add_fft(rfb_map *map, rfb_block_stack stack, bool real);
 typedef struct rfb_span rfb_span;
 /* Applies the factors to `x`, from right to left, with the functions below. */
 typedef void rfb_span_projector(const void *factors, rfb_span *x);
-/* The body of a `transform` hook: `project` for each span of each row, and then the Fourier step. */
+/* The body of a `transform` hook: `project` for each span of each row, and then the kernel's last step. */
 void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_span_projector *project,
                               const void *factors, rfb_view x, rfb_matrix z, void *scratch);
 

@@ -14,6 +14,7 @@ typedef enum {
     RFB_TERM_PHASE,      /* 1/2, the variance of cos(w.(x + y) + 2b) over the phase b */
     RFB_TERM_ORTHOGONAL, /* Cov(cos(v.t), cos(w.t)) for orthogonal normal frequencies with independent lengths */
     RFB_TERM_POSITIVE,   /* the variance of one product of positive features */
+    RFB_TERM_RECTIFIED,  /* the variance of one product of rectified features */
     RFB_TERM_COUNT
 } rfb_theory_term;
 

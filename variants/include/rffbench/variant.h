@@ -128,6 +128,8 @@ static inline double rfb_cost_in(rfb_precision precision, double flops)
 /* The table of built-in variants. Both return NULL where there is no such entry. */
 const rfb_variant *rfb_variant_at(size_t index);
 const rfb_variant *rfb_variant_find(const char *name);
+/* The plain Monte Carlo variant for kernels of this type, which others are compared with. Every type has one. */
+const rfb_variant *rfb_plain_variant(const rfb_kernel_type *type);
 
 /* The stream for one purpose, keyed by the seed, the split and the variant's name. */
 rfb_rng rfb_stream(const rfb_context *context, const char *purpose);
@@ -144,8 +146,8 @@ rfb_view rfb_map_array(const rfb_map *map, const char *name);
 bool rfb_map_has_array(const rfb_map *map, const char *name, size_t rows, size_t cols);
 /* If a map has this array, a lower triangular D x D matrix M, its features are M times what `transform` writes. */
 #define RFB_MIXING_ARRAY "mixing"
-/* Makes the map signed: its estimate of the kernel is then the sum of s_j z_j(x) z_j(y). Returns the 1 x D signs, all +1,
- * for `fit` to set with rfb_set. They are kept as the array RFB_SIGNS_ARRAY, and count toward `map_bytes`. */
+/* Makes the map signed: its estimate of the kernel is then the sum of s_j z_j(x) z_j(y). Returns the 1 x D signs, all
+ * +1, for `fit` to set with rfb_set. They are kept as the array RFB_SIGNS_ARRAY, and count toward `map_bytes`. */
 rfb_matrix rfb_map_add_signs(rfb_map *map);
 #define RFB_SIGNS_ARRAY "estimate_signs"
 

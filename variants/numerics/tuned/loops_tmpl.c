@@ -4,6 +4,8 @@
 #include "numerics/tuned/fourier_tmpl.h"
 #include "numerics/tuned/hadamard_tmpl.h"
 #include "numerics/tuned/pairwise_tmpl.h"
+#include "numerics/tuned/rectified_tmpl.h"
+#include "numerics/tuned/sketch_tmpl.h"
 
 const vector_loops LOOPS = {
     .copy_scaled = copy_scaled,
@@ -20,9 +22,15 @@ const vector_loops LOOPS = {
     .transpose = transpose,
     .squared_norms = squared_norms,
     .finish_distances = finish_distances,
+    .finish_arc_cosines = finish_arc_cosines,
+    .rectify = rectify,
     .fourier = fourier,
     .hadamard = hadamard,
     .gather = gather,
     .multiply = multiply,
     .multiply_complex = multiply_complex,
+    .fill = fill,
+    .scatter_add = scatter_add,
+    .scatter_multiply = scatter_multiply,
+    .add_bins = add_bins,
 };

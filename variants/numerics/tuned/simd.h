@@ -156,6 +156,15 @@ INLINE vector vector_exp(vector value)
 #endif
 }
 
+INLINE vector vector_acos(vector value)
+{
+#ifdef SLEEF
+    return SLEEF(acos, u35)(value);
+#else
+    return each_lane(BY_PRECISION(acos, acosf), value);
+#endif
+}
+
 /* Both reduce arguments of any size exactly. */
 INLINE vector vector_cos(vector angle)
 {
