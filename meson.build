@@ -53,9 +53,13 @@ program = executable(
   dependencies: harness_dep,
   link_whole: variants_static,
   link_args: '-Wl,--export-dynamic-symbol=rfb_*',
-  install: true,
+  install: not get_option('wheel'),
 )
 
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
 subdir('tests')
 subdir('tools/bench')
 subdir('tools/packaging')

@@ -96,3 +96,15 @@ test(
   timeout: 900,
   priority: 1,
 )
+
+# An interpreter cannot load a library that was built with a sanitizer.
+if get_option('b_sanitize') == 'none'
+  test(
+    'python',
+    python,
+    args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'python'],
+    env: test_env,
+    depends: package_files,
+    timeout: 600,
+  )
+endif

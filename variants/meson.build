@@ -103,6 +103,10 @@ variants_dep = declare_dependency(
   dependencies: variants_deps,
 )
 
+if get_option('wheel')
+  subdir_done()
+endif
+
 # For other programs. The harness links the static library instead.
 variants_shared = shared_library(
   'rffbench',

@@ -11,7 +11,8 @@ import scaling
 import transforms
 from rig import Rig, number
 
-NEED_PEERS = {"sweeps": race.sweeps, "transforms": transforms.against_torch, "commands": floors.commands}
+NEED_PEERS = {"sweeps": race.sweeps, "transforms": transforms.against_torch, "python": transforms.against_sklearn,
+              "commands": floors.commands}
 SECTIONS = {
     **NEED_PEERS,
     "crossover": transforms.crossover,

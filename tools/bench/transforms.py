@@ -1,4 +1,4 @@
-"""The transform alone, through the C API."""
+"""The transform alone, through the C API and the Python package."""
 
 from typing import Iterator
 
@@ -23,6 +23,22 @@ def against_torch(rig: Rig) -> None:
 
     columns = [f"{precision}, {threads}" for precision in PRECISIONS for threads in ("1 thread", "2 threads")]
     table("Transform: us a row (speed-up over PyTorch's dense map)", ["Variant", "d", "D", *columns], rows())
+
+
+def against_sklearn(rig: Rig) -> None:
+    def rows() -> Iterator[list]:
+        for variant, peer, dim, width, count in [("rff-paired", "RBFSampler", 16, 2048, 20000),
+                                                 ("sorf", "RBFSampler", 784, 2048, 20000),
+                                                 ("sorf", "RBFSampler", 784, 8192, 20000),
+                                                 ("nystrom", "Nystroem", 16, 1024, 20000),
+                                                 ("rff-paired", "RBFSampler", 16, 2048, 1)]:
+            times = [rig.peer("peer_sklearn.py", rig.build / "python", variant, peer, dim, width, count, python=python)
+                     for python in (rig.peer_python, rig.openblas_python) if python]
+            ours, theirs = (1e3 * min(each) for each in zip(*times))
+            yield [variant, peer, f"{count:,}", dim, width, ours, theirs, theirs / ours]
+
+    table("KernelFeatures: fit_transform, or transform for one row",
+          ["Variant", "scikit-learn's", "Rows", "d", "D", "rffbench (ms)", "scikit-learn (ms)", "Speed-up"], rows())
 
 
 def crossover(rig: Rig) -> None:

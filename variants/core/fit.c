@@ -205,7 +205,8 @@ static rfb_kernel *kernel_for(const char *text, rfb_view train, rfb_error *error
     return rfb_kernel_new(type, bandwidth[SIGMA] * bandwidth[SIGMA_FACTOR], &settings, error);
 }
 
-rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train, rfb_error *error)
+rfb_map *rfb_fit_with_targets(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train,
+                              rfb_view targets, rfb_error *error)
 {
     char name[NAME_BYTES];
     const char *given = split_name(variant, name);
@@ -214,8 +215,12 @@ rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t
         rfb_fail(error, RFB_INVALID, "unknown variant \"%s\"", name);
         return NULL;
     }
-    rfb_problem problem = {
-        .dim = train.cols, .width = width, .precision = train.precision, .seed = seed, .train = {train}};
+    rfb_problem problem = {.dim = train.cols,
+                           .width = width,
+                           .precision = train.precision,
+                           .seed = seed,
+                           .train = {train},
+                           .targets = targets};
     if (rfb_settings_parse(method->params, given, &problem.settings, error) != RFB_OK ||
         check_rows(train, error) != RFB_OK)
         return NULL;
@@ -235,4 +240,9 @@ rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t
     rfb_map *map = own_kernel ? rfb_map_fit(method, &problem, error) : NULL;
     callers_leave();
     return map_own_kernel(map, own_kernel);
+}
+
+rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train, rfb_error *error)
+{
+    return rfb_fit_with_targets(kernel, variant, width, seed, train, (rfb_view){0}, error);
 }

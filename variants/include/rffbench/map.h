@@ -12,6 +12,9 @@ RFB_BEGIN_DECLS
  * value. Given sigma, a variant that ignores the data needs only `train.cols`. Returns NULL on failure. */
 rfb_map *rfb_fit(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train,
                  rfb_error *error);
+/* The same for a variant that uses targets, which are as in rfb_problem. */
+rfb_map *rfb_fit_with_targets(const char *kernel, const char *variant, size_t width, uint64_t seed, rfb_view train,
+                              rfb_view targets, rfb_error *error);
 
 /* Rules for sigma, in the norm that kernels of this type use. Both take the first 1000 rows as their sample, so the
  * rows must come in a random order. They give 0 if the rows are identical, and NaN if memory runs out. */
