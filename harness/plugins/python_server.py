@@ -9,6 +9,7 @@ import sys
 if sys.path[:1] == [""]:
     del sys.path[0]  # a file in the current folder must not stand in for a module below
 
+import ast
 import ctypes
 import faulthandler
 import hashlib
@@ -106,20 +107,43 @@ def package_version(name: str) -> str:
     version = getattr(sys.modules[name], "__version__", None)
     if version is None and hasattr(sys.modules[name], "__path__"):
         from importlib import metadata  # slow to import, and seldom needed
-        version = [metadata.version(each) for each in metadata.packages_distributions().get(name, [])]
+        version = [each.version for each in metadata.distributions(name=name)]
     return str(version)
 
 
+def imported_files(file: Path, folders: list[Path]) -> list[Path]:
+    """The files in these folders that a source's import statements name, even in functions that have not run yet."""
+    stems = []
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            stems += [folder.joinpath(*each.name.split(".")) for folder in folders for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            for folder in [file.parents[node.level - 1]] if node.level else folders:
+                module = folder.joinpath(*(node.module or "").split("."))
+                stems += [module, *(module / each.name for each in node.names)]
+    return [path for stem in stems for path in (Path(f"{stem}.py"), stem / "__init__.py") if path.is_file()]
+
+
 def class_digest(cls: type, source: str, earlier_modules: set[str]) -> str:
-    """Covers the packages of the class and its bases, and every module of the user's own that came with them."""
+    """Covers the packages of the class and its bases, and every module of the user's own that they import."""
     packages = {base.__module__.partition(".")[0] for base in cls.__mro__} - sys.stdlib_module_names
     parts = [source.rpartition(":")[2]]
     parts += [f"{name} {package_version(name)}" for name in (packages | NUMERICAL_PACKAGES) & sys.modules.keys()]
+    files, own = set(), []
     for name in sys.modules.keys() - earlier_modules:
         file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
         if isinstance(file, str) and os.path.isfile(file):
-            if (name.partition(".")[0] in packages and file.endswith(".py")) or is_users(file):
-                parts.append(f"{name} {hashlib.sha256(Path(file).read_bytes()).hexdigest()}")
+            if is_users(file):
+                own.append(Path(file).resolve())
+            elif name.partition(".")[0] in packages and file.endswith(".py"):
+                files.add(Path(file))
+    folders = [Path(folder) for folder in sys.path if is_users(os.path.join(folder, "module.py"))]
+    while own:
+        path = own.pop()
+        if path not in files and path.suffix == ".py":
+            own += [each.resolve() for each in imported_files(path, folders)]
+        files.add(path)
+    parts += [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
     return hashlib.sha256(json.dumps(sorted(parts)).encode()).hexdigest()
 
 

@@ -222,12 +222,13 @@ def test_rows_are_reused_until_the_source_a_helper_or_the_version_changes(bench)
         return "1 computed" in bench.call("run", path, "-o", "out", "--python", "mine=pack.mine:Mine").stdout
 
     source = """
-        import helper
-
         class Mine:
             def __init__(self, n_components, value): self.D = n_components
             def fit(self, X): pass
-            def transform(self, X): return np.full((len(X), self.D), helper.VALUE)
+
+            def transform(self, X):
+                import helper
+                return np.full((len(X), self.D), helper.VALUE)
     """
     (bench.folder / "pack").mkdir()
     write(bench, "", "pack/__init__.py")
@@ -240,7 +241,6 @@ def test_rows_are_reused_until_the_source_a_helper_or_the_version_changes(bench)
     assert computed()
     (bench.folder / "pack-2.dist-info").mkdir()
     (bench.folder / "pack-2.dist-info/METADATA").write_text("Name: pack\nVersion: 2\n")
-    (bench.folder / "pack-2.dist-info/top_level.txt").write_text("pack\n")
     assert computed()
     assert json.loads((bench.folder / "out/run.json").read_text())["plugins"][0]["kind"] == "python"
 
