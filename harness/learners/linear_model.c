@@ -106,7 +106,7 @@ void score_rows(const rfb_map *map, const linear_model *models, size_t count, rf
                 const void *context, double *totals, size_t sum_count)
 {
     const rfb_problem *problem = rfb_map_problem(map);
-    size_t block_rows = CLAMP(x.rows, 1, pass_block_rows(problem->width));
+    size_t block_rows = CLAMP(x.rows, 1, map_block_rows(map));
     g_autofree rfb_matrix *folded = g_new0(rfb_matrix, count);
     size_t outputs = 0;
     for (size_t m = 0; m < count; m++)

@@ -21,6 +21,17 @@ size_t pass_block_rows(size_t width)
     return CLAMP((4U << 20) / width / 16 * 16, 16, 512);
 }
 
+size_t pass_tall_block_rows(size_t width)
+{
+    return MAX(pass_block_rows(width), MIN((1U << 19) / width, 4096));
+}
+
+size_t map_block_rows(const rfb_map *map)
+{
+    size_t width = rfb_map_problem(map)->width;
+    return rfb_map_description(map)->traits & TRAIT_COSTLY_CALLS ? pass_tall_block_rows(width) : pass_block_rows(width);
+}
+
 rfb_problem pass_problem(const sweep_pass *pass, size_t width)
 {
     const sweep_stage *stage = pass->stage;
@@ -75,7 +86,7 @@ static void feature_block(void *context, size_t piece, void *scratch)
 void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out)
 {
     const rfb_problem *problem = rfb_map_problem(map);
-    feature_blocks blocks = {map, x, out, CLAMP(x.rows, 1, pass_block_rows(problem->width)),
+    feature_blocks blocks = {map, x, out, CLAMP(x.rows, 1, map_block_rows(map)),
                              out.cols == problem->width && out.precision == problem->precision};
     parallel_run((parallel_loop){
         .count = piece_count(x.rows, blocks.block_rows),

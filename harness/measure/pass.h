@@ -69,6 +69,12 @@ double pass_mixing_cost(const sweep_pass *pass);
 rfb_map *pass_fit(const sweep_pass *pass, GError **error);
 /* How many rows to transform at a time. */
 size_t pass_block_rows(size_t width);
+/* A trait beside the library's: each call of `transform` has a large fixed cost, so it gets taller blocks. The variant
+ * counts them in its `fit_bytes`. */
+enum { TRAIT_COSTLY_CALLS = 1 << 30 };
+size_t pass_tall_block_rows(size_t width);
+/* Whichever of the two suits this map. */
+size_t map_block_rows(const rfb_map *map);
 /* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */
 void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
 /* Adds to the lower triangle of `gram` the columns of `features` that the pass's width number `index` has beyond the

@@ -79,7 +79,7 @@ static bool time_action(timed_action *action, const trial *run, double *seconds,
 static bool time_transform(const measurement *given, double *nanoseconds, GError **error)
 {
     size_t width = pass_width(given->pass), points = given->pass->stage->split->x_eval.rows;
-    size_t rows = MIN(points, pass_block_rows(width));
+    size_t rows = MIN(points, map_block_rows(given->map));
     g_auto(owned_matrix) z = buffer_matrix(rows, width, given->pass->precision);
     g_autoptr(owned_buffer) scratch = buffer_new(rfb_map_scratch_bytes(given->map, rows));
     double seconds;

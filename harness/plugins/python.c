@@ -166,9 +166,9 @@ static rfb_description describe(const rfb_problem *problem)
     /* A class states no needs. These are a dense map's, or Nystroem's with its SVD, and the copies of the rows. */
     size_t square = declares(class, "picks_rows") ? width * width : 0;
     size_t interpreter = (size_t)json_integer_value(json_object_get(class->declared, "resident_bytes"));
-    size_t blocks = 4 * pass_block_rows(width) * (dim + width);
+    size_t blocks = 5 * MIN(problem->train.raw.rows, pass_tall_block_rows(width)) * (dim + width);
     return (rfb_description){
-        .traits = RFB_USES_DATA | (declares(class, "uses_targets") ? RFB_USES_TARGETS : 0) |
+        .traits = RFB_USES_DATA | TRAIT_COSTLY_CALLS | (declares(class, "uses_targets") ? RFB_USES_TARGETS : 0) |
                   (declares(class, "unbiased") ? RFB_UNBIASED : 0),
         .map_bytes = sizeof(double) * (width * (dim + 2) + square),
         .fit_bytes = interpreter + sizeof(double) * (2 * rows * (dim + problem->targets.cols) + 6 * square + blocks),

@@ -167,7 +167,9 @@ def array_bytes(value: Any, seen: set[int]) -> int:
         items = value.values() if isinstance(value, dict) else value
         return sum(array_bytes(item, seen) for item in items if not isinstance(item, (int, float)))
     size = getattr(value, "nbytes", None) if hasattr(type(value), "nbytes") else None
-    return size if isinstance(size, int) else sum(array_bytes(item, seen) for item in getattr(value, "__dict__", {}).values())
+    if isinstance(size, int):
+        return size
+    return sum(array_bytes(item, seen) for item in getattr(value, "__dict__", {}).values())
 
 
 def dense(features: Any) -> Any:

@@ -126,8 +126,9 @@ def test_the_constructor_gets_what_it_names_with_yaml_types(bench):
         seeds: 1
     """, "-j1", *MINE)
     assert [row["status"] for row in rows] == ["ok"] * 18 + ["skipped"] * 6
+    kernels = [("gaussian", 0.125, None), ("laplacian", 0.5, None), ("polynomial", 0.25, 2)]
     expected = {json.dumps([kernel, 2.0, gamma, degree, extra, "1"]) for extra in (3, 1e-3, True, "4", "word", None)
-                for kernel, gamma, degree in [("gaussian", 0.125, None), ("laplacian", 0.5, None), ("polynomial", 0.25, 2)]}
+                for kernel, gamma, degree in kernels}
     assert set((bench.folder / "calls").read_text().splitlines()) == expected
     assert "Keys: degree, extra" in bench.call("list", "variants", *MINE).stdout
 

@@ -1,4 +1,4 @@
-"""Measures scikit-learn's classes as variants: their agreement with the built-ins, and what `--python` adds to their time.
+"""Runs scikit-learn's classes as variants, to see if they agree with the built-ins and what `--python` costs.
 
 Usage: python_variants.py PROGRAM [agreement] [overhead] [tiny], with an interpreter that has scikit-learn.
 """
@@ -73,7 +73,7 @@ def agreement(program: str) -> None:
 
 def overhead(program: str) -> None:
     """The metrics' time is that of the same sweep with `rff-offset`, less what its features take."""
-    print("| Class | D | Sweep (s) | Class alone | Metrics | Ratio | Ratio in CPU time |\n|---|---|---|---|---|---|---|")
+    print("| Class | D | Sweep (s) | Class alone | Metrics | Ratio | In CPU time |\n|---|---|---|---|---|---|---|")
     for name, width, seeds in [("rbf", 32, 100), ("rbf", 1024, 3), ("sk-nystroem", 256, 10)]:
         config = {"datasets": [{"name": "cpu_act"}], "D": [width], "seeds": seeds, "precision": "float64",
                   "metrics": ["kernel_mse", "ridge_test_error"], "variants": ["rff-offset"]}
@@ -100,7 +100,7 @@ def main() -> None:
     program = str(Path(sys.argv[1]).resolve())
     # An interpreter outlives its worker for an instant, and its time counts only if this process collects it.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    os.environ.update(RFFBENCH_PYTHON=sys.executable, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    os.environ.update(RFFBENCH_PYTHON=sys.executable, OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for study in (agreement, overhead, tiny):

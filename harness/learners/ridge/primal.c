@@ -93,7 +93,7 @@ static rfb_matrix moments_of(const rfb_map *map, size_t width, rfb_view x, rfb_v
 {
     const rfb_problem *problem = rfb_map_problem(map);
     size_t size = width + 1 + targets.cols, chunk_rows = chunk_rows_for(x.rows);
-    size_t block_rows = MIN(chunk_rows, pass_block_rows(problem->width));
+    size_t block_rows = MIN(chunk_rows, map_block_rows(map));
     rfb_matrix sums = buffer_matrix(size, size, RFB_FLOAT64);
     accumulation job = {map, x, targets, shift, width, chunk_rows, block_rows, precision, sums};
     size_t converted_rows = precision == problem->precision ? 0 : block_rows;
