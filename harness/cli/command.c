@@ -22,8 +22,9 @@ static void add_variant_options(GOptionContext *context, variant_options *option
 {
     const GOptionEntry entries[] = {
         {"python", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.classes,
- "Add a Python class with fit and transform; MODULE may be FILE.py", "NAME=MODULE:CLASS"},
-        {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.plugins, "Add the variants of a plugin", "FILE.so"},
+         "Add a Python class with fit and transform; MODULE may be FILE.py", "NAME=MODULE:CLASS"},
+        {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.plugins, "Add the variants of a plugin",
+         "FILE.so"},
         {"sampler", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->guests.samplers,
          "Add a variant whose frequencies a command draws", "NAME=COMMAND"},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->timeout_seconds,

@@ -54,7 +54,10 @@ static void list_variants(const variant_registry *registry)
     for (size_t i = 0; (entry = variant_registry_at(registry, i)); i++) {
         print_entry(entry->variant->name, entry->variant->summary);
         print_detail("", entry->variant->citation);
-        print_detail(entry->python ? "Python: " : entry->origin == ORIGIN_SAMPLER ? "Sampler: " : "Plugin: ", entry->source);
+        print_detail(entry->python                     ? "Python: "
+                     : entry->origin == ORIGIN_SAMPLER ? "Sampler: "
+                                                       : "Plugin: ",
+                     entry->source);
         g_autofree const char **keys = entry->python ? python_class_keys(entry->python) : NULL;
         g_autofree char *joined = keys ? g_strjoinv(", ", (char **)keys) : NULL;
         print_detail("Keys: ", joined);

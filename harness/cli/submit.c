@@ -44,7 +44,7 @@ static GStrv run_options(const variant_options *variants, const char *memory, bo
         g_strv_builder_add_many(builder, "--plugin", *plugin, NULL);
     for (char **sampler = variants->guests.samplers; sampler && *sampler; sampler++)
         g_strv_builder_add_many(builder, "--sampler", *sampler, NULL);
-    for (char **class = variants->guests.classes; class && *class; class++)
+    for (char **class = variants->guests.classes; class && *class; class ++)
         g_strv_builder_add_many(builder, "--python", *class, NULL);
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
     if (variants->guests.plugins || variants->guests.samplers || variants->guests.classes)

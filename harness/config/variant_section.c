@@ -25,8 +25,9 @@ static bool read_free_params(combination *given, variant_choice *choice, GError 
         if (!may_be_none && !value_check_scalar(value, key->text, error))
             return false;
         rfb_error cause;
-        if (!choice->entry->python && sampler_declares(key->text) && rfb_settings_set(choice->entry->variant->params, &choice->settings,
-                                                            key->text, value->text, &cause) != RFB_OK)
+        if (!choice->entry->python && sampler_declares(key->text) &&
+            rfb_settings_set(choice->entry->variant->params, &choice->settings, key->text, value->text, &cause) !=
+                RFB_OK)
             return error_at_position(error, value->at, "%s", cause.message);
         choice->assignments[count++] = g_strconcat(key->text, "=", value->text, NULL);
     }
@@ -44,7 +45,8 @@ static bool read_class_arguments(const config_node *values, variant_choice *choi
     for (size_t i = 0; i < values->items->len; i++) {
         const config_node *key = values->keys->pdata[i], *value = values->items->pdata[i];
         g_autoptr(GError) cause = NULL;
-        if (!g_str_equal(key->text, "name") && !python_binding_add(&choice->python, key->text, value->text, value->quoted, &cause))
+        if (!g_str_equal(key->text, "name") &&
+            !python_binding_add(&choice->python, key->text, value->text, value->quoted, &cause))
             return error_at_position(error, key->at, "%s", cause->message);
     }
     return true;

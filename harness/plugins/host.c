@@ -75,8 +75,8 @@ GVariant *variant_describe(const variant_entry *entry, const sweep_pass *outline
     const char *code = entry->origin == ORIGIN_SAMPLER ? "sampler" : "built in";
     const python_binding *python = entry->python ? outline->host_data : NULL;
     g_autofree char *own = g_strconcat(entry->digest ? entry->digest : code, python ? python->arguments : NULL, NULL);
-    return describe_job(outline->stage, entry->variant, own, &outline->settings,
-                        outline->precision, outline->widths, outline->width_count, outline->metrics);
+    return describe_job(outline->stage, entry->variant, own, &outline->settings, outline->precision, outline->widths,
+                        outline->width_count, outline->metrics);
 }
 
 sweep_pass variant_pass(const variant_entry *entry, sweep_pass outline)

@@ -253,8 +253,7 @@ static json_t *call_fit(const rfb_problem *problem, rfb_context *context, json_i
     json_t *request = json_pack("{ss sI sI sI ss sf so so so so*}", "call", "fit", "map", id, "width",
                                 (json_int_t)problem->width, "seed", (json_int_t)(rfb_rng_bits(&rng) >> 33), "kernel",
                                 kernel->type->name, "sigma", kernel->sigma, "kernel_params", kernel_params_json(kernel),
-                                "entry", arguments_json(binding), "x",
-                                array_json(data.first, 0), "y",
+                                "entry", arguments_json(binding), "x", array_json(data.first, 0), "y",
                                 has_targets ? array_json(data.second, shared_bytes(data.first)) : NULL);
     return python_interpreter_call(binding->class->interpreter, request, error);
 }

@@ -18,9 +18,8 @@ extern const unsigned embedded_python_server_py_len;
 
 /* The script's descriptors. The shared file holds the script itself at first, which keeps it out of `ps`. */
 enum { SOCKET = 3, SHARED_FILE = 4 };
-#define BOOTSTRAP                                                                                                      \
-    "import sys; sys.version_info >= (3, 10) or sys.exit('rffbench needs Python 3.10 or later'); "                     \
-    "exec(open(4, closefd=False).read())"
+static const char BOOTSTRAP[] = "import sys; sys.version_info >= (3, 10) or sys.exit('rffbench needs Python 3.10 or "
+                                "later'); exec(open(4, closefd=False).read())";
 
 struct python_interpreter {
     pid_t pid; /* 0 once it has ended */

@@ -11,14 +11,14 @@ typedef struct python_interpreter python_interpreter;
 
 /* `source` is MODULE:CLASS or FILE.py:CLASS. NULL on failure. */
 python_interpreter *python_interpreter_start(const char *source, GError **error);
-void python_interpreter_stop(python_interpreter *interpreter);
+void python_interpreter_stop(python_interpreter *self);
 /* False once a call has found that the process ended. */
-bool python_interpreter_lives(const python_interpreter *interpreter);
+bool python_interpreter_lives(const python_interpreter *self);
 
 /* At least `bytes` of the memory that both processes share, valid until this is called again; or NULL. */
-void *python_interpreter_memory(python_interpreter *interpreter, size_t bytes, GError **error);
+void *python_interpreter_memory(python_interpreter *self, size_t bytes, GError **error);
 /* Consumes the request, and returns the reply; or NULL after an exception or a crash. The first call has no request,
  * and gets the description of the class. */
-json_t *python_interpreter_call(python_interpreter *interpreter, json_t *request, GError **error);
+json_t *python_interpreter_call(python_interpreter *self, json_t *request, GError **error);
 
 #endif

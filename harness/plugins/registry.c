@@ -10,8 +10,10 @@
 
 const char *variant_origin_name(variant_origin origin)
 {
-    static const char *const names[] = {[ORIGIN_BUILT_IN] = "built-in", [ORIGIN_PLUGIN] = "plugin",
-                                        [ORIGIN_SAMPLER] = "sampler", [ORIGIN_PYTHON] = "python"};
+    static const char *const names[] = {[ORIGIN_BUILT_IN] = "built-in",
+                                        [ORIGIN_PLUGIN] = "plugin",
+                                        [ORIGIN_SAMPLER] = "sampler",
+                                        [ORIGIN_PYTHON] = "python"};
     return names[origin];
 }
 
@@ -221,8 +223,7 @@ variant_registry *variant_registry_new_in_worker(guest_sources guests, GError **
     return add_all(registry, guests, error) ? g_steal_pointer(&registry) : NULL;
 }
 
-variant_registry *variant_registry_new(guest_sources guests, double timeout_seconds,
-                                       GError **error)
+variant_registry *variant_registry_new(guest_sources guests, double timeout_seconds, GError **error)
 {
     g_autoptr(variant_registry) registry = empty_registry(guests, timeout_seconds);
     if (guests.plugins && *guests.plugins && !worker_pool_try(registry->workers, error))

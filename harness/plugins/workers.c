@@ -115,7 +115,8 @@ static GVariant *pack_list(char *const *list)
 worker_pool *worker_pool_new(guest_sources guests, double timeout_seconds)
 {
     worker_pool *pool = g_new0(worker_pool, 1);
-    pool->greeting = g_variant_ref_sink(g_variant_new("(@aay@aay@aay)", pack_list(guests.plugins), pack_list(guests.samplers), pack_list(guests.classes)));
+    pool->greeting = g_variant_ref_sink(g_variant_new("(@aay@aay@aay)", pack_list(guests.plugins),
+                                                      pack_list(guests.samplers), pack_list(guests.classes)));
     pool->timeout_seconds = timeout_seconds;
     g_mutex_init(&pool->lock);
     return pool;
@@ -282,8 +283,8 @@ bool worker_pool_try(worker_pool *pool, GError **error)
     return child != NULL;
 }
 
-/* An import has a time limit of its own, so that it does not count against the worker's first pass. On failure the worker
- * is dismissed, and `*child` becomes NULL. */
+/* An import has a time limit of its own, so that it does not count against the worker's first pass. On failure the
+ * worker is dismissed, and `*child` becomes NULL. */
 static GVariant *import_class(worker_pool *pool, worker **child, const variant_entry *entry, GError **error)
 {
     double seconds = pool->timeout_seconds > 0 ? MAX(pool->timeout_seconds, LOADING_SECONDS) : 0;
@@ -311,7 +312,8 @@ GVariant *worker_pool_call(worker_pool *pool, const variant_entry *entry, const 
     g_autoptr(GVariant) message = g_variant_ref_sink(
         g_variant_new(WORKER_REQUEST, job->name, entry->variant->name, entry->digest ? entry->digest : "", request));
     worker *child = take_worker(pool, entry, error);
-    g_autoptr(GVariant) imported = child && !child->entry && entry->python ? import_class(pool, &child, entry, error) : NULL;
+    G_GNUC_UNUSED g_autoptr(GVariant) imported =
+        child && !child->entry && entry->python ? import_class(pool, &child, entry, error) : NULL;
     if (!child)
         return NULL;
     child->entry = entry;
@@ -374,7 +376,8 @@ static GVariant *run_job(const worker_job *const *jobs, const variant_registry *
     }
     const char *loaded = !entry ? NULL : entry->python ? python_class_digest(entry->python) : entry->digest;
     if (!entry || !g_str_equal(loaded ? loaded : "", digest)) {
-        input_error(error, "the %s changed during the run; run again", entry && entry->python ? "class's source" : "plugin's file");
+        input_error(error, "the %s changed during the run; run again",
+                    entry && entry->python ? "class's source" : "plugin's file");
         return NULL;
     }
     for (; *jobs; jobs++)
@@ -402,7 +405,8 @@ void worker_serve(const worker_job *const *jobs)
     g_auto(GStrv) classes = NULL;
     g_variant_get(greeting, "(^aay^aay^aay)", &plugins, &samplers, &classes);
     g_autoptr(GError) error = NULL;
-    g_autoptr(variant_registry) registry = variant_registry_new_in_worker((guest_sources){plugins, samplers, classes}, &error);
+    g_autoptr(variant_registry) registry =
+        variant_registry_new_in_worker((guest_sources){plugins, samplers, classes}, &error);
     bool serving = reply(NULL, error) && registry;
     while (serving) {
         g_autoptr(GVariant) request = channel_receive(WORKER_SOCKET, WORKER_REQUEST, G_MAXINT64);
