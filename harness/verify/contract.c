@@ -143,8 +143,12 @@ static double *case_refit(contract_case *self, const rfb_problem *problem, rfb_v
 static bool measure_allowance(contract_case *self)
 {
     const contract_case *exact = self->float64 ? self->float64 : self;
-    double nudge = self->float64 ? 0x1p-22 : 0x1p-44, share = self->float64 ? 1e-3 : 1e-8;
     size_t rows = self->x.rows, dim = self->x.cols, width = self->problem.width;
+    /* A variant may work in float32 whatever it is asked for, as PyTorch does by default. */
+    bool is_rounded = true;
+    for (size_t i = 0; i < rows * width; i++)
+        is_rounded &= self->features[i] == (double)(float)self->features[i];
+    double nudge = is_rounded ? 0x1p-22 : 0x1p-44, share = is_rounded ? 1e-3 : 1e-8;
     g_autofree double *nudged = g_new(double, rows *dim);
     for (size_t i = 0; i < rows * dim; i++)
         nudged[i] = rfb_get(self->x, i / dim, i % dim) * (1 + nudge * rfb_rng_normal(&self->trial->rng));
