@@ -61,7 +61,15 @@ static bool check_kernels(char **kernels, GError **error)
     return true;
 }
 
-/* The contract's checks share a line when they pass. */
+static bool check_counts(int fits, int max_dim, GError **error)
+{
+    enum { FEWEST_FITS = 8, MOST_FITS = 1000000 };
+    if (fits && (fits < FEWEST_FITS || fits > MOST_FITS))
+        return input_error(error, "--fits takes a number from %d to %d; not %d", FEWEST_FITS, MOST_FITS, fits);
+    return max_dim > 0 || input_error(error, "--max-dim takes a positive number; not %d", max_dim);
+}
+
+/* The contract's checks share a line when they pass. What was missed comes at the end. */
 static void print_findings(const GArray *findings, size_t first)
 {
     static const char *const outcomes[] = {
@@ -69,6 +77,8 @@ static void print_findings(const GArray *findings, size_t first)
     g_autoptr(GString) plain = g_string_new("");
     for (size_t i = first; i < findings->len; i++) {
         const finding *found = &g_array_index(findings, finding, i);
+        if (found->dim)
+            continue;
         if (found->outcome == OUTCOME_PASS && found->is_contract) {
             g_string_append_printf(plain, "%s%s", plain->len ? ", " : "", found->check);
             continue;
@@ -106,11 +116,36 @@ static GArray *check_all(verify_request *request, char **kernels)
     return findings;
 }
 
-static bool left_bias_untested(const GArray *findings)
+static int compare_missed(const void *a, const void *b)
+{
+    const finding *first = a, *second = b;
+    if (first->dim != second->dim)
+        return first->dim < second->dim ? -1 : 1;
+    if (first->width != second->width)
+        return first->width < second->width ? -1 : 1;
+    return (first->missed < second->missed) - (first->missed > second->missed);
+}
+
+/* A line for each size, from the kernel on which most could have been missed. */
+static void print_missed(const GArray *findings)
+{
+    g_autoptr(GArray) sorted = g_array_copy((GArray *)findings);
+    g_array_sort(sorted, compare_missed);
+    const finding *last = NULL;
+    for (size_t i = 0; i < sorted->len; i++) {
+        const finding *found = &g_array_index(sorted, finding, i);
+        if (!found->dim || (last && last->dim == found->dim && last->width == found->width))
+            continue;
+        printf("%s  %s\n", last ? "" : "\nWhat it could have missed (--fits buys more power):\n", found->text);
+        last = found;
+    }
+}
+
+static bool has_check(const GArray *findings, check_outcome outcome, const char *check)
 {
     for (size_t i = 0; i < findings->len; i++) {
         const finding *found = &g_array_index(findings, finding, i);
-        if (found->outcome == OUTCOME_NOTE && g_str_equal(found->check, "bias"))
+        if (found->outcome == outcome && g_str_equal(found->check, check))
             return true;
     }
     return false;
@@ -119,12 +154,18 @@ static bool left_bias_untested(const GArray *findings)
 static int conclude(const GArray *findings, const char *name)
 {
     size_t failed = findings_count(findings, OUTCOME_FAIL), passed = findings_count(findings, OUTCOME_PASS);
-    if (failed)
+    if (failed) {
         printf("\n%s did not pass: %zu of %zu checks failed\n", name, failed, failed + passed);
-    else
-        printf("\n%s passed all %zu checks%s\n", name, passed,
-               left_bias_untested(findings) ? "; it counts as biased, so its errors were measured and not judged" : "");
-    return failed ? STATUS_FAILED : STATUS_OK;
+        return STATUS_FAILED;
+    }
+    print_missed(findings);
+    const char *caveat = "";
+    if (has_check(findings, OUTCOME_NOTE, UNCHECKED))
+        caveat = ", but nothing about its accuracy was checked";
+    else if (has_check(findings, OUTCOME_NOTE, "bias"))
+        caveat = "; it counts as biased, so its error was only required to fall with D";
+    printf("\n%s passed all %zu checks%s\n", name, passed, caveat);
+    return STATUS_OK;
 }
 
 /* Each report has a record of its own, since checks that share a folder may run at the same time. A file in
@@ -161,13 +202,19 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
 {
     g_auto(variant_options) variants = {0};
     g_auto(GStrv) kernels = NULL;
-    g_autofree char *junit_path = NULL;
-    gboolean biased = false;
+    g_autofree char *junit_path = NULL, *memory = NULL;
+    gboolean biased = false, high_mse = false;
+    int fits = 0, max_dim = G_MAXINT;
     gint64 seed = 0;
     const GOptionEntry entries[] = {
         {"kernel", 0, 0, G_OPTION_ARG_STRING_ARRAY, &kernels,
          "Check on this kernel only, as in matern:nu=0.5; may be repeated", "K"},
-        {"biased", 0, 0, G_OPTION_ARG_NONE, &biased, "Report a bias instead of failing it", NULL},
+        {"biased", 0, 0, G_OPTION_ARG_NONE, &biased, "Allow a bias, so long as the error falls with D", NULL},
+        {"high-mse", 0, 0, G_OPTION_ARG_NONE, &high_mse,
+         "Allow an MSE that is far above independent sampling's, or that stops falling", NULL},
+        {"fits", 0, 0, G_OPTION_ARG_INT, &fits, "Fits at each narrow size; more buy power (C 1024, Python 256, sampler 12)", "N"},
+        {"max-dim", 0, 0, G_OPTION_ARG_INT, &max_dim, "Leave out the large sizes whose d is above this", "N"},
+        command_memory_option(&memory),
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The master seed (0)", "N"},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Also write the findings as JUnit XML", "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -178,9 +225,8 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
     verify_request request = {.registry = variants.registry,
                               .assignments = argv + 2,
                               .samplers = samplers,
-                              .seed = (uint64_t)seed,
-                              .biased = biased};
-    if (!find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
+                              .options = {(uint64_t)seed, (size_t)fits, (size_t)max_dim, 0, biased, high_mse}};
+    if (!check_counts(fits, max_dim, error) || !command_memory(memory, &request.options.memory, error) || !find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
         return STATUS_BAD_INPUT;
     /* A bad path is refused before the work, and an interrupted check leaves no earlier report standing. */
     if (!write_junit(junit_path, "", error))

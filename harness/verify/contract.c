@@ -213,7 +213,7 @@ static double case_kernel_error(const contract_case *self, const double *feature
     for (size_t i = 0; i < rows; i++)
         for (size_t j = 0; j <= i; j++) {
             const double *x = rfb_view_row(self->x, i), *y = rfb_view_row(self->x, j);
-            double product = cblas_ddot((int)width, features + i * width, 1, features + j * width, 1);
+            double product = rfb_map_estimate(self->map, features + i * width, features + j * width, width);
             double error = (product - rfb_kernel_value(kernel, x, y, dim)) / kernel_scale(kernel, x, y, dim);
             sum += (j < i ? 2 : 1) * error * error;
         }

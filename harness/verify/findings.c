@@ -1,5 +1,6 @@
 #include "verify/findings.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 GArray *findings_new(void)
@@ -24,6 +25,20 @@ void findings_add(GArray *findings, check_outcome outcome, const char *kernel, c
     g_array_append_val(findings, found);
 }
 
+void findings_add_missed(GArray *findings, const char *kernel, size_t dim, size_t width, double missed,
+                         const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    findings_add(findings, OUTCOME_NOTE, kernel, "missed", "d = %-4zu  D = %-4zu  %s", dim, width, text);
+    finding *added = &g_array_index(findings, finding, findings->len - 1);
+    added->dim = dim;
+    added->width = width;
+    added->missed = missed;
+}
+
 char *findings_figure(double value, double standard_error)
 {
     if (standard_error < NO_SPREAD)
@@ -31,6 +46,11 @@ char *findings_figure(double value, double standard_error)
     double unit = fmax(standard_error, fabs(value) / 1000) / 2;
     int decimals = (int)CLAMP(-floor(log10(unit)), 0, 12);
     return g_strdup_printf("%.*f +- %.*f", decimals, value, decimals, standard_error);
+}
+
+char *findings_mean_figure(const double *values, size_t count)
+{
+    return findings_figure(gsl_stats_mean(values, 1, count), gsl_stats_sd(values, 1, count) / sqrt((double)count));
 }
 
 size_t findings_count(const GArray *findings, check_outcome outcome)

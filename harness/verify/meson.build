@@ -1,7 +1,10 @@
 harness_sources += files(
   'contract.c',
-  'estimator.c',
   'findings.c',
+  'large_sizes.c',
+  'probes.c',
+  'small_sizes.c',
+  'suspicion.c',
   'trial.c',
   'verify.c',
 )

@@ -22,6 +22,12 @@ rfb_kernel *verify_kernel_new(const char *text, GError **error)
     return kernel;
 }
 
+/* Each fit of a sampler starts a program, and each of a Python class is a message to one. */
+static size_t default_fits(const variant_entry *entry)
+{
+    return entry->origin == ORIGIN_SAMPLER ? 12 : entry->python ? 256 : 1024;
+}
+
 static void check_subject(verify_subject subject, GArray *findings)
 {
     g_autoptr(GArray) found = findings_new();
@@ -29,15 +35,18 @@ static void check_subject(verify_subject subject, GArray *findings)
     subject.kernel = kernel;
     contract_check(&subject, found);
     /* Statistics mean nothing for a map that breaks the contract. */
-    if (findings_count(found, OUTCOME_PASS) == found->len)
-        estimator_check(&subject, found);
+    if (findings_count(found, OUTCOME_PASS) == found->len) {
+        subject_classify(&subject);
+        if (small_sizes_check(&subject, found))
+            large_sizes_check(&subject, found);
+    }
     g_array_append_vals(findings, found->data, found->len);
     rfb_kernel_free(kernel);
 }
 
 typedef struct {
     rfb_settings settings;
-    uint64_t seed, biased;
+    verify_options options;
 } verify_ticket;
 
 static GVariant *verify_in_worker(const variant_entry *entry, GVariant *request, G_GNUC_UNUSED GError **error)
@@ -49,7 +58,7 @@ static GVariant *verify_in_worker(const variant_entry *entry, GVariant *request,
     verify_ticket ticket = {0};
     channel_unpack(packed, &ticket, sizeof ticket);
     g_autoptr(GArray) findings = findings_new();
-    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.seed, ticket.biased, .host_data = entry->python ? &python : NULL},
+    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.options, default_fits(entry), .host_data = entry->python ? &python : NULL},
                   findings);
     /* The checks saw only the NaN that stood in for the features. */
     g_autoptr(GError) fault = NULL;
@@ -64,7 +73,7 @@ const worker_job verify_job = {"verify", verify_in_worker};
 
 static bool verify_plugin(const verify_request *request, const char *kernel, GArray *findings)
 {
-    verify_ticket ticket = {request->settings, request->seed, request->biased};
+    verify_ticket ticket = {request->settings, request->options};
     g_autoptr(GError) error = NULL;
     g_autoptr(GVariant) reply =
         worker_pool_call(request->registry->workers, request->entry, &verify_job,
@@ -107,7 +116,7 @@ bool verify_on_kernel(const verify_request *request, const char *kernel, GArray 
     if (variant_runs_in_worker(entry))
         return verify_plugin(request, kernel, findings);
     sampler_state state = {request};
-    check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->seed, request->biased,
+    check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->options, default_fits(entry),
                                    entry->origin == ORIGIN_SAMPLER ? fit_sampler : NULL, &state},
                   findings);
     return !state.lost;

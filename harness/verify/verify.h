@@ -12,8 +12,7 @@ typedef struct {
     char *const *assignments; /* a sampler's parameters, as "key=value"; ends with NULL */
     python_binding python;
     sampler_caller *samplers;
-    uint64_t seed;
-    bool biased;
+    verify_options options;
 } verify_request;
 
 extern const worker_job verify_job;

@@ -14,7 +14,9 @@ def failures(done):
 
 
 def verify_wrong(bench, fault, *args, **options):
-    return bench.call("verify", "wrong", f"fault={fault}", "--plugin", PLUGINS / "wrong.so", *args, **options)
+    """The plugin's plain loops are slow, so it is tried up to d = 64 unless `args` say otherwise."""
+    return bench.call("verify", "wrong", f"fault={fault}", "--plugin", PLUGINS / "wrong.so", "--max-dim", 64, "--fits",
+                      256, *args, **options)
 
 
 @pytest.mark.parametrize("fault, kernel, check", [
@@ -26,7 +28,6 @@ def verify_wrong(bench, fault, *args, **options):
     ("by-coordinate", "matern", "bias"),
     ("weights-dropped", "gaussian", "bias"),
     ("half-scale", "gaussian", "bias"),
-    ("few-inputs", "gaussian", "bias"),
     ("seed-ignored", "gaussian", "seed"),
     ("keeps-state", "gaussian", "state"),
     ("column-unwritten", "gaussian", "columns"),
@@ -41,7 +42,7 @@ def verify_wrong(bench, fault, *args, **options):
     ("raw-rows", "gaussian", "shift"),
     ("hidden-memory", "gaussian", "memory"),
     ("float32-off", "gaussian", "float32"),
-    ("few-distinct", "gaussian", "rate"),
+    ("few-distinct", "gaussian", "mse"),
 ])
 def test_each_wrong_variant_fails_the_check_that_fits_its_fault(bench, fault, kernel, check):
     [line] = failures(verify_wrong(bench, fault, "--kernel", kernel, status=1))
@@ -63,10 +64,34 @@ def test_another_fault_is_not_blamed_on_the_bandwidth(bench):
     assert "as if sigma" not in line
 
 
-def test_a_declared_bias_is_reported_and_the_contract_still_binds(bench):
-    done = verify_wrong(bench, "half-scale", "--kernel", "gaussian", "--biased")
+def test_a_fault_in_late_coordinates_is_found_and_placed(bench):
+    [line] = failures(verify_wrong(bench, "few-inputs", "--kernel", "gaussian", "--max-dim", 201, status=1))
+    assert line.split()[2] == "bias" and int(re.search(r"ax[ei]s (\d+)", line)[1]) > 64
+
+
+def test_a_high_mse_passes_only_if_it_is_expected(bench):
+    out = verify_wrong(bench, "few-distinct", "--kernel", "gaussian", "--high-mse", "--max-dim", 1).stdout
+    assert float(re.search(r"independent sampling's: (\S+)", out)[1]) > 16
+
+
+def test_a_declared_bias_must_fall_with_width_or_be_called_unchecked(bench):
+    verify_wrong(bench, "half-scale", "--kernel", "gaussian", "--biased", status=1)
+    [line] = failures(verify_wrong(bench, "variance-doubled", "--kernel", "gaussian", "--biased", status=1))
+    assert "--high-mse" in line
+    done = verify_wrong(bench, "half-scale", "--kernel", "gaussian", "--biased", "--high-mse")
+    assert "nothing about its accuracy was checked" in done.stdout.splitlines()[-1]
     assert float(re.search(r"note +gaussian +bias .*error is (\S+)", done.stdout)[1]) == pytest.approx(-0.5, abs=0.03)
-    verify_wrong(bench, "keeps-state", "--kernel", "gaussian", "--biased", status=1)
+    verify_wrong(bench, "keeps-state", "--kernel", "gaussian", "--biased", "--high-mse", status=1)
+
+
+def test_it_says_what_it_could_have_missed_and_more_fits_shrink_that(bench):
+    def missed(*args):
+        out = bench.call("verify", "rff-paired", "--kernel", "gaussian", *args).stdout
+        return dict(((int(d), int(width)), text) for d, width, text in re.findall(r"  d = (\d+) +D = (\d+) +(.*)", out))
+
+    few, many = missed("--fits", 64, "--memory", "40M"), missed("--fits", 1024, "--max-dim", 20)
+    assert float(few[5, 15].split()[3]) / float(many[5, 15].split()[3]) == pytest.approx(4, rel=0.3)
+    assert "--memory" in few[1031, 8195] and "a bias below" in few[64, 8192] and "--max-dim" in many[64, 512]
 
 
 def test_every_built_in_passes_on_its_first_kernel(bench):
@@ -75,29 +100,29 @@ def test_every_built_in_passes_on_its_first_kernel(bench):
     assert "rff-paired" in names
     others = {"iid": "arccos", "maclaurin": "polynomial", "tensorsketch": "polynomial", "binning": "laplacian"}
     for name in names:
-        bench.call("verify", name, "--kernel", others.get(name, "gaussian"))
+        bench.call("verify", name, "--kernel", others.get(name, "gaussian"), "--fits", 32, "--memory", "24M")
 
 
 def test_all_kernels_by_default_and_figures_that_agree_with_theory(bench):
-    out = bench.call("verify", "rff-paired").stdout
+    out = bench.call("verify", "rff-paired", "--max-dim", 64).stdout
     assert re.search(r"skip +polynomial", out)
     for kernel in ["gaussian", "laplacian", "cauchy", "matern", "softmax"]:
-        ratios, slopes = (re.findall(r"(\S+) \+- \S+ at d", re.search(rf"{kernel} +{check} .*", out)[0])
-                          for check in ["mse", "rate"])
-        # A squared normal error varies by sqrt(2) of its mean, so 512 fits have a standard error of at most 6.3%.
-        assert [float(ratio) for ratio in ratios] == pytest.approx([1] * 4, abs=0.25)
-        assert [float(slope) for slope in slopes] == pytest.approx([-1] * 4, abs=0.2)
+        ratios = re.findall(r"(\S+) \+- (\S+) at d", re.search(rf"{kernel} +mse .*", out)[0])
+        assert len(ratios) == 4 and all(abs(float(ratio) - 1) < 4 * float(error) for ratio, error in ratios)
+        # One fit's MSE over 32 pairs is within a quarter, so its slope over a 16-fold range of D is within 0.13.
+        assert float(re.search(rf"{kernel} +rate .*: (\S+)", out)[1]) == pytest.approx(-1, abs=0.5)
 
 
 def test_the_master_seed_decides_the_draws(bench):
-    first, again, other = (bench.call("verify", "rff-offset", "--kernel", "matern:nu=0.5", "--seed", seed).stdout
+    first, again, other = (bench.call("verify", "rff-offset", "--kernel", "matern:nu=0.5", "--seed", seed,
+                                      "--fits", 32, "--max-dim", 64).stdout
                            for seed in [1, 1, 2])
     assert first == again != other
 
 
 def test_a_deterministic_variant_passes_if_it_declares_its_bias(bench):
     out = bench.call("verify", "taylor", "origin=0.5", "--plugin", PLUGINS / "taylor.so").stdout
-    assert re.search(r"note +gaussian +bias .*for every seed", out) and "measured and not judged" in out
+    assert re.search(r"note +gaussian +bias .*for every seed", out) and "required to fall" in out
     assert not {"seed", "shift"} & set(re.search(r"contract +(.*)", out)[1].split(", "))  # they were not checked
 
 
@@ -126,6 +151,8 @@ def test_it_survives_an_unruly_plugin_and_writes_junit(bench, fault, words):
     (["orf", "norms=long"], "norms"),
     (["orf", "--kernel", "gausian"], 'did you mean "gaussian"'),
     (["orf", "--kernel", "matern:nu=-1"], "nu"),
+    (["orf", "--fits", "1"], "--fits"),
+    (["orf", "--max-dim", "0"], "--max-dim"),
     (["orf", "--junit", "absent/report.xml"], "absent"),
 ])
 def test_bad_usage_is_refused_before_any_work(bench, args, words):

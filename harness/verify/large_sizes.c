@@ -1,0 +1,340 @@
+/* A few fits at the sizes where variants are used, which find gross faults in any coordinate or range of columns. One
+ * fit is enough to raise a suspicion, because its errors at many pairs are nearly independent. */
+#include "verify/suspicion.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t dim;
+    size_t widths[8]; /* ascending, and ending with 0 */
+    rfb_precision precision;
+    size_t data_dims; /* the dimension of the subspace in which rows lie, where the pairs are such rows */
+    double seconds; /* for a variant that adapts: the most that one fit past SURE_WIDTH should take */
+} size_ladder;
+
+/* Sizes are odd as well as round, lie on both sides of powers of two, and have D below d as well as above. Each list
+ * ends with a d of 0. */
+static const size_ladder plain_sizes[] = {
+    {13, {256, 4097}}, {64, {512, 8192}}, {201, {191, 3001}}, {1024, {128, 2048}, RFB_FLOAT32}, {1031, {515, 8195}}, {0}};
+/* A fit to data can take O(D^3) time, so it climbs by small steps for as long as they are quick. A method
+ * that learns its rows' shape can only be expected to converge where they have few dimensions. */
+static const size_ladder adaptive_sizes[] = {{64, {32, 131, 512}, .data_dims = 8},
+                                             {1031, {131, 512, 1031, 2048, 4099, 8195}, .data_dims = 10, .seconds = 1.5},
+                                             {17, {32, 131, 512, 1031, 2048, 4099, 8195}, .data_dims = 17, .seconds = 3},
+                                             {0}};
+/* A biased map that draws nothing, such as a grid or a series, may need a D that is exponential in d. */
+static const size_ladder fixed_sizes[] = {{2, {4, 256}, .data_dims = 2}, {5, {16, 1024}, .data_dims = 5}, {0}};
+
+enum { SURE_WIDTH = 1031 };
+/* The declared bias of a structured map is small from this d on, and below it may outweigh the variance. */
+enum { LEAST_BIASED_DIM = 64 };
+enum { DATA_PAIRS = 128, RANDOM_PAIRS = 32, RANGES = 32, MOST_GROUPS = 4 };
+
+/* In units of sigma: about where the kernel is most sensitive to a fault. */
+static const double DISTANCE = 1.4;
+/* Independent draws give -1. The slack is for structured methods, whose constants change with D, and for the noise
+ * between widths that are close. */
+static const double SLOWEST_SLOPE = -0.5, SLOWEST_ADAPTIVE_SLOPE = -0.25;
+/* A biased variant may not have this mean error at any pair of its widest map. */
+static const double GROSS_BIAS = 0.1;
+/* Repeating a fifth of the frequencies passes the first. A constant column or two of padding pass the second. */
+static const double MOST_REPEATS = 1.35, MOST_IDLE = 2.5;
+/* In standard deviations: what is suspicious in the mean of a group, and at the worst pair. They set only the time and
+ * the power, since a suspicion is settled by fresh fits. */
+static const double GROUP_SCORE = 3.5, PAIR_SCORE = 4.5;
+/* The large sizes get half of FALSE_ALARM_LEVEL. A round makes fewer tests than this. */
+enum { MOST_TESTS = 150 };
+/* The speed at which a declared cost is taken to run, in flops per second. */
+static const double NOMINAL_SPEED = 3e10;
+
+typedef struct {
+    const verify_subject *subject;
+    probe_set probes;
+    probe_group groups[MOST_GROUPS]; /* in the order of their pairs, of which `every_axis` come last */
+    size_t group_count;
+    probe_group every_axis;
+    bool on_data; /* the pairs are rows like the training rows */
+    double level;
+} examiner;
+
+/* One fit. */
+typedef struct {
+    size_t width;
+    double mse[MOST_GROUPS], seconds;
+} rung;
+
+static void add_groups(examiner *self)
+{
+    probe_set *probes = &self->probes;
+    size_t dim = probes->trial->problem.dim;
+    probe_group *next = self->groups;
+    if (self->on_data) {
+        *next++ = probes_add_data(probes, DATA_PAIRS);
+    } else {
+        probes_add_diagonal(probes, DISTANCE);
+        *next++ = probes_add_random(probes, RANDOM_PAIRS, DISTANCE);
+        *next++ = probes_add_ranges(probes, dim > 2 * (size_t)RANGES ? RANGES : dim, DISTANCE);
+        if (dim > 2 * (size_t)RANGES)
+            self->every_axis = probes_add_ranges(probes, dim, DISTANCE);
+    }
+    self->group_count = (size_t)(next - self->groups);
+    probes_finish(probes);
+}
+
+static bool clears(const examiner *self, bool suspicious, suspicion suspected)
+{
+    bool is_expected = self->subject->options.high_mse &&
+                       (suspected.quantity != SUSPECT_BIAS || !self->probes.trial->unbiased);
+    return !suspicious || is_expected || suspicion_is_cleared(&self->probes, suspected, self->level);
+}
+
+/* The standard deviation of one pair's error: as measured on the group, within what a right variant can have. */
+static double spread_of(const examiner *self, probe_group group, const double *errors, size_t width)
+{
+    double independent = probes_independent_mse(&self->probes, group, width), mse = group_mse(group, errors);
+    return sqrt(isnan(independent) ? mse : CLAMP(mse, independent, highest_mse_ratio(self->subject) * independent));
+}
+
+static bool is_centred(const examiner *self, probe_group group, const double *errors, size_t width, double threshold)
+{
+    double mean = group_mean(group, errors);
+    return clears(self, fabs(mean) > threshold,
+                  (suspicion){SUSPECT_BIAS, group, width, 0, NEGLIGIBLE_BIAS, copysign(1, mean), threshold / 4});
+}
+
+static bool has_modest_mse(const examiner *self, probe_group group, const double *errors, size_t width, double margin)
+{
+    double independent = probes_independent_mse(&self->probes, group, width);
+    return clears(self, independent > 0 && group_mse(group, errors) > margin * independent,
+                  (suspicion){SUSPECT_MSE, group, width, 0, highest_mse_ratio(self->subject)});
+}
+
+/* `all` has the pairs that were measured. */
+static bool judge_errors(const examiner *self, probe_group all, const double *errors, size_t width, size_t widest)
+{
+    const probe_set *probes = &self->probes;
+    size_t worst = 0;
+    for (size_t i = 0; i < all.count; i++)
+        worst = fabs(errors[i]) > fabs(errors[worst]) ? i : worst;
+    probe_group pair = probes_alone(probes, worst), diagonal = probes_alone(probes, 0);
+    double spread = spread_of(self, all, errors, width), pair_threshold = PAIR_SCORE * spread;
+    if (!probes->trial->unbiased)
+        return clears(self, fabs(errors[worst]) > fmax(pair_threshold, GROSS_BIAS),
+                      (suspicion){SUSPECT_BIAS, pair, widest, 0, GROSS_BIAS, copysign(1, errors[worst])});
+
+    double pooled_threshold = GROUP_SCORE * spread / sqrt((double)all.count);
+    if (!is_centred(self, pair, errors, width, pair_threshold) ||
+        !is_centred(self, all, errors, width, pooled_threshold) ||
+        !has_modest_mse(self, pair, errors, width, pow(PAIR_SCORE, 2) * highest_mse_ratio(self->subject) / 2) ||
+        !has_modest_mse(self, diagonal, errors, width, 3 * highest_mse_ratio(self->subject)))
+        return false;
+    for (size_t i = 0; i < self->group_count; i++)
+        if (!has_modest_mse(self, self->groups[i], errors, width, highest_mse_ratio(self->subject)))
+            return false;
+    trial_report_missed_bias(probes->trial, probes->findings, width, subject_rounds(self->subject),
+                             pair_threshold + POWER_MARGIN * spread, pooled_threshold * (1 + POWER_MARGIN / GROUP_SCORE));
+    return true;
+}
+
+/* A method that resamples its frequencies by the data repeats some by design. */
+static bool uses_its_columns(const examiner *self, const rfb_map *map)
+{
+    const verify_subject *subject = self->subject;
+    if (self->on_data || subject->adapts || subject->variant->heavy_tailed ||
+        !rfb_kernel_has(subject->kernel, RFB_KERNEL_SHIFT_INVARIANT))
+        return true;
+    column_use use;
+    size_t width = rfb_map_problem(map)->width;
+    return column_use_measure(&self->probes, map, &use) &&
+           clears(self, use.idle > MOST_IDLE, (suspicion){SUSPECT_IDLE, .width = width, .limit = MOST_IDLE}) &&
+           clears(self, use.repeats > MOST_REPEATS, (suspicion){SUSPECT_REPEATS, .width = width, .limit = MOST_REPEATS});
+}
+
+static bool falls(const examiner *self, const rung *below, const rung *above)
+{
+    double limit = pow((double)above->width / (double)below->width,
+                       self->subject->adapts ? SLOWEST_ADAPTIVE_SLOPE : SLOWEST_SLOPE);
+    /* With few dimensions, one fit's errors go together and say little of the MSE. */
+    if (!self->on_data && self->probes.trial->problem.dim < LEAST_BIASED_DIM)
+        return true;
+    for (size_t i = 0; i < self->group_count; i++)
+        if (!clears(self, above->mse[i] > fmax(limit * below->mse[i], NEGLIGIBLE_BIAS * NEGLIGIBLE_BIAS),
+                    (suspicion){SUSPECT_RATE, self->groups[i], above->width, below->width, limit}))
+            return false;
+    return true;
+}
+
+/* Every axis gets a pair of its own at the first width only, where that is cheap. */
+static bool climb(const examiner *self, const rung *below, rung *next, uint64_t seed, size_t widest)
+{
+    const probe_set *probes = &self->probes;
+    probe_group all = {0, probes->pairs->len - (below ? self->every_axis.count : 0), "on average over all pairs"};
+    g_autofree double *errors = g_new0(double, probes->pairs->len);
+    gint64 start = g_get_monotonic_time();
+    rfb_map *map = probes_fit(probes, next->width, seed);
+    next->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    bool passed = map && probes_errors(probes, map, all, errors) && uses_its_columns(self, map);
+    rfb_map_free(map);
+    for (size_t i = 0; i < self->group_count; i++)
+        next->mse[i] = group_mse(self->groups[i], errors);
+    if (!passed || (!self->on_data && !judge_errors(self, all, errors, next->width, widest)))
+        return false;
+    if (below && !falls(self, below, next))
+        return false;
+    /* Fitting the data is pointless if it ends far behind sampling that ignores them. */
+    return !self->on_data || !self->subject->adapts || next->width < SURE_WIDTH ||
+           has_modest_mse(self, all, errors, next->width, highest_mse_ratio(self->subject));
+}
+
+/* The nearest width from `width` on that the variant accepts, or 0. Some need whole pairs or whole blocks. */
+static size_t accepted_width(const verify_subject *subject, rfb_problem problem, size_t width)
+{
+    size_t multiples[] = {1, 2, 2 * problem.dim, (size_t)1 << g_bit_storage(width - 1)};
+    for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++) {
+        problem.width = (width + multiples[i] - 1) / multiples[i] * multiples[i];
+        if (problem.width < 2 * width && !*rfb_describe(subject->variant, &problem).declined)
+            return problem.width;
+    }
+    return 0;
+}
+
+/* Why this fit is left out, or NULL. A declared cost keeps the output the same from run to run; without one, the last
+ * fit's time is scaled as for a factorisation. */
+static const char *excuse(const examiner *self, const size_ladder *ladder, const rung *below, size_t width)
+{
+    const verify_subject *subject = self->subject;
+    rfb_problem problem = self->probes.trial->problem;
+    problem.width = width;
+    rfb_description description = rfb_describe(subject->variant, &problem);
+    size_t rows = 2 * (self->probes.pairs->len - (below ? self->every_axis.count : 0));
+    size_t own = (rows * width + (2 * self->probes.pairs->len + problem.train.raw.rows) * problem.dim) * sizeof(double);
+    if (description.map_bytes + description.fit_bytes + own > subject->options.memory)
+        return "it needs more memory; see --memory";
+    if (!subject->adapts || !below || width <= SURE_WIDTH)
+        return NULL;
+    double seconds = subject->variant->cost ? rfb_variant_cost(subject->variant, &problem).fit / NOMINAL_SPEED
+                                            : below->seconds * pow((double)width / (double)below->width, 3);
+    return seconds > ladder->seconds * (double)subject_rounds(subject) ? "a fit would be slow; see --fits" : NULL;
+}
+
+typedef struct {
+    GString *slopes, *ratios;
+    size_t dim, width; /* the largest that were fitted */
+} ladder_summary;
+
+static void summarise(ladder_summary *summary, const examiner *self, const rung *first, const rung *last)
+{
+    const verify_trial *trial = self->probes.trial;
+    size_t dim = trial->problem.dim;
+    summary->dim = MAX(summary->dim, dim);
+    summary->width = MAX(summary->width, last->width);
+    double ratio = last->mse[0] / probes_independent_mse(&self->probes, self->groups[0], last->width);
+    if (isfinite(ratio))
+        g_string_append_printf(summary->ratios, ", %.2g at d = %zu", ratio, dim);
+    if (first == last || (!self->on_data && dim < LEAST_BIASED_DIM))
+        return;
+    if (last->mse[0] < NEGLIGIBLE_BIAS * NEGLIGIBLE_BIAS)
+        g_string_append_printf(summary->slopes, ", nearly exact at d = %zu", dim);
+    else
+        g_string_append_printf(summary->slopes, ", %.1f at d = %zu",
+                               log(last->mse[0] / first->mse[0]) / log((double)last->width / (double)first->width), dim);
+    if (!trial->unbiased && !self->subject->options.high_mse)
+        findings_add_missed(self->probes.findings, self->subject->kernel_label, dim, last->width, last->mse[0],
+                            "a fault that adds less than its own error there, about %.2g", sqrt(last->mse[0]));
+}
+
+/* Each step up gets training rows for its own width, so that a width that is left out costs nothing. */
+static size_t plan_rung(examiner *self, const size_ladder *ladder, const rung *below, size_t wanted)
+{
+    verify_trial *trial = self->probes.trial;
+    if (self->on_data && self->subject->adapts)
+        trial_grow_rows(trial, wanted);
+    size_t width = accepted_width(self->subject, trial->problem, wanted);
+    const char *why = width ? excuse(self, ladder, below, width) : "the variant declines it";
+    if (why)
+        findings_add_missed(self->probes.findings, self->subject->kernel_label, ladder->dim, wanted, INFINITY,
+                            "anything from this D on, as %s", why);
+    return why ? 0 : width;
+}
+
+static bool climb_ladder(examiner *self, const size_ladder *ladder, ladder_summary *summary)
+{
+    verify_trial *trial = self->probes.trial;
+    rung rungs[G_N_ELEMENTS(ladder->widths)];
+    size_t count = 0, rounds = subject_rounds(self->subject);
+    for (size_t round = 0; round < rounds; round++) {
+        uint64_t seed = trial_next_seed(trial);
+        for (size_t i = 0; ladder->widths[i] && (!round || i < count); i++) {
+            const rung *below = i ? &rungs[i - 1] : NULL;
+            if (!round && !(rungs[i].width = plan_rung(self, ladder, below, ladder->widths[i])))
+                break;
+            count = MAX(count, i + 1);
+            /* Only a biased variant that ignores its data needs `widest`, and its ladders have two steps. */
+            size_t widest = i || trial->unbiased || self->on_data ? 0 : accepted_width(self->subject, trial->problem, ladder->widths[1]);
+            if (widest && excuse(self, ladder, &rungs[0], widest))
+                widest = 0;
+            if (!climb(self, below, &rungs[i], seed, widest ? widest : rungs[i].width))
+                return false;
+        }
+    }
+    if (count)
+        summarise(summary, self, &rungs[0], &rungs[count - 1]);
+    return true;
+}
+
+static bool examine_ladder(const verify_subject *subject, const size_ladder *ladder, ladder_summary *summary,
+                           GArray *findings)
+{
+    size_t first = ladder->widths[0], dim = ladder->dim;
+    const size_t widths[] = {first, first + first % 2, (size_t)1 << g_bit_storage(first), 2 * dim, 0};
+    g_auto(verify_trial) trial = {0};
+    if (dim > subject->options.max_dim || !trial_init(&trial, subject, dim, widths)) {
+        findings_add_missed(findings, subject->kernel_label, dim, first, INFINITY, "anything at this d, as %s",
+                            dim > subject->options.max_dim ? "it is past --max-dim" : "the variant declines it");
+        return true;
+    }
+    examiner self = {subject, .on_data = !trial.unbiased && (subject->adapts || !subject->draws),
+                     .level = FALSE_ALARM_LEVEL / 2 / MOST_TESTS / (double)subject_rounds(subject)};
+    if (!trial.unbiased && !self.on_data && dim < LEAST_BIASED_DIM)
+        return true;
+    rfb_problem other = trial.problem;
+    other.precision = ladder->precision;
+    if (!*rfb_describe(subject->variant, &other).declined)
+        trial.problem = other;
+    if (self.on_data)
+        trial_flatten_rows(&trial, ladder->data_dims);
+    probes_init(&self.probes, &trial, findings);
+    add_groups(&self);
+    bool passed = climb_ladder(&self, ladder, summary);
+    probes_clear(&self.probes);
+    return passed;
+}
+
+void large_sizes_check(const verify_subject *subject, GArray *findings)
+{
+    const char *kernel = subject->kernel_label;
+    if (subject->learns_kernel) {
+        findings_add(findings, OUTCOME_NOTE, kernel, UNCHECKED, "it is fitted to the targets, and not to the kernel");
+        return;
+    }
+    g_autoptr(GString) slopes = g_string_new(""), ratios = g_string_new("");
+    ladder_summary summary = {slopes, ratios};
+    const size_ladder *ladder = subject->adapts                        ? adaptive_sizes
+                                : subject->draws || subject->unbiased ? plain_sizes
+                                                                       : fixed_sizes;
+    for (; ladder->dim; ladder++)
+        if (!examine_ladder(subject, ladder, &summary, findings))
+            return;
+    bool rate_judged = slopes->len && !subject->options.high_mse;
+    if (ratios->len)
+        findings_add(findings, subject->unbiased ? OUTCOME_PASS : OUTCOME_NOTE, kernel, "large",
+                     "up to d = %zu and D = %zu; one fit's MSE over independent sampling's:%s", summary.dim,
+                     summary.width, ratios->str + 1);
+    if (slopes->len)
+        findings_add(findings, rate_judged ? OUTCOME_PASS : OUTCOME_NOTE, kernel, "rate",
+                     "one fit's slope of log MSE in log D:%s", slopes->str + 1);
+    if (!subject->unbiased && !rate_judged)
+        findings_add(findings, OUTCOME_NOTE, kernel, UNCHECKED, "it counts as biased, and %s",
+                     subject->options.high_mse ? "--high-mse allows an error that does not fall"
+                                               : "was not fitted at two large widths");
+}
