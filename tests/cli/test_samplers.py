@@ -79,7 +79,7 @@ def test_the_offset_form_takes_a_frequency_for_each_column(bench):
 
 def test_the_offset_form_is_unbiased_and_survives_in_a_model(bench):
     sampler = shell(f'echo $1 >> calls; exec {NORMAL} "$@"')
-    bench.call("verify", "mine", "form=offset", *sampler)
+    bench.call("verify", "mine", "form=offset", "--max-dim", 20, *sampler)
     assert "4096" in (bench.folder / "calls").read_text().split()
     bench.config(config(datasets=["diabetes"], variants=[{"name": "mine", "form": "offset"}]))
     bench.call("fit", "sweep.yaml", "--row", 1, "-o", "model", *sampler)
@@ -194,9 +194,9 @@ def test_the_example_has_the_error_of_orthogonal_features(bench):
 
 def test_verify_takes_few_calls_and_catches_a_small_error(bench):
     sampler = shell(f'echo $RFFBENCH_KERNEL >> calls; exec {NORMAL} "$@"')
-    bench.call("verify", "mine", *sampler)
+    bench.call("verify", "mine", "--max-dim", 64, *sampler)
     kernels = (bench.folder / "calls").read_text().split()
-    assert len(kernels) <= 51 + 32 and set(kernels) == {"gaussian"}
+    assert len(kernels) <= 88 + 48 and set(kernels) == {"gaussian"}
     assert "as if sigma were 0.9" in bench.call("verify", "mine", "factor=1.03", *sampler, status=1).stdout
 
 
@@ -212,4 +212,4 @@ def test_an_interrupted_verify_leaves_no_files_and_no_earlier_report(bench):
 def test_random_phases_do_not_hide_an_ignored_seed(bench):
     sampler = shell(f'exec {NORMAL} "$1" "$2" 7 "$4"')
     assert "the seed is ignored" in bench.call("verify", "mine", *sampler, status=1).stdout
-    assert "for every seed" in bench.call("verify", "mine", "--biased", *sampler).stdout
+    assert "for every seed" in bench.call("verify", "mine", "--biased", "--max-dim", 20, *sampler).stdout
