@@ -32,17 +32,21 @@ static bool read_target(const char *text, double *targets, GError **error)
     return input_error(error, "--target %s: unknown error metric \"%s\"%s", text, name, suggestion);
 }
 
-/* The config's `report:` block supplies what the command line does not. */
-static bool read_config(const char *folder, char **baseline, char **select, GError **error)
+/* The command line wins over the config's `report:` block. */
+static bool read_config(const char *folder, const char *baseline, const char *select, report_block *block,
+                        GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "config.yaml", NULL);
-    g_auto(report_block) block = {0};
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !report_block_load(path, &block, error))
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !report_block_load(path, block, error))
         return false;
-    if (!*baseline)
-        *baseline = g_steal_pointer(&block.baseline);
-    if (!*select && block.select)
-        *select = g_strjoinv(",", block.select);
+    if (baseline) {
+        g_free(block->baseline);
+        block->baseline = g_strdup(baseline);
+    }
+    if (select) {
+        g_strfreev(block->select);
+        block->select = *select ? g_strsplit(select, ",", -1) : NULL;
+    }
     return true;
 }
 
@@ -53,6 +57,13 @@ static void print_line(FILE *stream, const char *indent, const char *text)
 
 static void print_report(const run_report *report)
 {
+    for (size_t i = 0; i < report_leading_answers(report); i++) {
+        const answer *lead = &g_array_index(report->answers, answer, i);
+        if (lead->view->several_datasets && lead->headline) {
+            print_line(stdout, "", lead->subject);
+            print_line(stdout, "  ", lead->headline);
+        }
+    }
     const study_panel *panel = NULL;
     for (guint i = 0; i < MIN(report->findings->len, MOST_PRINTED_FINDINGS); i++) {
         const finding *found = report->findings->pdata[i];
@@ -79,7 +90,8 @@ int report_main(const command *self, int argc, char **argv, GError **error)
     g_auto(GStrv) targets = NULL;
     int limit = REPORT_DEFAULT_LIMIT;
     const GOptionEntry entries[] = {
-        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline, "Take ratios to this variant (rff-paired)", "VARIANT"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
+         "Take ratios to this variant (rff-paired, where it applies)", "VARIANT"},
         {"select", 0, 0, G_OPTION_ARG_FILENAME, &select,
          "Choose these parameters by validation error, for ridge metrics", "PARAMETER[,...]"},
         {"target", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &targets,
@@ -88,9 +100,10 @@ int report_main(const command *self, int argc, char **argv, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     report_options options = {.processes = MIN(command_threads(0), MOST_PROCESSES)};
+    g_auto(report_block) block = {0};
     bool ready = command_parse(self, entries, NULL, 1, 1, &argc, &argv, error) &&
                  (limit >= 0 || input_error(error, "--limit takes a count, such as 100")) &&
-                 read_config(argv[1], &baseline, &select, error);
+                 read_config(argv[1], baseline, select, &block, error);
     g_autofree double *target_errors = g_new(double, column_count());
     for (column_id column = 0; column < column_count(); column++)
         target_errors[column] = NAN;
@@ -100,9 +113,7 @@ int report_main(const command *self, int argc, char **argv, GError **error)
     if (!ready)
         return STATUS_BAD_INPUT;
 
-    g_auto(GStrv) selected = select && *select ? g_strsplit(select, ",", -1) : NULL;
-    options.study.baseline = baseline;
-    options.study.selected = (const char *const *)selected;
+    options.study.block = block;
     options.limit = (size_t)limit;
     g_autoptr(run_report) report = report_write(argv[1], &options, error);
     if (!report)

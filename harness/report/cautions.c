@@ -31,13 +31,13 @@ static void add_progress(GPtrArray *cautions, const run_results *results, row_co
     if (results_are_unfinished(results)) {
         size_t total = manifest_row_count(results->manifest);
         add_sentence(cautions, "This run is unfinished: it has %zu of %s. Run it again to complete it.",
-                     results->row_count, total ? wording_count(total, "cell") : "its cells");
+                     results->row_count, total ? wording_count(total, "row") : "its rows");
     }
     if (counts.measured == 0)
-        add_sentence(cautions, "No cell has results.");
+        add_sentence(cautions, "No row has results.");
     if (counts.failed)
         add_sentence(cautions, "%s failed. Means leave out the metrics that failed, which may flatter a variant.",
-                     wording_count(counts.failed, "cell"));
+                     wording_count(counts.failed, "row"));
 }
 
 static void add_skips(GPtrArray *cautions, const run_results *results)
@@ -51,7 +51,7 @@ static void add_skips(GPtrArray *cautions, const run_results *results)
             g_ptr_array_add(names, name);
     }
     if (skipped)
-        add_sentence(cautions, "Comparisons leave out %s of %s.", wording_count(skipped, "skipped cell"),
+        add_sentence(cautions, "Comparisons leave out %s of %s.", wording_count(skipped, "skipped row"),
                      wording_list(names));
 }
 
@@ -119,6 +119,28 @@ static void add_trivial_kernels(GPtrArray *cautions, const study *source)
                      wording_list(labels));
 }
 
+static void add_mixed_sigmas(GPtrArray *cautions, const study *source)
+{
+    bool unranked = false, lacks_exact = false;
+    for (guint i = 0; i < source->panels->len; i++) {
+        const study_panel *panel = source->panels->pdata[i];
+        for (column_id column = 0; panel->mixes_sigmas && column < column_count(); column++) {
+            const column_info *info = column_at(column);
+            if (!panel->has_values[column] || info->role != ROLE_SCORE)
+                continue;
+            unranked |= column_needs_one_sigma(column);
+            lacks_exact |= panel_is_tuned_each(panel) && selection_covers(column) && info->reference &&
+                           panel->has_values[column_named(info->reference)];
+        }
+    }
+    if (unranked)
+        add_sentence(cautions, "Where sigma was chosen for each variant and D, distances from the exact kernel are not "
+                               "ranked. With sigma: tuned, all variants share one kernel.");
+    if (lacks_exact)
+        add_sentence(cautions, "With sigma: tuned-each, the exact kernel has no line, because it was solved at each "
+                               "variant's sigma and not at its own best. With sigma: tuned it has one.");
+}
+
 GPtrArray *cautions_of(const study *source, const run_results *results, const selection_choices *choices)
 {
     GPtrArray *cautions = g_ptr_array_new_with_free_func(g_free);
@@ -127,6 +149,7 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     add_skips(cautions, results);
     add_repeats(cautions, source);
     add_trivial_kernels(cautions, source);
+    add_mixed_sigmas(cautions, source);
     add_ridge(cautions, source);
     if (choices->exact_left_out)
         add_sentence(cautions, "The exact kernel is left out, because the results lack the validation errors "
@@ -139,9 +162,12 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     if (counts.in_sample)
         add_sentence(cautions,
                      "Some errors were measured on training rows, which favours variants that learn from the data.");
-    if (counts.measured && !source->baseline)
+    bool has_baseline = false;
+    for (guint i = 0; i < source->panels->len; i++)
+        has_baseline |= ((const study_panel *)source->panels->pdata[i])->baseline != NULL;
+    if (counts.measured && !has_baseline)
         add_sentence(cautions,
                      "There are no ratios, because the results lack the baseline, %s. Name another with --baseline.",
-                     source->options.baseline ? source->options.baseline : STUDY_DEFAULT_BASELINE);
+                     study_wanted_baseline(source, source->panels->pdata[0]));
     return cautions;
 }

@@ -34,7 +34,8 @@ figure *figure_new(figure_form form, const char *name, const char *title, const 
                      .x = {x_label, SCALE_LINEAR, g_ptr_array_new()},
                      .y = {y_label},
                      .traces = g_ptr_array_new_with_free_func(trace_free),
-                     .theory_label = "theory"};
+                     .theory_label = "theory",
+                     .panels = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free)};
     return self;
 }
 
@@ -44,6 +45,7 @@ void figure_free(figure *self)
     g_ptr_array_unref(self->x.categories);
     g_ptr_array_unref(self->traces);
     trace_free(self->guide);
+    g_ptr_array_unref(self->panels);
     g_free(self);
 }
 
@@ -63,6 +65,14 @@ figure_trace *figure_add_guide(figure *self, const char *label)
 {
     self->guide = trace_new(label, NULL);
     return self->guide;
+}
+
+int figure_find_trace(const figure *self, const study_variant *variant)
+{
+    for (guint i = 0; i < self->traces->len; i++)
+        if (((const figure_trace *)self->traces->pdata[i])->variant == variant)
+            return (int)i;
+    return -1;
 }
 
 void points_add(GArray *points, double x, interval y)
@@ -129,6 +139,7 @@ figure *figure_take_part(figure *self, size_t part, size_t parts)
         g_string_append_printf(copy->caption, " Part %zu of %zu.", part + 1, parts);
     }
     g_ptr_array_ref(copy->x.categories);
+    g_ptr_array_ref(copy->panels);
     if (self->guide) {
         GArray *points = figure_add_guide(copy, self->guide->label)->points;
         g_array_append_vals(points, self->guide->points->data, self->guide->points->len);
@@ -159,6 +170,9 @@ const char *figure_file_name(const figure *self)
 
 bool figure_has_theory(const figure *self)
 {
+    for (guint i = 0; i < self->panels->len; i++)
+        if (figure_has_theory(self->panels->pdata[i]))
+            return true;
     for (guint i = 0; i < self->traces->len; i++)
         if (((const figure_trace *)self->traces->pdata[i])->theory->len)
             return true;

@@ -2,10 +2,10 @@
 #ifndef REPORT_FIGURE_H
 #define REPORT_FIGURE_H
 
-#include "stats/study.h"
+#include "report/style.h"
 
 /* More than these cannot be told apart, so a figure with more is split. */
-enum { FIGURE_MOST_TRACES = STUDY_STYLES };
+enum { FIGURE_MOST_TRACES = STYLE_COUNT };
 
 typedef struct {
     double x;
@@ -19,7 +19,8 @@ typedef struct {
     GArray *theory; /* drawn dotted, in the same colour */
 } figure_trace;
 
-typedef enum { SHOW_BANDS, SHOW_BARS, SHOW_JOINED_BARS, SHOW_CURVES, SHOW_TILES } figure_form;
+/* Bands give way to bars where they would hide each other. */
+typedef enum { SHOW_BANDS, SHOW_BARS, SHOW_JOINED_BARS, SHOW_CURVES, SHOW_TILES, SHOW_PANELS } figure_form;
 
 typedef enum {
     SCALE_LINEAR,
@@ -36,14 +37,16 @@ typedef struct {
 } figure_axis;
 
 typedef struct {
-    const char *name; /* words for the file's name */
-    const char *title;
+    const char *name;  /* words for the file's name */
+    const char *title; /* or NULL */
     GString *caption;
     figure_form form;
     figure_axis x, y;
     GPtrArray *traces;
     figure_trace *guide; /* a dashed line such as the exact kernel's, or the first tile; or NULL */
     const char *theory_label;
+    GPtrArray *panels; /* for SHOW_PANELS, a figure for each. The traces and guide above then have no points, and make
+                          the key. */
 
     const char *section; /* static text: the page's heading for this kind of figure */
     const char *stem;    /* its files, relative to the run folder and without extension */
@@ -57,6 +60,8 @@ figure_trace *figure_add_trace(figure *self, const char *label, const study_vari
 /* A trace with the series' label and style. */
 figure_trace *figure_add_series(figure *self, const study_series *series);
 figure_trace *figure_add_guide(figure *self, const char *label);
+/* The index of the variant's first trace, or -1. */
+int figure_find_trace(const figure *self, const study_variant *variant);
 /* Passes over a point that is not finite. */
 void points_add(GArray *points, double x, interval y);
 void points_add_exact(GArray *points, double x, double y);

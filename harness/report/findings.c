@@ -118,7 +118,7 @@ static void add_standing(finding *found, const entrant *one, const result_cell *
                       contrast_verdict(&pair),
                       other == one->cell,
                       cells_tie_at_floor(one->cell, other, column),
-                      one->series->variant->rank};
+                      one->series->variant->place};
     /* Between precisions, the floor is the very thing that is measured. */
     bool one_precision = one->cell->key.text[KEY_PRECISION] == other->key.text[KEY_PRECISION];
     if (place.tied_at_floor ||
@@ -127,10 +127,9 @@ static void add_standing(finding *found, const entrant *one, const result_cell *
     g_array_append_val(found->standings, place);
 }
 
-static int compare_ranks(gconstpointer a, gconstpointer b)
+static int compare_places(gconstpointer a, gconstpointer b)
 {
-    unsigned first = ((const standing *)a)->rank, second = ((const standing *)b)->rank;
-    return (first > second) - (first < second);
+    return ((const standing *)a)->place - ((const standing *)b)->place;
 }
 
 static const char *precision_headline(const GArray *standings, bool is_signed)
@@ -152,10 +151,9 @@ static const char *precision_headline(const GArray *standings, bool is_signed)
                        unclear ? ", which may be chance for " : "", unclear ? wording_count(unclear, "variant") : "");
 }
 
-/* Ranks the variants, or sets float32 against float64. The headline is NULL if there is nothing to say. */
-static finding *finding_new(const study *source, const study_panel *panel, column_id column, bool of_precisions)
+finding *finding_new(const study *source, const study_panel *panel, column_id column, bool of_precisions)
 {
-    uint64_t width = series_common_width(panel->series, column);
+    uint64_t width = panel_main_width(source, panel, column);
     g_autoptr(GArray) entrants = ranking(source, panel, column, width);
     finding *found = g_new(finding, 1);
     *found = (finding){panel,
@@ -164,18 +162,18 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
                        NULL,
                        of_precisions ? "float64" : "the baseline",
                        g_array_new(false, false, sizeof(standing))};
-    if (!of_precisions && panel_is_trivial(panel, column)) {
+    if (!of_precisions && panel_is_unranked(panel, column)) {
         add_to_headline(found, wording_caveat(panel, column));
         return found;
     }
-    for (guint i = 0; i < entrants->len && entrants->len > 1; i++) {
+    for (guint i = 0; i < entrants->len && (entrants->len > 1 || source->options.block.variants); i++) {
         const entrant *one = &g_array_index(entrants, entrant, i);
         add_standing(found, one,
                      of_precisions ? study_float64_cell(source, one->cell, column)
                                    : study_cell(source, study_baseline(source, &one->cell->key, column), width),
                      column);
     }
-    g_array_sort(found->standings, compare_ranks);
+    g_array_sort(found->standings, compare_places);
     if (of_precisions) {
         found->headline = precision_headline(found->standings, column_is_signed(column));
     } else {
@@ -186,9 +184,8 @@ static finding *finding_new(const study *source, const study_panel *panel, colum
     return found;
 }
 
-static void finding_free(gpointer data)
+void finding_free(finding *found)
 {
-    finding *found = data;
     g_array_unref(found->standings);
     g_free(found);
 }
@@ -211,7 +208,7 @@ static void add_findings(GPtrArray *findings, const study *source, const study_p
 
 GPtrArray *findings_of(const study *source, size_t *left_out)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     *left_out = 0;
     for (guint i = 0; i < source->panels->len; i++) {
         if (source->several_precisions)

@@ -11,7 +11,7 @@ typedef struct {
     interval change; /* a ratio, or a signed column's difference */
     contrast_order order;
     bool is_baseline, tied_at_floor;
-    unsigned rank; /* the variant's place in the config */
+    int place; /* the variant's, in the study */
 } standing;
 
 typedef struct {
@@ -23,6 +23,10 @@ typedef struct {
     GArray *standings;    /* of the best few, in the config's order; empty without a baseline */
     size_t unlisted;
 } finding;
+
+/* Ranks the variants, or sets float32 against float64. The headline is NULL if there is nothing to say. */
+finding *finding_new(const study *source, const study_panel *panel, column_id column, bool of_precisions);
+void finding_free(finding *found);
 
 /* One for each panel and metric, up to a limit. `left_out` counts the rest. */
 GPtrArray *findings_of(const study *source, size_t *left_out);

@@ -6,7 +6,7 @@
 
 /* Returns a script that draws NAME.svg and NAME.pdf when run in its folder, and fills its `data`. The stem must be set.
  * The caption gains the full form of each label that had to be shortened. */
-GString *script_of(figure *self, GString *data);
+GString *script_of(figure *self, const line_style *styles, GString *data);
 
 /* The extensions of the files that a script draws, ending with NULL. */
 extern const char *const GNUPLOT_PICTURES[];

@@ -42,12 +42,18 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
     return self;
 }
 
+void metric_figure_note_heavy_tail(figure *self)
+{
+    if (!strstr(self->caption->str, HEAVY_TAIL_REASON))
+        g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
+}
+
 void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
                        column_id column)
 {
     points_add(trace->points, x, cell_estimate(cell, column).mean);
-    if (cell_is_heavy_tailed(cell, column) && !strstr(self->caption->str, HEAVY_TAIL_REASON))
-        g_string_append(self->caption, " Some markers have no interval: " HEAVY_TAIL_REASON ".");
+    if (cell_is_heavy_tailed(cell, column))
+        metric_figure_note_heavy_tail(self);
     const column_info *info = column_at(column);
     if (info->reference && info->compares != COMPARES_PREDICTIONS)
         points_add_exact(trace->theory, x, cell_mean(cell, column_named(info->reference)));
@@ -60,13 +66,17 @@ void metric_figure_add(figure *self, figure_trace *trace, double x, const study_
 
 enum { LEAST_FOR_DISTRIBUTION = 5, MOST_STEPS = 100 };
 
-static figure *against_width(const study_panel *panel, column_id column)
+const char *metric_figure_name(const study_panel *panel, column_id column)
+{
+    return text_format("%s vs D %s", column_at(column)->name, panel->name);
+}
+
+figure *metric_figure_against_width(const study_panel *panel, column_id column)
 {
     g_autoptr(GArray) widths = series_widths(panel->series, column);
     bool one_width = widths->len == 1;
     figure *self = metric_figure_new(panel, panel->series, column, one_width ? SHOW_BARS : SHOW_BANDS,
-                                     text_format("%s vs D %s", column_at(column)->name, panel->label), panel->label,
-                                     "Number of features, D");
+                                     metric_figure_name(panel, column), panel->label, WIDTH_AXIS_LABEL);
     self->x.scale = SCALE_SETTINGS;
     if (one_width)
         g_ptr_array_add(self->x.categories,
@@ -92,7 +102,7 @@ static void lay_out_against_width(figure_layout *layout)
         const study_panel *panel = layout->study->panels->pdata[i];
         for (column_id column = 0; column < column_count(); column++)
             if (column_is_ranked(column) && panel->has_values[column] && layout_has_room(layout))
-                layout_add(layout, against_width(panel, column));
+                layout_add(layout, metric_figure_against_width(panel, column));
     }
 }
 
@@ -126,7 +136,7 @@ static void add_pareto_front(figure *self, column_id column, double rounding)
 static figure *against_time(const study_panel *panel, column_id column)
 {
     figure *self = metric_figure_new(panel, panel->series, column, SHOW_JOINED_BARS,
-                                     text_format("%s vs time %s", column_at(column)->name, panel->label), panel->label,
+                                     text_format("%s vs time %s", column_at(column)->name, panel->name), panel->label,
                                      selection_covers(column) ? "Time to fit the map and ridge (s)"
                                                               : "Time to fit and map the training rows (s)");
     self->x.scale = SCALE_LOG;
@@ -154,7 +164,7 @@ static void lay_out_against_time(figure_layout *layout)
         const study_panel *panel = layout->study->panels->pdata[i];
         for (column_id column = 0; column < column_count() && panel->has_values[column_named("fit_seconds")]; column++)
             if (column_at(column)->role == ROLE_SCORE && panel->has_values[column] &&
-                !panel_is_trivial(panel, column) && layout_has_room(layout))
+                !panel_is_unranked(panel, column) && layout_has_room(layout))
                 layout_add(layout, against_time(panel, column));
     }
 }
@@ -179,9 +189,9 @@ static void add_survival(GArray *curve, const result_cell *cell)
 
 static figure *distribution(const study *source, const study_panel *panel)
 {
-    uint64_t width = series_common_width(panel->series, column_named("uniform_error"));
+    uint64_t width = panel_main_width(source, panel, column_named("uniform_error"));
     const char *title = text_format("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
-    figure *self = figure_new(SHOW_CURVES, text_format("uniform_error distribution %s", panel->label), title,
+    figure *self = figure_new(SHOW_CURVES, text_format("uniform_error distribution %s", panel->name), title,
                               "Uniform error", "Share of runs with a larger error");
     self->x.scale = SCALE_LOG;
     g_string_printf(self->caption, "The survival function of the uniform error on %s, over %s.", title,

@@ -3,6 +3,13 @@
 #define REPORT_LAYOUT_H
 
 #include "report/figure.h"
+#include "stats/overall.h"
+
+#define WIDTH_AXIS_LABEL "Number of features, D"
+
+/* A panel for each data set, of the means against D or of their ratios to the baseline. NULL if there are none. */
+figure *figure_of_overview(const overview *view);
+figure *figure_of_ratios(const overview *view);
 
 /* At most `limit` figures, shared fairly among the kinds and ordered by kind. `left_out` gets a rough count of
  * the rest. It reads the side tables in `folder`, and fails if one is damaged. */
@@ -31,6 +38,10 @@ void lay_out_kernels(figure_layout *layout);
 /* With the y axis set up, and a caption on the means of `series`. */
 figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, column_id column, figure_form form,
                           const char *name, const char *title, const char *against);
+figure *metric_figure_against_width(const study_panel *panel, column_id column);
+/* The name of that figure. */
+const char *metric_figure_name(const study_panel *panel, column_id column);
+void metric_figure_note_heavy_tail(figure *self);
 /* Adds the cell's mean at x, with its theory and the exact kernel's error where it has them. */
 void metric_figure_add(figure *self, figure_trace *trace, double x, const study_series *series, const result_cell *cell,
                        column_id column);

@@ -1,7 +1,7 @@
 /* Figures of a metric against a swept parameter of the data set, the kernel or the variant. */
 #include "common/params.h"
 #include "report/layout.h"
-#include "report/text.h"
+#include "report/wording.h"
 
 #include <math.h>
 
@@ -109,6 +109,7 @@ static void add_points(figure *self, const study *source, const swept_series *gr
 {
     g_autoptr(GHashTable) traces = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, NULL);
     const char *first_value = NULL;
+    const study_panel *mixed = NULL;
     bool crowded = false, varies = false, trivial = false;
     for (guint i = 0; i < group->series->len; i++) {
         const study_series *series = group->series->pdata[i];
@@ -126,7 +127,8 @@ static void add_points(figure *self, const study *source, const swept_series *gr
         first_value = first_value ? first_value : value;
         varies |= value != first_value;
         double x = place(self, value);
-        trivial |= panel_is_trivial(series->panel, column);
+        trivial |= panel_is_unranked(series->panel, column) && series->panel->trivial_kernel;
+        mixed = panel_is_unranked(series->panel, column) && series->panel->mixes_sigmas ? series->panel : mixed;
         crowded |= isnan(x);
         metric_figure_add(self, trace, x, series, cell, column);
     }
@@ -136,6 +138,8 @@ static void add_points(figure *self, const study *source, const swept_series *gr
     if (trivial)
         g_string_append(self->caption,
                         " Where K is nearly the identity or nearly constant, these errors rank nothing.");
+    if (mixed)
+        g_string_append(self->caption, wording_caveat(mixed, column));
     if (crowded)
         g_string_append_printf(self->caption, " Only the first %d values are shown.", MOST_CATEGORIES);
 }
@@ -180,11 +184,12 @@ static figure *against_parameter(const study *source, const swept_series *group,
     const study_series *first = group->series->pdata[0];
     /* File names are in lower case, where d would read as D. */
     bool is_dimension = group->scope == KEY_DATASET_PARAMS && g_str_equal(group->parameter, "d");
-    figure *self = metric_figure_new(
-        study_find_panel(source, &first->key), group->series, column, form,
-        text_format("%s vs %s %s", column_at(column)->name, is_dimension ? "dimension" : group->parameter, panel),
-        text_format("%s, D = %" G_GUINT64_FORMAT, panel, width),
-        is_dimension ? "Input dimension, d" : group->parameter);
+    figure *self = metric_figure_new(study_find_panel(source, &first->key), group->series, column, form,
+                                     text_format("%s vs %s %s", column_at(column)->name,
+                                                 is_dimension ? "dimension" : group->parameter,
+                                                 text_keep(study_panel_name(source, &group->panel))),
+                                     text_format("%s, D = %" G_GUINT64_FORMAT, panel, width),
+                                     is_dimension ? "Input dimension, d" : group->parameter);
     self->x.scale = SCALE_PARAMETER;
     add_points(self, source, group, column, width);
     if (group->scope == KEY_VARIANT_PARAMS && self->traces->len)
@@ -202,7 +207,7 @@ static void lay_out_group(figure_layout *layout, swept_series *group, column_rol
         const study_series *series = group->series->pdata[i];
         numeric &= !isnan(params_number(swept_value(group, series)));
         for (column_id column = 0; column < column_count(); column++)
-            has_values[column] |= series->has_values[column];
+            has_values[column] |= series->has_values[column] && series->panel->has_values[column];
     }
     if (numeric && layout->figures->len < layout->limit)
         g_ptr_array_sort_with_data(group->series, compare_values, group);

@@ -102,15 +102,18 @@ static void lay_out_side_table(figure_layout *layout, const char *file, const ch
     if (!bytes || !csv_scan(g_mapped_file_get_contents(bytes), g_mapped_file_get_length(bytes), path, names, total,
                             total, read_row, &(side_reader){cells, count}, layout->error))
         return;
+    /* These figures set all variants against one kernel. */
     for (guint i = 0; i < layout->study->panels->len; i++)
-        lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
+        if (!((const study_panel *)layout->study->panels->pdata[i])->mixes_sigmas)
+            lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
 }
 
 static figure *side_figure_new(const side_view *view, figure_form form, const char *name, const char *x_label,
                                const char *y_label)
 {
     const char *title = text_format("%s, D = %" G_GUINT64_FORMAT, view->panel->label, view->width);
-    return figure_new(form, text_format("%s %s", name, title), title, x_label, y_label);
+    return figure_new(form, text_format("%s %s, D = %" G_GUINT64_FORMAT, name, view->panel->name, view->width), title,
+                      x_label, y_label);
 }
 
 /* Variance and bias against distance, from profile.csv. */

@@ -70,16 +70,26 @@ static const char *range_text(interval range, int exponent, int last)
     return finish(out, exponent, exponent != 0);
 }
 
-const char *number_mean(interval range, bool with_exponent)
+static const char *mean_text(interval range, bool with_exponent, int least_digits)
 {
     if (range.value == 0 || !isfinite(range.value))
         return number_text(range.value, USUAL_DIGITS);
     int leading = exponent_of(range.value, USUAL_DIGITS);
     double shorter = fmin(range.value - range.low, range.high - range.value);
     /* A half-width is itself uncertain, so it keeps a second digit only if its first is 1 or 2. */
-    int last = shorter > 0 ? CLAMP(exponent_of(shorter / 3, 7), leading - MOST_DIGITS + 1, leading - 1)
+    int last = shorter > 0 ? CLAMP(exponent_of(shorter / 3, 7), leading - MOST_DIGITS + 1, leading - least_digits + 1)
                            : leading - USUAL_DIGITS + 1;
     return range_text(range, with_exponent ? leading : 0, last);
+}
+
+const char *number_mean(interval range, bool with_exponent)
+{
+    return mean_text(range, with_exponent, 2);
+}
+
+const char *number_paired_mean(interval range, bool with_exponent)
+{
+    return mean_text(range, with_exponent, USUAL_DIGITS);
 }
 
 const char *number_with_range(interval range)

@@ -34,35 +34,49 @@ static void append_sentences(GString *out, const GPtrArray *sentences)
     g_string_append(out, "</ul></aside>\n");
 }
 
-static void append_figure(GString *out, const figure *drawn, const char *svg, gsize length)
+/* Nothing if it was not drawn. */
+static void append_figure(GString *out, const run_report *report, const figure *drawn)
 {
+    gsize length = 0;
+    g_autofree char *svg = drawn ? read_file(report, drawn->stem, ".svg", &length) : NULL;
+    if (!svg)
+        return;
     g_autofree char *picture = g_base64_encode((const guchar *)svg, length);
     const char *alternative = text_for_html(text_format("%s against %s", drawn->y.label, drawn->x.label));
     g_string_append_printf(out,
-                           "<figure><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n"
+                           "<figure%s><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\">\n"
                            "<figcaption>%s <a href=\"%s.pdf\">PDF</a> <a href=\"%s.svg\">SVG</a> <a "
                            "href=\"%s.gp\">script</a></figcaption></figure>\n",
-                           alternative, picture, text_for_html(drawn->caption->str), drawn->stem, drawn->stem,
-                           drawn->stem);
+                           drawn->panels->len > 1 ? " class=\"wide\"" : "", alternative, picture,
+                           text_for_html(drawn->caption->str), drawn->stem, drawn->stem, drawn->stem);
+}
+
+/* Whether a figure or table stands at the top of the page. */
+static bool is_leading(const run_report *report, const void *item)
+{
+    for (size_t i = 0; i < report_leading_answers(report); i++) {
+        const answer *lead = &g_array_index(report->answers, answer, i);
+        if (item == lead->means || item == lead->ratios || item == lead->table)
+            return true;
+    }
+    return false;
 }
 
 static void append_figures(GString *out, const run_report *report)
 {
-    append_sentences(out, report->notices);
     const char *section = NULL;
     for (guint i = 0; i < report->figures->len; i++) {
         const figure *drawn = report->figures->pdata[i];
-        gsize length = 0;
-        g_autofree char *svg = read_file(report, drawn->stem, ".svg", &length);
-        if (!svg)
+        if (is_leading(report, drawn) ||
+            !g_file_test(text_format("%s/%s.svg", report->folder, drawn->stem), G_FILE_TEST_EXISTS))
             continue;
         if (drawn->section != section)
             g_string_append_printf(out, "%s<h3>%s</h3>\n<div class=\"grid\">\n", section ? "</div>\n" : "",
                                    drawn->section);
         section = drawn->section;
-        append_figure(out, drawn, svg, length);
+        append_figure(out, report, drawn);
     }
-    g_string_append(out, section ? "</div>\n" : "<p>There are no figures.</p>\n");
+    g_string_append(out, section ? "</div>\n" : "<p>There are no more figures.</p>\n");
 }
 
 static void append_table(GString *out, const text_table *table, bool with_title)
@@ -78,15 +92,45 @@ static void append_table(GString *out, const text_table *table, bool with_title)
     g_string_append(out, "</p></div>\n");
 }
 
+static void append_answers(GString *out, const run_report *report)
+{
+    size_t count = report_leading_answers(report);
+    g_string_append(out, "<section id=\"summary\">\n");
+    for (size_t i = 0; i < count; i++) {
+        const answer *lead = &g_array_index(report->answers, answer, i);
+        if (!lead->headline)
+            continue;
+        append_element(g_string_append(out, "<div class=\"answer\">\n"), "p", "problem", lead->subject);
+        append_element(out, "p", NULL, lead->headline);
+        g_string_append(out, "</div>\n");
+    }
+    append_sentences(out, report->cautions);
+    for (size_t i = 0; i < count; i++) {
+        const answer *lead = &g_array_index(report->answers, answer, i);
+        if (!lead->means && !lead->table)
+            continue;
+        append_element(out, "h2", NULL, wording_overview(lead->view));
+        append_figure(g_string_append(out, "<div class=\"grid\">\n"), report, lead->means);
+        append_figure(out, report, lead->ratios);
+        g_string_append(out, "</div>\n");
+        if (lead->table)
+            append_table(out, lead->table, true);
+    }
+    append_sentences(out, report->notices);
+    g_string_append(out, "</section>\n");
+}
+
 static void append_tables(GString *out, const run_report *report)
 {
+    size_t before = out->len;
     for (guint i = 0; i < report->tables->len; i++)
-        append_table(out, report->tables->pdata[i], true);
+        if (!is_leading(report, report->tables->pdata[i]))
+            append_table(out, report->tables->pdata[i], true);
     g_autoptr(text_table) edges = table_of_edge_lambdas(report->study);
     if (table_rows(edges))
         append_table(out, edges, true);
-    if (report->tables->len == 0)
-        g_string_append(out, "<p>There are no tables.</p>\n");
+    if (out->len == before)
+        g_string_append(out, "<p>There are no more tables.</p>\n");
 }
 
 static void append_missing(GString *out, const run_report *report)
@@ -95,7 +139,7 @@ static void append_missing(GString *out, const run_report *report)
     if (table_rows(missing))
         append_table(out, missing, false);
     else
-        g_string_append(out, "<p>No cell was skipped, and none failed.</p>\n");
+        g_string_append(out, "<p>No row was skipped, and none failed.</p>\n");
 }
 
 static void append_config(GString *out, const run_report *report)
@@ -147,7 +191,6 @@ static void append_standings(GString *out, const finding *found)
 
 static void append_findings(GString *out, const run_report *report)
 {
-    append_sentences(out, report->cautions);
     bool has_higher = false, has_signed = false;
     if (report->findings->len)
         g_string_append(out, "<div class=\"grid\">\n");
@@ -172,7 +215,7 @@ static void append_findings(GString *out, const run_report *report)
             has_higher ? ", unless a finding says otherwise" : "",
             has_signed ? ", and a difference if its interval leaves out 0" : "");
     if (report->selected) {
-        g_autofree char *names = g_strjoinv(" and ", (char **)report->study->options.selected);
+        g_autofree char *names = g_strjoinv(" and ", report->study->options.block.select);
         const char *note = text_format("Ridge metrics use the %s with the least validation error in each "
                                        "split, variant and D. selected.csv lists the choices.",
                                        names);
@@ -224,9 +267,12 @@ static const struct {
     const char *id, *heading;
     void (*append)(GString *out, const run_report *report);
 } SECTIONS[] = {
-    {"findings", "Findings", append_findings}, {"figures", "Figures", append_figures},
-    {"tables", "Tables", append_tables},       {"missing", "Skipped and failed cells", append_missing},
-    {"config", "Config", append_config},       {"provenance", "Provenance", append_provenance},
+    {"findings", "Findings on each data set", append_findings},
+    {"figures", "More figures", append_figures},
+    {"tables", "More tables", append_tables},
+    {"missing", "Skipped and failed rows", append_missing},
+    {"config", "Config", append_config},
+    {"provenance", "Provenance", append_provenance},
 };
 
 static void append_header(GString *out, const run_report *report)
@@ -242,25 +288,30 @@ static void append_header(GString *out, const run_report *report)
                            embedded_page_css);
     append_element(out, "h1", NULL, title);
 
-    const char *scope = text_format("From %s.", wording_count(report->results->row_count, "cell"));
-    if (report->study->baseline)
-        scope = text_format("%s The baseline is %s.", scope,
-                            text_keep(study_variant_label(report->study, report->study->baseline)));
+    g_autoptr(GPtrArray) baselines = g_ptr_array_new();
+    for (guint i = 0; i < report->study->panels->len; i++) {
+        const cell_key *baseline = ((const study_panel *)report->study->panels->pdata[i])->baseline;
+        const char *label = baseline ? text_keep(study_variant_label(report->study, baseline)) : NULL;
+        if (label && !g_ptr_array_find(baselines, label, NULL))
+            g_ptr_array_add(baselines, (gpointer)label);
+    }
+    const char *scope = text_format("From %s.", wording_count(report->results->row_count, "row"));
+    if (baselines->len)
+        scope = text_format("%s The %s %s.", scope, baselines->len > 1 ? "kernels’ baselines are" : "baseline is",
+                            wording_list(baselines));
     append_element(out, "p", "faint", scope);
-    g_string_append(out, "<nav>\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)
-        g_string_append_printf(out, "<a href=\"#%s\">%s</a>\n", SECTIONS[i].id, SECTIONS[i].heading);
-    g_string_append(out, "</nav>\n");
 }
 
 GString *report_page(const run_report *report)
 {
     GString *out = g_string_new(NULL);
     append_header(out, report);
+    append_answers(out, report);
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
-        g_string_append_printf(out, "<section id=\"%s\">\n<h2>%s</h2>\n", SECTIONS[i].id, SECTIONS[i].heading);
+        g_string_append_printf(out, "<section id=\"%s\">\n<details><summary><h2>%s</h2></summary>\n", SECTIONS[i].id,
+                               SECTIONS[i].heading);
         SECTIONS[i].append(out, report);
-        g_string_append(out, "</section>\n");
+        g_string_append(out, "</details></section>\n");
     }
     return g_string_append(out, "</body>\n</html>\n");
 }

@@ -18,6 +18,13 @@ static void make_tables(run_report *report, size_t limit)
 {
     size_t left_out = 0;
     report->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    for (guint i = 0; i < report->answers->len; i++) {
+        answer *made = &g_array_index(report->answers, answer, i);
+        if (made->view->several_datasets && report->tables->len < limit)
+            g_ptr_array_add(report->tables, (gpointer)(made->table = table_of_overview(made->view)));
+        else
+            left_out += made->view->several_datasets;
+    }
     for (guint i = 0; i < report->study->panels->len; i++) {
         const study_panel *panel = report->study->panels->pdata[i];
         for (column_id column = 0; column < column_count(); column++) {
@@ -37,28 +44,106 @@ static void make_tables(run_report *report, size_t limit)
     note_left_out(report, "", left_out, "table", "Raise --limit for more.");
 }
 
+static const figure *add_figure(GPtrArray *figures, figure *made, const char *section)
+{
+    if (made) {
+        made->section = section;
+        g_ptr_array_add(figures, made);
+    }
+    return made;
+}
+
+/* The main figures come first. Beyond the leading answers, ratios stop at half of the limit. */
+static bool make_figures(run_report *report, size_t limit, GError **error)
+{
+    static const char SECTION[] = "Across data sets, and against the baseline";
+    size_t left_out = 0, others_left_out = 0, share = (limit + 1) / 2;
+    report->figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    for (guint i = 0; i < report->answers->len; i++) {
+        answer *made = &g_array_index(report->answers, answer, i);
+        if (made->view->several_datasets && report->figures->len < limit)
+            made->means = add_figure(report->figures, figure_of_overview(made->view), SECTION);
+        else
+            left_out += made->view->several_datasets;
+    }
+    for (guint i = 0; i < report->answers->len; i++) {
+        answer *made = &g_array_index(report->answers, answer, i);
+        bool wanted = answer_is_main(made) && (made->view->several_datasets || report->study->several_splits);
+        if (wanted && report->figures->len < (i < REPORT_LEADING_ANSWERS ? limit : share))
+            made->ratios = add_figure(report->figures, figure_of_ratios(made->view), SECTION);
+        else
+            left_out += wanted;
+    }
+    GPtrArray *others =
+        layout_figures(report->study, report->folder, limit - report->figures->len, &others_left_out, error);
+    if (!others)
+        return false;
+    g_ptr_array_extend_and_steal(report->figures, others);
+    note_left_out(report, "about ", left_out + others_left_out, "figure", "Raise --limit for more.");
+    return true;
+}
+
+size_t report_leading_answers(const run_report *report)
+{
+    size_t count = 0;
+    while (count < MIN(report->answers->len, REPORT_LEADING_ANSWERS) &&
+           answer_is_main(&g_array_index(report->answers, answer, count)))
+        count++;
+    return count ? count : MIN(report->answers->len, REPORT_LEADING_ANSWERS);
+}
+
+/* An answer on one data set shows that data set's own figure and table. */
+static void lend_to_answer(const run_report *report, answer *made)
+{
+    const study_panel *panel = made->view->panels->pdata[0];
+    for (guint i = 0; i < report->figures->len; i++)
+        if (((const figure *)report->figures->pdata[i])->name == metric_figure_name(panel, made->view->column))
+            made->means = report->figures->pdata[i];
+    for (guint i = 0; i < report->tables->len; i++)
+        if (((const text_table *)report->tables->pdata[i])->name == metric_table_name(panel, made->view->column))
+            made->table = report->tables->pdata[i];
+}
+
+static bool make_studies(run_report *report, const study_options *options, GError **error)
+{
+    const run_results *results = report->selected ? report->selected : report->results;
+    report->study = study_new(results, options, error);
+    if (!report->study || (!options->block.variants && !options->block.metrics))
+        return report->study != NULL;
+    study_options everything = *options;
+    everything.block.variants = NULL;
+    everything.block.metrics = NULL;
+    report->whole = study_new(results, &everything, error);
+    return report->whole != NULL;
+}
+
 static bool prepare(run_report *report, const report_options *options, selection_choices *choices, GError **error)
 {
     report->results = results_load(report->folder, error);
     if (!report->results)
         return false;
-    if (options->study.selected) {
-        report->selected = selection_apply(report->results, options->study.selected, choices, error);
+    if (options->study.block.select) {
+        report->selected =
+            selection_apply(report->results, (const char *const *)options->study.block.select, choices, error);
         if (!report->selected)
             return false;
     }
-    report->study = study_new(report->selected ? report->selected : report->results, &options->study, error);
-    if (!report->study)
+    if (!make_studies(report, &options->study, error))
         return false;
 
     size_t left_out = 0;
     report->cautions = cautions_of(report->study, report->results, choices);
     report->findings = findings_of(report->study, &left_out);
     note_left_out(report, "", left_out, "finding", "summary.csv has every cell.");
+    report->overviews = overviews_of(report->study);
+    report->answers = answers_of(report->overviews, REPORT_LEADING_ANSWERS);
     make_tables(report, options->limit);
-    report->figures = layout_figures(report->study, report->folder, options->limit, &left_out, error);
-    note_left_out(report, "about ", left_out, "figure", "Raise --limit for more.");
-    return report->figures != NULL;
+    if (!make_figures(report, options->limit, error))
+        return false;
+    for (size_t i = 0; i < report_leading_answers(report); i++)
+        if (!g_array_index(report->answers, answer, i).view->several_datasets)
+            lend_to_answer(report, &g_array_index(report->answers, answer, i));
+    return true;
 }
 
 /* Version 0.1.0 listed its figures and tables, but not these. */
@@ -97,14 +182,18 @@ static bool write_text(owned_files *files, const char *stem, const char *extensi
 
 static bool write_summaries(const run_report *report, owned_files *files, const GString *choices, GError **error)
 {
-    return write_text(files, "summary", ".csv", summary_of_cells(report->study), error) &&
-           write_text(files, "slopes", ".csv", summary_of_slopes(report->study), error) &&
-           write_text(files, "targets", ".csv", summary_of_targets(report->study), error) &&
+    const study *whole = report->whole ? report->whole : report->study;
+    GString *overall = summary_across_datasets(whole);
+    return (!overall || write_text(files, "overall", ".csv", overall, error)) &&
+           write_text(files, "summary", ".csv", summary_of_cells(whole), error) &&
+           write_text(files, "slopes", ".csv", summary_of_slopes(whole), error) &&
+           write_text(files, "targets", ".csv", summary_of_targets(whole), error) &&
            (!report->selected || owned_files_append(files, "selected.csv", choices->str, choices->len, error));
 }
 
 static bool write_tables_and_scripts(const run_report *report, owned_files *files, GError **error)
 {
+    g_autofree line_style *styles = styles_of(report->study);
     g_autoptr(GHashTable) stems = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < report->tables->len; i++) {
         text_table *table = report->tables->pdata[i];
@@ -116,10 +205,12 @@ static bool write_tables_and_scripts(const run_report *report, owned_files *file
     for (guint i = 0; i < report->figures->len; i++) {
         figure *drawn = report->figures->pdata[i];
         drawn->stem = new_stem(stems, "figures", drawn->name);
+        if (report->study->options.block.without_titles)
+            drawn->title = NULL;
         for (const char *const *extension = GNUPLOT_PICTURES; *extension; extension++)
             owned_files_draft(files, text_format("%s%s", drawn->stem, *extension));
         g_autoptr(GString) data = g_string_new(NULL);
-        if (!write_text(files, drawn->stem, ".gp", script_of(drawn, data), error) ||
+        if (!write_text(files, drawn->stem, ".gp", script_of(drawn, styles, data), error) ||
             !write_text(files, drawn->stem, ".dat", g_steal_pointer(&data), error))
             return false;
     }
@@ -169,10 +260,13 @@ run_report *report_write(const char *folder, const report_options *options, GErr
 
 void report_free(run_report *report)
 {
-    GPtrArray *lists[] = {report->findings, report->figures, report->tables, report->cautions, report->notices};
+    GPtrArray *lists[] = {report->findings, report->figures, report->tables,
+                          report->cautions, report->notices, report->overviews};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_clear_pointer(&lists[i], g_ptr_array_unref);
+    g_clear_pointer(&report->answers, g_array_unref);
     g_clear_pointer(&report->study, study_free);
+    g_clear_pointer(&report->whole, study_free);
     results_free(report->selected);
     results_free(report->results);
     g_free(report);

@@ -5,11 +5,12 @@
 
 #include <math.h>
 
-/* In points: a column of a two-column paper. */
-enum { FIGURE_WIDTH = 240 };
+/* In points: a column of a two-column paper, and both its columns. */
+enum { FIGURE_WIDTH = 240, PAGE_WIDTH = 464 };
 
 typedef struct {
     GString *script, *data;
+    const line_style *styles;
     size_t blocks; /* in the data */
 } figure_files;
 
@@ -20,8 +21,16 @@ static void append_text(GString *script, const char *text, double width)
     g_string_append(script, text_for_gnuplot(text_shortened(text_on_one_line(text), width)));
 }
 
-/* The terminals and the title, for a figure `height` points high. */
-static void begin_script(const figure *self, double height, figure_files *files)
+#define SVG_TERMINAL                                                                                                   \
+    "set terminal svg size 2*width,2*height noenhanced font \"sans-serif,15\" linewidth 1.1 dashlength 1.3 "           \
+    "background \"white\"\nset output name.\".svg\"\n"
+#define PDF_TERMINAL                                                                                                   \
+    "set terminal pdfcairo size width/72,height/72 noenhanced font \"sans-serif,15\" fontscale 0.375 linewidth 0.8 "   \
+    "dashlength 2.2\nset output name.\".pdf\"\n"
+#define TITLE_LABEL "set label heading at screen 0.5, 1 - 9/height center\n"
+
+/* Sets the first terminal and the variables that the rest uses. The size is in points. */
+static void begin_script(const figure *self, int width, double height, figure_files *files)
 {
     g_string_append_printf(files->script,
                            "# Run `gnuplot %s.gp` in this folder to draw the SVG and the PDF again.\n"
@@ -30,15 +39,12 @@ static void begin_script(const figure *self, double height, figure_files *files)
                            "name = \"%s\"\n"
                            "data = name.\".dat\"\n"
                            "width = %d.0; height = %.1f  # in points\n"
-                           "# The SVG is drawn at twice the size, for screens; the PDF halves its fonts.\n"
-                           "set terminal svg size 2*width,2*height noenhanced font \"sans-serif,15\" linewidth 1.1 "
-                           "dashlength 1.3 background \"white\"\n"
-                           "set output name.\".svg\"\n"
-                           "marker = 0.72\n\n"
-                           "set label ",
-                           figure_file_name(self), figure_file_name(self), FIGURE_WIDTH, height);
-    append_text(files->script, self->title, TITLE_WIDTH);
-    g_string_append(files->script, " at screen 0.5, 1 - 9/height center\n");
+                           "# The SVG is drawn at twice the size, for screens; the PDF halves its fonts.\n" SVG_TERMINAL
+                           "marker = %s\n\nheading = ",
+                           figure_file_name(self), figure_file_name(self), width, height,
+                           self->form == SHOW_PANELS ? "0.6" : "0.72");
+    append_text(files->script, self->title ? self->title : "", TITLE_WIDTH * width / (double)FIGURE_WIDTH);
+    g_string_append_c(files->script, '\n');
 }
 
 /* Starts a block of the data, and returns its index. */
@@ -62,33 +68,34 @@ static const char *fitted_label(figure *self, const figure_trace *trace, size_t 
 /* Figures of lines and markers, with the key underneath. */
 
 typedef struct {
-    figure *figure;
+    figure *whole;  /* which has the key and the caption */
+    figure *figure; /* the same, or the panel that is being drawn */
     figure_files *files;
     GPtrArray *labels; /* of the traces, the guide and the theory, as far as there are any */
     size_t key_rows;
     double key_left, key_column;
-    bool log_y, has_open_interval;
-    GString *behind, *lines; /* the items of the plot command */
+    axis_layout x, y; /* without their ticks */
+    bool has_open_interval, has_zeros, is_spread;
+    GString *behind, *lines, *in_front; /* the items of the plot command */
 } drawing;
 
-/* Okabe and Ito's colours, then Tol's. Each has its own marker, which is what tells them apart in grey. */
-static const struct {
-    const char *colour;
-    int marker;
-} STYLES[FIGURE_MOST_TRACES] = {
-    {"#E69F00", 9}, {"#0072B2", 7}, {"#009E73", 5}, {"#D55E00", 13}, {"#56B4E9", 11}, {"#CC79A7", 4},
-    {"#332288", 6}, {"#882255", 8}, {"#999933", 2}, {"#000000", 12}, {"#117733", 1},  {"#888888", 10},
-};
-
 /* In points. */
-enum { TOP_MARGIN = 19, PLOT_HEIGHT = 132, X_LABEL_HEIGHT = 36, SLANT_HEIGHT = 36, KEY_ROW = 10, KEY_SAMPLE = 26 };
-static const double LETTER = 4.6;
+enum {
+    TOP_MARGIN = 19,
+    TITLE_HEIGHT = 13,
+    PLOT_HEIGHT = 132,
+    X_LABEL_HEIGHT = 36,
+    SLANT_HEIGHT = 36,
+    KEY_ROW = 10,
+    KEY_SAMPLE = 26
+};
+static const double LETTER = 4.6, PANEL_LETTER = 4.5, TICK_LETTER = 4.1;
 /* In letters. */
 enum { X_AXIS_ROOM = 39, X_LABEL_WIDTH = 40, Y_LABEL_WIDTH = 32, KEY_LABEL_WIDTH = 44 };
 
-static void lay_out_key(drawing *plot)
+static void lay_out_key(drawing *plot, int width)
 {
-    figure *self = plot->figure;
+    figure *self = plot->whole;
     for (guint i = 0; i < self->traces->len; i++)
         g_ptr_array_add(plot->labels, (gpointer)fitted_label(self, self->traces->pdata[i], i + 1, KEY_LABEL_WIDTH));
     if (self->guide)
@@ -101,26 +108,23 @@ static void lay_out_key(drawing *plot)
     for (guint i = 0; i < plot->labels->len; i++)
         widest = fmax(widest, text_width(plot->labels->pdata[i]));
     plot->key_column = KEY_SAMPLE + LETTER * widest;
-    size_t columns = MAX((size_t)(FIGURE_WIDTH / plot->key_column), 1);
+    size_t columns = MAX((size_t)(width / plot->key_column), 1);
     plot->key_rows = MAX((plot->labels->len + columns - 1) / columns, 1);
     columns = (plot->labels->len + plot->key_rows - 1) / plot->key_rows;
-    plot->key_left = (FIGURE_WIDTH - (double)columns * plot->key_column) / 2;
+    plot->key_left = (width - (double)columns * plot->key_column) / 2;
 }
 
 /* Entries are placed one by one, because the two terminals would lay out the same key differently. */
-static void append_key_entry(const drawing *plot, size_t entry)
+static void append_key_entry(const drawing *plot, GString *item, size_t entry)
 {
     size_t column = entry / plot->key_rows, rows_below = plot->key_rows - 1 - entry % plot->key_rows;
-    g_string_append_printf(plot->lines, " title label%zu at screen %.0f/width, %zu/height", entry + 1,
+    g_string_append_printf(item, " title label%zu at screen %.0f/width, %zu/height", entry + 1,
                            plot->key_left + (double)column * plot->key_column + KEY_SAMPLE - 2,
                            8 + KEY_ROW * rows_below);
 }
 
-static void append_axis(GString *script, char name, const char *label, const axis_layout *layout)
+static void append_axis(GString *script, char name, const axis_layout *layout)
 {
-    g_string_append_printf(script, "set %clabel ", name);
-    append_text(script, label, name == 'x' ? X_LABEL_WIDTH : Y_LABEL_WIDTH);
-    g_string_append_printf(script, " offset %s\n", name == 'x' ? "0,0.5" : "1,0");
     if (layout->log)
         g_string_append_printf(script, "set logscale %c\n", name);
     const char *offset = name == 'x' ? "offset 0,0.2" : "offset 0.4,0";
@@ -141,50 +145,41 @@ static void append_axis(GString *script, char name, const char *label, const axi
                                floor(log10(layout->low)), floor(log10(layout->high)), name);
 }
 
-static void append_frame(drawing *plot)
+/* `room` is as for axis_layout_x. */
+static void append_axes(drawing *plot, GString *script, double room)
 {
-    figure *self = plot->figure;
-    GString *script = plot->files->script;
-    axis_layout x = axis_layout_x(self, X_AXIS_ROOM), y = axis_layout_y(self);
-    size_t below = 4 + KEY_ROW * plot->key_rows + X_LABEL_HEIGHT + (x.slanted ? SLANT_HEIGHT : 0);
-    begin_script(self, (double)(TOP_MARGIN + PLOT_HEIGHT + below), plot->files);
-    g_string_append_printf(
-        script,
-        "set tmargin at screen 1 - %d/height\nset bmargin at screen %zu/height\nset rmargin at screen 1 - 10/width\n"
-        "set border 3 linewidth 1.2\nset grid ytics linetype 1 linecolor \"#e3e3e3\"\n"
-        "set key Left reverse samplen 1.6\nset pointintervalbox 0\n",
-        TOP_MARGIN, below);
-    plot->log_y = y.log;
-    append_axis(script, 'x', self->x.label, &x);
-    append_axis(script, 'y', self->y.label, &y);
-    g_array_unref(x.ticks);
-    g_array_unref(y.ticks);
-    if (isnan(y.zero)) {
-        g_string_append_printf(script, "shown(y) = y < %.9e ? %.9e : y\n", y.low, y.low);
-    } else {
-        g_string_append_printf(script, "shown(y) = y < %.9e ? %.9e : y  # zeros have a row of their own\n", y.zero,
-                               y.zero);
-        g_string_append(self->caption, " Exact zeros are drawn at the tick marked 0, off the log scale.");
-    }
+    plot->x = axis_layout_x(plot->figure, room);
+    plot->y = axis_layout_y(plot->figure);
+    append_axis(script, 'x', &plot->x);
+    append_axis(script, 'y', &plot->y);
+    g_clear_pointer(&plot->x.ticks, g_array_unref);
+    g_clear_pointer(&plot->y.ticks, g_array_unref);
+    bool has_zeros = !isnan(plot->y.zero);
+    double least = has_zeros ? plot->y.zero : plot->y.low;
+    g_string_append_printf(script, "least = %.9e%s\n", least, has_zeros ? "  # zeros have a row of their own" : "");
+    plot->has_zeros |= has_zeros;
 }
 
 static void append_styles(const drawing *plot)
 {
-    GString *script = g_string_append_c(plot->files->script, '\n');
+    GString *script = plot->files->script;
     for (guint i = 0; i < plot->labels->len; i++) {
         g_string_append_printf(script, "label%u = ", i + 1);
         append_text(script, plot->labels->pdata[i], INFINITY);
         g_string_append_c(script, '\n');
     }
-    for (guint i = 0; i < plot->figure->traces->len; i++) {
-        size_t style = ((const figure_trace *)plot->figure->traces->pdata[i])->variant->style;
-        g_string_append_printf(script, "set style line %u linecolor \"%s\" pointtype %d linewidth 1.9\n", i + 1,
-                               STYLES[style % FIGURE_MOST_TRACES].colour,
-                               STYLES[(style + style / FIGURE_MOST_TRACES) % FIGURE_MOST_TRACES].marker);
+    for (guint i = 0; i < plot->whole->traces->len; i++) {
+        const study_variant *variant = ((const figure_trace *)plot->whole->traces->pdata[i])->variant;
+        line_style style = plot->files->styles[variant->place];
+        g_string_append_printf(script, "set style line %u linecolor \"%s\" pointtype %d linewidth %s\n", i + 1,
+                               style.colour, style.marker, variant->highlighted ? "3.4" : "1.7");
     }
+    g_string_append(script, "set border 3 linewidth 1.2\nset grid ytics linetype 1 linecolor \"#e3e3e3\"\n"
+                            "set key Left reverse samplen 1.6\nset pointintervalbox 0\n"
+                            "shown(y) = y < least ? least : y\n\n");
 }
 
-enum { MOST_MARKERS = 12, MOST_STRONG_BANDS = 6 };
+enum { MOST_MARKERS = 12, MOST_BANDS = 2 };
 
 static size_t append_points(figure_files *files, const char *label, const GArray *points)
 {
@@ -203,11 +198,16 @@ static GString *new_item(GString *items, size_t block)
     return items;
 }
 
+static const char *block_label(const drawing *plot, const figure_trace *trace)
+{
+    return plot->whole->panels->len < 2 ? trace->label : text_format("%s: %s", plot->figure->title, trace->label);
+}
+
 static void append_theory(drawing *plot, const figure_trace *trace, guint style, double shift)
 {
-    g_autofree char *label = g_strconcat(trace->label, ": ", plot->figure->theory_label, NULL);
+    g_autofree char *label = g_strconcat(block_label(plot, trace), ": ", plot->figure->theory_label, NULL);
     GString *item = new_item(plot->behind, append_points(plot->files, label, trace->theory));
-    double half = 0.3 / plot->figure->traces->len;
+    double half = 0.3 / plot->whole->traces->len;
     if (plot->figure->form == SHOW_BARS)
         g_string_append_printf(item, "($1%+.3f):(shown($2)):(%.3f):(0) with vectors nohead", shift - half, 2 * half);
     else
@@ -225,11 +225,17 @@ static bool reaches_zero(const GArray *points)
     return false;
 }
 
+/* Many bands hide each other, but bars would hide a long curve. */
+static bool has_bands(const drawing *plot, const figure_trace *trace)
+{
+    return plot->figure->form == SHOW_BANDS && trace->points->len > 1 &&
+           (plot->whole->traces->len <= MOST_BANDS || trace->points->len > MOST_MARKERS);
+}
+
 /* Bars are drawn as vectors, because yerrorbars blanks what lies behind each point. */
 static void append_intervals(drawing *plot, const figure_trace *trace, size_t block, const char *x, guint style)
 {
-    const figure *self = plot->figure;
-    if (self->form != SHOW_BANDS || trace->points->len == 1) {
+    if (!has_bands(plot, trace)) {
         g_string_append_printf(
             new_item(plot->behind, block),
             "%s:(shown($3)):(0):(shown($4) - shown($3)) with vectors nohead linestyle %u linewidth 1.2 notitle", x,
@@ -237,12 +243,12 @@ static void append_intervals(drawing *plot, const figure_trace *trace, size_t bl
         return;
     }
     /* On a log axis, a band that followed such an interval would be a wedge across the whole figure. */
-    bool open = plot->log_y && reaches_zero(trace->points);
+    bool open = plot->y.log && reaches_zero(trace->points);
     plot->has_open_interval |= open;
     g_string_append_printf(
         new_item(plot->behind, block),
-        "1:(shown(%s)):(shown($4)) with filledcurves linestyle %u fillstyle transparent solid %s noborder notitle",
-        open ? "$3 > 0 ? $3 : $2" : "$3", style, self->traces->len > MOST_STRONG_BANDS ? "0.11" : "0.17");
+        "1:(shown(%s)):(shown($4)) with filledcurves linestyle %u fillstyle transparent solid 0.17 noborder notitle",
+        open ? "$3 > 0 ? $3 : $2" : "$3", style);
     if (open)
         g_string_append_printf(new_item(plot->behind, block),
                                "1:(shown(0)):(0):($3 > 0 ? NaN : shown($2) - shown(0)) with vectors nohead linestyle "
@@ -250,27 +256,58 @@ static void append_intervals(drawing *plot, const figure_trace *trace, size_t bl
                                style);
 }
 
+/* The expression for a trace's x. Bars stand side by side, in a category or a little apart around each D. */
+static const char *spread_x(drawing *plot, const figure_trace *trace, guint entry, double *shift)
+{
+    double count = plot->whole->traces->len, offset = entry - (count - 1) / 2;
+    *shift = plot->figure->form == SHOW_BARS ? 0.7 * offset / count : 0;
+    if (*shift != 0)
+        return text_format("($1%+.3f)", *shift);
+    if (plot->figure->form != SHOW_BANDS || plot->figure->x.scale != SCALE_SETTINGS || has_bands(plot, trace) ||
+        offset == 0)
+        return "1";
+    plot->is_spread = true;
+    double share = offset * fmin(0.014, 0.075 / count);
+    return plot->x.log ? text_format("($1*%.4f)", pow(plot->x.high / plot->x.low, share))
+                       : text_format("($1%+.4g)", share * (plot->x.high - plot->x.low));
+}
+
+static const char *trace_style(const figure *self, guint entry)
+{
+    return text_format("with %s linestyle %u pointsize marker", self->form == SHOW_BARS ? "points" : "linespoints",
+                       entry + 1);
+}
+
+/* A panel's own items stay out of the key, which may list variants that it lacks. */
+static void end_item(const drawing *plot, GString *item, size_t entry)
+{
+    if (plot->figure == plot->whole)
+        append_key_entry(plot, item, entry);
+    else
+        g_string_append(item, " notitle");
+}
+
 static void append_trace(drawing *plot, guint index)
 {
     const figure *self = plot->figure;
     const figure_trace *trace = self->traces->pdata[index];
-    size_t block = append_points(plot->files, trace->label, trace->points);
-    guint style = index + 1;
-    /* Side by side within a category. */
-    double shift = self->form == SHOW_BARS ? 0.7 * ((index + 0.5) / self->traces->len - 0.5) : 0;
-    const char *x = shift != 0 ? text_format("($1%+.3f)", shift) : "1";
-
+    size_t block = append_points(plot->files, block_label(plot, trace), trace->points);
+    guint entry = self == plot->whole ? index : (guint)figure_find_trace(plot->whole, trace->variant);
+    double shift = 0;
+    const char *x = spread_x(plot, trace, entry, &shift);
     if (self->form != SHOW_CURVES)
-        append_intervals(plot, trace, block, x, style);
+        append_intervals(plot, trace, block, x, entry + 1);
     if (trace->theory->len)
-        append_theory(plot, trace, style, shift);
+        append_theory(plot, trace, entry + 1, shift);
 
-    g_string_append_printf(new_item(plot->lines, block), "%s:(shown($2)) with %s linestyle %u pointsize marker", x,
-                           self->form == SHOW_BARS ? "points" : "linespoints", style);
+    GString *item = new_item(trace->variant->highlighted ? plot->in_front : plot->lines, block);
+    g_string_append_printf(item, "%s:(shown($2)) %s", x, trace_style(self, entry));
     if (self->form != SHOW_BARS && trace->points->len > MOST_MARKERS)
-        g_string_append_printf(plot->lines, " pointinterval %u", trace->points->len / MOST_MARKERS + 1 + index % 3);
-    append_key_entry(plot, index);
+        g_string_append_printf(item, " pointinterval %u", trace->points->len / MOST_MARKERS + 1 + index % 3);
+    end_item(plot, item, entry);
 }
+
+#define GUIDE_STYLE " with lines linecolor \"black\" dashtype (5,4) linewidth 1.4"
 
 static void append_guide(drawing *plot)
 {
@@ -279,35 +316,144 @@ static void append_guide(drawing *plot)
     bool level = true;
     for (guint i = 1; i < guide->points->len; i++)
         level &= points[i].y.value == points[0].y.value;
-    size_t block = append_points(plot->files, guide->label, guide->points);
+    size_t block = append_points(plot->files, block_label(plot, guide), guide->points);
     if (level && plot->figure->form != SHOW_JOINED_BARS)
         g_string_append_printf(plot->lines, ", \\\n  shown(%.9e)", points[0].y.value);
     else
         g_string_append(new_item(plot->lines, block), "1:(shown($2))");
-    g_string_append(plot->lines, " with lines linecolor \"black\" dashtype (5,4) linewidth 1.6");
-    append_key_entry(plot, plot->figure->traces->len);
+    end_item(plot, g_string_append(plot->lines, GUIDE_STYLE), plot->figure->traces->len);
+}
+
+/* The entries that no item of the plot carries. */
+static void append_rest_of_key(const drawing *plot, GString *items)
+{
+    const figure *whole = plot->whole;
+    for (guint i = 0; plot->figure != whole && i < whole->traces->len; i++) {
+        g_string_append_printf(items, ", \\\n  NaN %s", trace_style(plot->figure, i));
+        append_key_entry(plot, items, i);
+    }
+    if (plot->figure != whole && whole->guide)
+        append_key_entry(plot, g_string_append(items, ", \\\n  NaN" GUIDE_STYLE), whole->traces->len);
+    if (figure_has_theory(whole)) {
+        g_string_append(items, ", \\\n  NaN with lines linecolor \"black\" dashtype (1,3) linewidth 2.2");
+        append_key_entry(plot, items, plot->labels->len - 1);
+    }
+}
+
+static void append_plot(drawing *plot, bool with_key)
+{
+    g_autoptr(GString) behind = g_string_new(NULL), lines = g_string_new(NULL), in_front = g_string_new(NULL);
+    plot->behind = behind;
+    plot->lines = lines;
+    plot->in_front = in_front;
+    for (guint i = 0; i < plot->figure->traces->len; i++)
+        append_trace(plot, i);
+    if (plot->figure->guide)
+        append_guide(plot);
+    if (with_key)
+        append_rest_of_key(plot, in_front);
+    g_string_append(g_string_append(behind, lines->str), in_front->str);
+    /* The first item needs no comma before it. */
+    g_string_append_printf(plot->files->script, "plot%s\n", behind->str + 1);
+    plot->behind = plot->lines = plot->in_front = NULL;
+}
+
+static void append_named(GString *script, const char *command, const char *text, double width, const char *rest)
+{
+    append_text(g_string_append(script, command), text, width);
+    g_string_append(script, rest);
+}
+
+static void draw_one_plot(drawing *plot)
+{
+    const figure *self = plot->whole;
+    GString *script = plot->files->script;
+    lay_out_key(plot, FIGURE_WIDTH);
+    g_autoptr(GString) axes = g_string_new(NULL);
+    append_axes(plot, axes, X_AXIS_ROOM);
+    size_t above = TOP_MARGIN - (self->title ? 0 : TITLE_HEIGHT);
+    size_t below = 4 + KEY_ROW * plot->key_rows + X_LABEL_HEIGHT + (plot->x.slanted ? SLANT_HEIGHT : 0);
+    begin_script(self, FIGURE_WIDTH, (double)(above + PLOT_HEIGHT + below), plot->files);
+    append_styles(plot);
+    g_string_append_printf(script,
+                           TITLE_LABEL "set tmargin at screen 1 - %zu/height\nset bmargin at screen %zu/height\n"
+                                       "set rmargin at screen 1 - 10/width\n",
+                           above, below);
+    append_named(script, "set xlabel ", self->x.label, X_LABEL_WIDTH, " offset 0,0.5\n");
+    append_named(script, "set ylabel ", self->y.label, Y_LABEL_WIDTH, " offset 1,0\n");
+    g_string_append_printf(script, "%s\n", axes->str);
+    append_plot(plot, true);
+    g_string_append(script, "\n" PDF_TERMINAL "replot\n");
+}
+
+/* In points: the shared axis labels, and around each panel its title and the labels of its ticks. */
+enum { SHARED_LABEL = 12, PANEL_TITLE = 15, PANEL_LEFT = 31, PANEL_RIGHT = 5, PANEL_BELOW = 15 };
+
+static size_t panel_columns(size_t count)
+{
+    if (count <= 4)
+        return count;
+    return count <= 6 || count == 9 ? 3 : 4;
+}
+
+/* A multiplot cannot be replotted, so a loop draws it once for each terminal. */
+static void draw_panels(drawing *plot)
+{
+    const figure *self = plot->whole;
+    GString *script = plot->files->script;
+    size_t count = self->panels->len, columns = panel_columns(count), rows = (count + columns - 1) / columns;
+    int width = count == 1 ? FIGURE_WIDTH : PAGE_WIDTH;
+    lay_out_key(plot, width);
+    double across = (width - SHARED_LABEL) / (double)columns, inner = across - PANEL_LEFT - PANEL_RIGHT;
+    double down = PANEL_TITLE + (rows == 1 ? 112 : rows == 2 ? 92 : 76) + PANEL_BELOW;
+    double above = self->title ? TITLE_HEIGHT + 2 : 0, below = 4 + KEY_ROW * (double)plot->key_rows + SHARED_LABEL + 2;
+    begin_script(self, width, above + (double)rows * down + below, plot->files);
+    append_named(script, "x_label = ", self->x.label, X_LABEL_WIDTH, "\n");
+    append_named(script, "y_label = ", self->y.label, (double)rows * down / LETTER + 4, "\n");
+    for (size_t i = 0; i < count; i++)
+        append_named(script, text_format("panel%zu = ", i + 1), ((const figure *)self->panels->pdata[i])->title,
+                     (across - 4) / PANEL_LETTER, "\n");
+    append_styles(plot);
+    g_string_append_printf(script,
+                           "do for [pass=1:2] {\nif (pass == 2) {\n" PDF_TERMINAL "}\nset multiplot\n" TITLE_LABEL
+                           "set label x_label at screen 0.5, %.0f/height center\n"
+                           "set label y_label at screen 6/width, %.0f/height center rotate by 90\n",
+                           below - 6, below + (double)rows * down / 2);
+    for (size_t i = 0; i < count; i++) {
+        size_t rows_below = rows - 1 - i / columns;
+        double left = SHARED_LABEL + (double)(i % columns) * across + PANEL_LEFT,
+               bottom = below + (double)rows_below * down;
+        plot->figure = self->panels->pdata[i];
+        /* A long title starts over the labels of the ticks. */
+        double half = fmin(text_width(text_on_one_line(plot->figure->title)) * PANEL_LETTER, across - 4) / 2;
+        g_string_append_printf(script,
+                               "\nset lmargin at screen %.1f/width; set rmargin at screen %.1f/width\n"
+                               "set bmargin at screen %.1f/height; set tmargin at screen %.1f/height\n"
+                               "set label panel%zu at screen %.1f/width, %.1f/height center\n",
+                               left, left + inner, bottom + PANEL_BELOW, bottom + down - PANEL_TITLE, i + 1,
+                               left + fmin(inner / 2, inner + PANEL_RIGHT - half), bottom + down - PANEL_TITLE + 7);
+        append_axes(plot, script, inner / TICK_LETTER);
+        g_string_append(script, i ? "" : "set tics font \",13\"\n");
+        append_plot(plot, i + 1 == count);
+        g_string_append(script, "unset label; unset logscale\n");
+    }
+    g_string_append(script, "unset multiplot\n}\n");
 }
 
 static void draw_lines(figure *self, figure_files *files)
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
-    g_autoptr(GString) behind = g_string_new(NULL), lines = g_string_new(NULL);
-    drawing plot = {self, files, labels, .behind = behind, .lines = lines};
-    lay_out_key(&plot);
-    append_frame(&plot);
-    append_styles(&plot);
-    for (guint i = 0; i < self->traces->len; i++)
-        append_trace(&plot, i);
+    drawing plot = {self, self, files, labels};
+    if (self->form == SHOW_PANELS)
+        draw_panels(&plot);
+    else
+        draw_one_plot(&plot);
+    if (plot.has_zeros)
+        g_string_append(self->caption, " Exact zeros are drawn at the tick marked 0, off the log scale.");
     if (plot.has_open_interval)
         g_string_append(self->caption, " A thin line down to the axis marks an interval that reaches zero.");
-    if (self->guide)
-        append_guide(&plot);
-    if (figure_has_theory(self)) {
-        g_string_append(lines, ", \\\n  NaN with lines linecolor \"black\" dashtype (1,3) linewidth 2.2");
-        append_key_entry(&plot, labels->len - 1);
-    }
-    /* The first item needs no comma before it. */
-    g_string_append_printf(files->script, "\nplot%s\n", g_string_append(behind, lines->str)->str + 1);
+    if (plot.is_spread)
+        g_string_append(self->caption, " Markers of one D are set a little apart.");
 }
 
 /* Matrices side by side as images, on one colour scale. They share one plot, in which a tile is 1 wide. */
@@ -368,9 +514,10 @@ static void append_ticks(GString *script, char axis, const tiling *grid, size_t 
 static void append_tile_frame(const figure *self, const tiling *grid, figure_files *files)
 {
     double across = (double)(grid->columns - 1) * grid->step_x + 1, up = (double)grid->rows * grid->step_y;
-    begin_script(self, TOP + BOTTOM + up * grid->size, files);
+    begin_script(self, FIGURE_WIDTH, TOP + BOTTOM + up * grid->size, files);
     g_string_append_printf(
         files->script,
+        TITLE_LABEL
         "set tmargin at screen 1 - %d/height\nset bmargin at screen %d/height\n"
         "set lmargin at screen %d/width\nset rmargin at screen 1 - %d/width\n"
         "unset border\nunset key\nset xrange [0:%.4f]\nset yrange [0:%.4f]\n"
@@ -439,21 +586,15 @@ static void draw_tiles(figure *self, figure_files *files)
     g_autoptr(GString) plot = g_string_new("\nplot");
     for (size_t i = 0; i <= self->traces->len; i++)
         append_tile(self, &grid, i, files, plot);
-    g_string_append_printf(files->script, "%s\n", plot->str);
+    g_string_append_printf(files->script, "%s\n\n" PDF_TERMINAL "replot\n", plot->str);
 }
 
-GString *script_of(figure *self, GString *data)
+GString *script_of(figure *self, const line_style *styles, GString *data)
 {
-    figure_files files = {g_string_new(NULL), data};
+    figure_files files = {g_string_new(NULL), data, styles};
     if (self->form == SHOW_TILES)
         draw_tiles(self, &files);
     else
         draw_lines(self, &files);
-    return g_string_append(files.script,
-                           "\nset terminal pdfcairo size width/72,height/72 noenhanced font \"sans-serif,15\" "
-                           "fontscale 0.375 linewidth 0.8 dashlength 2.2\n"
-                           "set output name.\".pdf\"\n"
-                           "marker = 0.72\n"
-                           "replot\n"
-                           "unset output\n");
+    return g_string_append(files.script, "unset output\n");
 }

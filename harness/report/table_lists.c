@@ -1,4 +1,4 @@
-/* The page's lists: cells without results, lambdas at the edge of their grid, and the problems solved. */
+/* The page's lists: rows without results, lambdas at the edge of their grid, and the problems solved. */
 #include "common/params.h"
 #include "report/number.h"
 #include "report/table.h"
@@ -96,8 +96,8 @@ static text_table *list_groups(text_table *table, const study *source, GPtrArray
 
 text_table *table_of_missing_rows(const study *source, const run_results *results)
 {
-    text_table *table = table_new("Skipped and failed cells", (const char *[]){"Data set, kernel", "Variant", "D",
-                                                                               "Cells", "Status", "Reason", NULL});
+    text_table *table = table_new("Skipped and failed rows", (const char *[]){"Data set, kernel", "Variant", "D",
+                                                                              "Rows", "Status", "Reason", NULL});
     g_autoptr(GPtrArray) groups = group_rows(results, describe_missing);
     return list_groups(table, source, groups);
 }
@@ -114,7 +114,7 @@ static bool describe_edge(const result_row *row, row_group *group)
 text_table *table_of_edge_lambdas(const study *source)
 {
     text_table *table = table_new("Lambdas at the edge of the grid",
-                                  (const char *[]){"Data set, kernel", "Variant", "D", "Cells", "Lambda chosen", NULL});
+                                  (const char *[]){"Data set, kernel", "Variant", "D", "Rows", "Lambda chosen", NULL});
     g_autoptr(GPtrArray) groups = group_rows(source->results, describe_edge);
     return list_groups(table, source, groups);
 }
@@ -124,14 +124,16 @@ text_table *table_of_panels(const study *source)
     text_table *table = table_new("Problems", (const char *[]){"Data set", "Kernel", "Task", "d", "Training rows",
                                                                "Test rows", "Evaluation points", "Sigma", NULL});
     for (guint i = 0; i < MIN(source->panels->len, MOST_ROWS); i++) {
-        const result_row *row = ((const study_panel *)source->panels->pdata[i])->first_row;
+        const study_panel *panel = source->panels->pdata[i];
+        const result_row *row = panel->first_row;
         table_add(table, text_keep(params_label(row->key.text[KEY_DATASET], row->key.text[KEY_DATASET_PARAMS])), false);
         table_add(table, text_keep(params_label(row->key.text[KEY_KERNEL], row->key.text[KEY_KERNEL_PARAMS])), false);
         table_add(table, row->task, false);
         const double sizes[] = {row->dim, row->n_train, row->n_test, row->n_eval};
         for (size_t j = 0; j < G_N_ELEMENTS(sizes); j++)
             table_add(table, isnan(sizes[j]) ? "" : text_format("%.0f", sizes[j]), false);
-        bool one_sigma = !isnan(row->sigma) && !strstr(row->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED);
+        bool one_sigma = !isnan(row->sigma) && !panel->mixes_sigmas &&
+                         !strstr(row->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED);
         table_add(table, one_sigma ? number_text(row->sigma, 4) : "", false);
     }
     if (source->several_splits)

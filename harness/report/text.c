@@ -84,6 +84,35 @@ static const struct {
     {U'·', "$\\cdot$"},
     {U'…', "\\dots{}"},
     {U'’', "'"},
+    {U'α', "$\\alpha$"},
+    {U'β', "$\\beta$"},
+    {U'γ', "$\\gamma$"},
+    {U'δ', "$\\delta$"},
+    {U'ε', "$\\varepsilon$"},
+    {U'ζ', "$\\zeta$"},
+    {U'η', "$\\eta$"},
+    {U'θ', "$\\theta$"},
+    {U'κ', "$\\kappa$"},
+    {U'λ', "$\\lambda$"},
+    {U'μ', "$\\mu$"},
+    {U'ν', "$\\nu$"},
+    {U'ξ', "$\\xi$"},
+    {U'π', "$\\pi$"},
+    {U'ρ', "$\\rho$"},
+    {U'σ', "$\\sigma$"},
+    {U'τ', "$\\tau$"},
+    {U'φ', "$\\phi$"},
+    {U'χ', "$\\chi$"},
+    {U'ψ', "$\\psi$"},
+    {U'ω', "$\\omega$"},
+    {U'Γ', "$\\Gamma$"},
+    {U'Δ', "$\\Delta$"},
+    {U'Θ', "$\\Theta$"},
+    {U'Λ', "$\\Lambda$"},
+    {U'Σ', "$\\Sigma$"},
+    {U'Φ', "$\\Phi$"},
+    {U'Ψ', "$\\Psi$"},
+    {U'Ω', "$\\Omega$"},
 };
 
 static char superscript_meaning(const char *at)
@@ -191,4 +220,18 @@ const char *text_shortened(const char *text, double width)
          tail = g_utf8_prev_char(tail))
         used += letter_width(g_utf8_prev_char(tail));
     return text_format("%.*s…%s", (int)(head - text), text, tail);
+}
+
+const char *text_take_line(const char **rest, double width)
+{
+    const char *start = *rest, *end = start, *space = NULL;
+    if (text_width(start) <= width)
+        end += strlen(start);
+    for (double used = 0; *end && (end == start || used + letter_width(end) <= width); end = g_utf8_next_char(end)) {
+        used += letter_width(end);
+        space = *g_utf8_next_char(end) == ' ' ? g_utf8_next_char(end) : space;
+    }
+    end = *end && space ? space : end;
+    *rest = end + (*end == ' ');
+    return text_format("%.*s", (int)(end - start), start);
 }

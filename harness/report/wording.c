@@ -54,16 +54,98 @@ static bool sigma_is_tuned(const study_panel *panel)
 {
     static const char *const settings[] = {"sigma", "sigma_factor", "gamma", "neighbour", "column_sigmas", NULL};
     for (const char *at = panel->key.text[KEY_KERNEL_PARAMS], *key, *value; params_next(&at, &key, &value);)
-        if (g_strv_contains(settings, key) && g_str_equal(value, PARAMS_SELECTED))
+        if (g_strv_contains(settings, key) && (g_str_equal(value, PARAMS_SELECTED) || g_str_has_prefix(value, "tuned")))
             return true;
     return false;
 }
 
 const char *wording_caveat(const study_panel *panel, column_id column)
 {
-    if (panel_is_trivial(panel, column))
+    if (panel_is_unranked(panel, column) && panel->mixes_sigmas)
+        return " Sigma differs by variant and D, so these errors are from different kernels and are not ranked.";
+    if (panel_is_unranked(panel, column))
         return text_format(" K is %s at this sigma, so no variant is ranked.", panel->trivial_kernel);
     return column_at(column)->validation && !sigma_is_tuned(panel) ? " Sigma was not tuned." : "";
+}
+
+const char *wording_overview_metric(const overview *view)
+{
+    const char *first = wording_metric(view->panels->pdata[0], view->column);
+    for (guint i = 1; i < view->panels->len; i++)
+        if (wording_metric(view->panels->pdata[i], view->column) != first)
+            return column_at(view->column)->label;
+    return first;
+}
+
+const char *wording_overview(const overview *view)
+{
+    g_autofree char *kernel = study_part_label(view->study, &view->kernel, KEY_KERNEL);
+    return text_format("%s for %s", wording_overview_metric(view), kernel);
+}
+
+const char *wording_overview_means(const overview *view)
+{
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
+    for (guint i = 0; i < view->panels->len; i++)
+        g_ptr_array_extend(series, ((const study_panel *)view->panels->pdata[i])->series, NULL, NULL);
+    return wording_means(series, view->column);
+}
+
+const char *wording_overview_caveats(const overview *view)
+{
+    g_autoptr(GPtrArray) trivial = g_ptr_array_new();
+    const char *caveat = "";
+    for (guint i = 0; i < view->panels->len; i++) {
+        const study_panel *panel = view->panels->pdata[i];
+        if (panel_is_unranked(panel, view->column))
+            g_ptr_array_add(trivial, (gpointer)wording_dataset(view, panel));
+        caveat = *caveat ? caveat : wording_caveat(panel, view->column);
+    }
+    if (trivial->len == 0 || (trivial->len == view->panels->len && column_needs_one_sigma(view->column) &&
+                              ((const study_panel *)view->panels->pdata[0])->mixes_sigmas))
+        return caveat;
+    return text_format(" No variant is ranked on %s, where %s.", wording_list(trivial),
+                       column_is_kernel_error(view->column) ? "K is nearly the identity or nearly constant"
+                                                            : "sigma differs by variant and D");
+}
+
+const char *wording_overview_baseline(const overview *view)
+{
+    for (guint i = 0; i < view->panels->len; i++) {
+        const cell_key *baseline = ((const study_panel *)view->panels->pdata[i])->baseline;
+        if (baseline)
+            return text_keep(study_variant_label(view->study, baseline));
+    }
+    return NULL;
+}
+
+const char *wording_dataset(const overview *view, const study_panel *panel)
+{
+    const char *label = text_keep(study_part_label(view->study, &panel->key, KEY_DATASET));
+    if (g_str_equal(wording_metric(panel, view->column), wording_overview_metric(view)))
+        return label;
+    return text_format("%s (%s)", label, g_str_equal(panel->first_row->task, "regression") ? "RMSE" : "error rate");
+}
+
+const char *wording_file_name(const overview *view, const char *kind)
+{
+    bool other_kernel = false, other_setting = false;
+    for (guint i = 0; i < view->study->panels->len; i++) {
+        const study_panel *panel = view->study->panels->pdata[i];
+        if (panel->key.text[KEY_KERNEL] != view->kernel.text[KEY_KERNEL])
+            other_kernel = true;
+        else if (panel->has_values[view->column])
+            other_setting |= panel->key.text[KEY_KERNEL_PARAMS] != view->kernel.text[KEY_KERNEL_PARAMS];
+    }
+    const char *kernel = other_setting  ? text_keep(study_part_name(view->study, &view->kernel, KEY_KERNEL))
+                         : other_kernel ? view->kernel.text[KEY_KERNEL]
+                                        : "";
+    return text_format("%s %s %s", kind, column_at(view->column)->name, kernel);
+}
+
+const char *wording_width(width_choice width)
+{
+    return text_format("%zu%s", width.count, width.times_dim ? "d" : "");
 }
 
 void add_sentence(GPtrArray *sentences, const char *format, ...)

@@ -9,6 +9,11 @@ bool column_is_kernel_error(column_id column)
     return column_at(column)->compares == COMPARES_KERNELS;
 }
 
+bool column_needs_one_sigma(column_id column)
+{
+    return column_is_kernel_error(column) || column == column_named("prediction_gap");
+}
+
 bool column_is_signed(column_id column)
 {
     return column_at(column)->range == VALUES_SIGNED;
@@ -189,6 +194,64 @@ contrast cell_contrast(const result_cell *a, const result_cell *b, column_id col
     replicate_list_clear(&lists[0]);
     replicate_list_clear(&lists[1]);
     return pair;
+}
+
+/* Each replicate's part in the logarithm of a ratio, to first order, summed over the data sets that have the same
+ * replicates. Those are not independent, since a seed gives the same draws on every data set. */
+typedef struct {
+    replicate_list parts;
+    bool are_splits;
+} shared_replicates;
+
+static void shared_replicates_clear(gpointer data)
+{
+    replicate_list_clear(&((shared_replicates *)data)->parts);
+}
+
+/* Takes over the list. */
+static void add_parts(GArray *groups, shared_replicates added)
+{
+    for (guint i = 0; i < groups->len; i++) {
+        shared_replicates *group = &g_array_index(groups, shared_replicates, i);
+        if (group->are_splits != added.are_splits || !same_ids(&group->parts, &added.parts))
+            continue;
+        for (size_t j = 0; j < added.parts.count; j++)
+            group->parts.values[j] += added.parts.values[j];
+        replicate_list_clear(&added.parts);
+        return;
+    }
+    g_array_append_val(groups, added);
+}
+
+interval cells_geometric_ratio(const result_cell *const *a, const result_cell *const *b, size_t count, column_id column)
+{
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(shared_replicates));
+    g_array_set_clear_func(groups, shared_replicates_clear);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        contrast pair = cell_contrast(a[i], b[i], column);
+        sum += log(pair.mean_a / pair.mean_b);
+        replicate_list lists[2];
+        bool are_splits = gather_replicates((const result_cell *[]){a[i], b[i]}, 2, column, lists);
+        keep_shared_by_all(lists, 2);
+        for (size_t j = 0; j < lists[0].count; j++)
+            lists[0].values[j] = lists[0].values[j] / pair.mean_a - lists[1].values[j] / pair.mean_b;
+        replicate_list_clear(&lists[1]);
+        add_parts(groups, (shared_replicates){lists[0], are_splits});
+    }
+    if (!isfinite(sum))
+        return NO_INTERVAL;
+    /* The groups count as independent, with Satterthwaite's degrees of freedom. */
+    double variance = 0, spread = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        const replicate_list *parts = &g_array_index(groups, shared_replicates, i).parts;
+        double sd = estimate_of(parts->values, parts->count, RANGE_ANY).sd, own = sd * sd / (double)parts->count;
+        variance += own;
+        spread += own * own / ((double)parts->count - 1);
+    }
+    double degrees = spread > 0 ? fmax(variance * variance / spread, 1) : 1;
+    interval logarithm = student_interval(sum / (double)count, sqrt(variance) / (double)count, degrees);
+    return (interval){exp(logarithm.value), exp(logarithm.low), exp(logarithm.high)};
 }
 
 interval cells_slope(const result_cell *const *cells, size_t count, column_id column, size_t *widths,

@@ -9,6 +9,8 @@
 #include "stats/statistics.h"
 
 bool column_is_kernel_error(column_id column);
+/* Whether it is a distance from the exact kernel or its predictions, so that values at two sigmas do not compare. */
+bool column_needs_one_sigma(column_id column);
 /* A signed column is compared by differences instead of ratios, and has no slope or log axis. */
 bool column_is_signed(column_id column);
 /* The value, negated if higher is better. So the lowest loss is always the best, and a loss's loss is the value. */
@@ -27,6 +29,11 @@ double cell_mean(const result_cell *cell, column_id column);
 /* Uses only the splits where both have values, in pairs if there are several. On one split, two cells of one variant
  * share their draws, so they are paired if they have the same seeds. The cells may come from different runs. */
 contrast cell_contrast(const result_cell *a, const result_cell *b, column_id column);
+
+/* The geometric mean of the ratios of a[i] to b[i], where each pair is on a data set of its own. The interval covers
+ * the seeds and splits of these data sets, and not the choice of data sets. */
+interval cells_geometric_ratio(const result_cell *const *a, const result_cell *const *b, size_t count,
+                               column_id column);
 
 /* The log-log slope of the mean in D, over cells that differ only in D. It uses the estimable cells, and the
  * replicates that all of those have: `widths` and `replicates` count them. */

@@ -3,6 +3,8 @@ harness_sources += files(
   'compare.c',
   'compare_pools.c',
   'compare_values.c',
+  'labels.c',
+  'overall.c',
   'selection.c',
   'statistics.c',
   'study.c',

@@ -6,19 +6,92 @@
 #include <math.h>
 #include <rffbench/variant.h>
 
+/* The data set, kernel or variant alone, by its label or by its name. The width tells the two kinds of key apart. */
+static cell_key owner_of(const study *self, const cell_key *key, key_id name, bool labelled)
+{
+    cell_key owner = cell_key_part(key, name, name);
+    owner.width = labelled;
+    if (labelled)
+        owner.text[name] = label_index_find(self->labels, key, name);
+    return owner;
+}
+
+/* Keeps, for each name and each label, the parameters that all of its bearers have in common. */
+static void note_shared_params(study *self, const cell_key *key, key_id name)
+{
+    for (int labelled = 0; labelled < 2; labelled++) {
+        cell_key owner = owner_of(self, key, name, labelled);
+        const char *params = key->text[name + 1], *shared = g_hash_table_lookup(self->shared_params, &owner);
+        if (shared == params)
+            continue;
+        for (const char *at = shared, *parameter, *value; at && params_next(&at, &parameter, &value);)
+            if (params_value(params, parameter) != value)
+                shared = params_replace(shared, parameter, NULL);
+        g_hash_table_insert(self->shared_params, g_memdup2(&owner, sizeof owner), (gpointer)(shared ? shared : params));
+    }
+}
+
+/* Only those that tell the owner's bearers apart. */
+static const char *telling_params(const study *self, const cell_key *owner, const char *params)
+{
+    for (const char *at = g_hash_table_lookup(self->shared_params, owner), *parameter, *value;
+         at && params_next(&at, &parameter, &value);)
+        params = params_replace(params, parameter, NULL);
+    return params;
+}
+
+static char *part_text(const study *self, const cell_key *key, key_id name, bool labelled)
+{
+    cell_key owner = owner_of(self, key, name, labelled);
+    return params_label(owner.text[name], telling_params(self, &owner, key->text[name + 1]));
+}
+
+static char *panel_text(const study *self, const cell_key *key, bool labelled)
+{
+    g_autofree char *data = part_text(self, key, KEY_DATASET, labelled),
+                    *kernel = part_text(self, key, KEY_KERNEL, labelled);
+    return g_strconcat(data, ", ", kernel, NULL);
+}
+
+char *study_part_label(const study *self, const cell_key *key, key_id name)
+{
+    return part_text(self, key, name, true);
+}
+
+char *study_part_name(const study *self, const cell_key *key, key_id name)
+{
+    return part_text(self, key, name, false);
+}
+
+char *study_panel_label(const study *self, const cell_key *key)
+{
+    return panel_text(self, key, true);
+}
+
+char *study_panel_name(const study *self, const cell_key *key)
+{
+    return panel_text(self, key, false);
+}
+
+/* A variant's name comes with all its parameters, and its label only with the telling ones. */
+static char *variant_text(const study *self, const cell_key *key, bool with_precision)
+{
+    cell_key owner = owner_of(self, key, KEY_VARIANT, true);
+    const char *name = owner.text[KEY_VARIANT], *own = key->text[KEY_VARIANT_PARAMS];
+    g_autoptr(GString) params = g_string_new(name == key->text[KEY_VARIANT] ? own : telling_params(self, &owner, own));
+    if (with_precision)
+        params_append(params, "precision", key->text[KEY_PRECISION]);
+    return (self->brief_labels ? params_brief_label : params_label)(name, params->str);
+}
+
 char *study_variant_label(const study *self, const cell_key *key)
 {
-    const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
-    return self->brief_labels ? params_brief_label(name, params) : params_label(name, params);
+    return variant_text(self, key, false);
 }
 
 char *study_series_label(const study *self, const cell_key *key)
 {
-    const char *own = key->text[KEY_VARIANT_PARAMS];
-    g_autofree char *params = self->several_precisions
-                                  ? g_strconcat(own, *own ? ";" : "", "precision=", key->text[KEY_PRECISION], NULL)
-                                  : NULL;
-    return (self->brief_labels ? params_brief_label : params_label)(key->text[KEY_VARIANT], params ? params : own);
+    return variant_text(self, key, self->several_precisions);
 }
 
 /* Brief labels serve unless two variants would share one. */
@@ -31,93 +104,116 @@ static void choose_labels(study *self)
     self->brief_labels = g_hash_table_size(labels) == self->variants->len;
 }
 
-static size_t place_among_built_ins(const char *name)
+typedef enum { CALLED_OTHERWISE, CALLED_LOOSELY, CALLED_EXACTLY } naming;
+
+/* A bare name or label fits all of a variant's settings loosely. */
+static naming naming_of(const study *self, const cell_key *key, const char *wanted)
 {
-    for (size_t i = 0; rfb_variant_at(i); i++)
-        if (g_str_equal(rfb_variant_at(i)->name, name))
-            return i;
-    return SIZE_MAX;
+    const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
+    g_autofree char *full = params_label(name, params), *brief = params_brief_label(name, params);
+    g_autofree char *label = study_variant_label(self, key);
+    if (g_str_equal(full, wanted) || g_str_equal(label, wanted) || (self->brief_labels && g_str_equal(brief, wanted)))
+        return CALLED_EXACTLY;
+    bool loosely = g_str_equal(name, wanted) || g_str_equal(brief, wanted) ||
+                   g_str_equal(label_index_find(self->labels, key, KEY_VARIANT), wanted);
+    return loosely ? CALLED_LOOSELY : CALLED_OTHERWISE;
 }
 
-/* A built-in has the same style in every run, so that a paper can take figures from several. Its further settings, and
- * plugins, get the styles left over. */
-static void choose_styles(const GPtrArray *variants)
+/* The variant that is called exactly that, or else the first one that it fits; or NULL. */
+static const cell_key *find_variant(const study *self, const char *wanted)
 {
-    bool taken[STUDY_STYLES] = {false};
-    for (guint i = 0; i < variants->len; i++) {
-        study_variant *variant = variants->pdata[i];
-        size_t own = variants->len > STUDY_STYLES ? SIZE_MAX : place_among_built_ins(variant->key.text[KEY_VARIANT]);
-        variant->place = (int)i;
-        variant->style = SIZE_MAX;
-        if (own < STUDY_STYLES && !taken[own]) {
-            variant->style = own;
-            taken[own] = true;
-        }
-    }
-    for (size_t i = 0, next = 0; i < variants->len; i++) {
-        study_variant *variant = variants->pdata[i];
-        while (next < STUDY_STYLES && taken[next])
-            next++;
-        if (variant->style == SIZE_MAX)
-            variant->style = next++;
-    }
-}
-
-/* The baseline is the variant with the wanted label, full or brief, or else the first variant of that name. */
-static bool choose_baseline(study *self, GError **error)
-{
-    const char *wanted = self->options.baseline ? self->options.baseline : STUDY_DEFAULT_BASELINE;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(0, g_free, true);
-    bool exact = false;
-    for (guint i = 0; i < self->variants->len && !exact; i++) {
+    const cell_key *first = NULL;
+    for (guint i = 0; wanted && i < self->variants->len; i++) {
         const cell_key *key = &((const study_variant *)self->variants->pdata[i])->key;
-        const char *name = key->text[KEY_VARIANT], *params = key->text[KEY_VARIANT_PARAMS];
-        g_autofree char *full = params_label(name, params), *label = study_variant_label(self, key);
-        exact = g_str_equal(full, wanted) || g_str_equal(label, wanted);
-        if (exact || (!self->baseline && !strstr(params, "=" PARAMS_SELECTED) && g_str_equal(name, wanted)))
-            self->baseline = key;
-        if (key->text[KEY_PRECISION] == self->results->cells[0].key.text[KEY_PRECISION])
-            g_ptr_array_add(labels, g_steal_pointer(&label));
+        naming called = naming_of(self, key, wanted);
+        if (called == CALLED_EXACTLY)
+            return key;
+        if (called == CALLED_LOOSELY && !first && !strstr(key->text[KEY_VARIANT_PARAMS], "=" PARAMS_SELECTED))
+            first = key;
     }
-    if (self->baseline || !self->options.baseline || labels->len == 0 || results_are_unfinished(self->results))
+    return first;
+}
+
+static bool check_variant(const study *self, const char *noun, const char *wanted, GError **error)
+{
+    if (!wanted || self->variants->len == 0 || results_are_unfinished(self->results) || find_variant(self, wanted))
         return true;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_null_terminated(0, g_free, true);
+    for (guint i = 0; i < self->variants->len; i++) {
+        const cell_key *key = &((const study_variant *)self->variants->pdata[i])->key;
+        if (key->text[KEY_PRECISION] == self->results->cells[0].key.text[KEY_PRECISION])
+            g_ptr_array_add(labels, study_variant_label(self, key));
+    }
     g_autofree char *suggestion = suggest_name(wanted, (const char *const *)labels->pdata);
-    return input_error(error, "the baseline \"%s\" is not among the results%s", wanted, suggestion);
+    return input_error(error, "the %s \"%s\" is not among the results%s", noun, wanted, suggestion);
+}
+
+static bool check_variants(const study *self, GError **error)
+{
+    const report_block *block = &self->options.block;
+    for (size_t i = 0; block->variants && block->variants[i]; i++)
+        if (!check_variant(self, "variant to show", block->variants[i], error))
+            return false;
+    return check_variant(self, "baseline", block->baseline, error) &&
+           check_variant(self, "variant to highlight", block->highlight, error);
+}
+
+static int compare_listings(gconstpointer a, gconstpointer b)
+{
+    return (*(const study_variant *const *)a)->listed - (*(const study_variant *const *)b)->listed;
+}
+
+/* Marks the variants as the options say, and puts them in the order listed there. */
+static void arrange_variants(study *self)
+{
+    const report_block *block = &self->options.block;
+    for (guint i = 0; i < self->variants->len; i++) {
+        study_variant *variant = self->variants->pdata[i];
+        variant->highlighted = block->highlight && naming_of(self, &variant->key, block->highlight);
+        variant->listed = block->variants ? -1 : 0;
+        for (int j = 0; variant->listed < 0 && block->variants[j]; j++)
+            variant->listed = naming_of(self, &variant->key, block->variants[j]) ? j : -1;
+    }
+    g_ptr_array_sort(self->variants, compare_listings);
+    for (guint i = 0; i < self->variants->len; i++)
+        ((study_variant *)self->variants->pdata[i])->place = (int)i;
+}
+
+const char *study_wanted_baseline(const study *self, const study_panel *panel)
+{
+    if (self->options.block.baseline)
+        return self->options.block.baseline;
+    const rfb_kernel_type *type = rfb_kernel_type_find(panel->key.text[KEY_KERNEL]);
+    return type ? rfb_plain_variant(type)->name : STUDY_DEFAULT_BASELINE;
+}
+
+static bool variant_applies(const study_panel *panel, const cell_key *variant)
+{
+    for (guint i = 0; variant && i < panel->series->len; i++) {
+        const study_series *series = panel->series->pdata[i];
+        for (guint j = 0; series->key.text[KEY_VARIANT] == variant->text[KEY_VARIANT] && j < series->cells->len; j++)
+            if (cell_has_status(series->cells->pdata[j], ROW_OK) ||
+                cell_has_status(series->cells->pdata[j], ROW_FAILED))
+                return true;
+    }
+    return false;
+}
+
+/* The one named, or else the usual one where it applies, or else the kernel's plain Monte Carlo variant. */
+static void choose_baselines(study *self)
+{
+    const char *named = self->options.block.baseline;
+    const cell_key *usual = find_variant(self, named ? named : STUDY_DEFAULT_BASELINE);
+    for (guint i = 0; i < self->panels->len; i++) {
+        study_panel *panel = self->panels->pdata[i];
+        bool is_usual = named || variant_applies(panel, usual);
+        panel->baseline = is_usual ? usual : find_variant(self, study_wanted_baseline(self, panel));
+    }
 }
 
 cell_key study_panel_key(const cell_key *key)
 {
     return cell_key_part(key, KEY_DATASET, KEY_KERNEL_PARAMS);
-}
-
-/* Keeps, for each data set's or kernel's name, the parameters that all of its panels have in common. */
-static void note_shared_params(study *self, const cell_key *key, key_id name)
-{
-    cell_key owner = cell_key_part(key, name, name);
-    const char *params = key->text[name + 1], *shared = g_hash_table_lookup(self->shared_params, &owner);
-    if (shared == params)
-        return;
-    for (const char *at = shared, *parameter, *value; at && params_next(&at, &parameter, &value);)
-        if (params_value(params, parameter) != value)
-            shared = params_replace(shared, parameter, NULL);
-    g_hash_table_insert(self->shared_params, g_memdup2(&owner, sizeof owner), (gpointer)(shared ? shared : params));
-}
-
-/* The data set's or kernel's name, with only the parameters that tell its panels apart. */
-static char *telling_label(const study *self, const cell_key *key, key_id name)
-{
-    cell_key owner = cell_key_part(key, name, name);
-    const char *params = key->text[name + 1];
-    for (const char *at = g_hash_table_lookup(self->shared_params, &owner), *parameter, *value;
-         at && params_next(&at, &parameter, &value);)
-        params = params_replace(params, parameter, NULL);
-    return params_label(key->text[name], params);
-}
-
-char *study_panel_label(const study *self, const cell_key *key)
-{
-    g_autofree char *dataset = telling_label(self, key, KEY_DATASET), *kernel = telling_label(self, key, KEY_KERNEL);
-    return g_strconcat(dataset, ", ", kernel, NULL);
 }
 
 static void series_free(gpointer data)
@@ -134,6 +230,7 @@ static void panel_free(gpointer data)
     study_panel *panel = data;
     g_ptr_array_unref(panel->series);
     g_free(panel->label);
+    g_free(panel->name);
     g_free(panel->has_values);
     g_free(panel->exact);
     g_free(panel);
@@ -145,8 +242,7 @@ static study_panel *panel_for(study *self, const result_cell *cell)
     if (panel)
         return panel;
     panel = g_new(study_panel, 1);
-    *panel =
-        (study_panel){study_panel_key(&cell->key), NULL, cell->rows[0], g_ptr_array_new_with_free_func(series_free)};
+    *panel = (study_panel){study_panel_key(&cell->key), .first_row = cell->rows[0], .series = g_ptr_array_new()};
     panel->has_values = g_new0(bool, column_count());
     g_hash_table_insert(self->panel_index, &panel->key, panel);
     g_ptr_array_add(self->panels, panel);
@@ -173,6 +269,7 @@ static study_series *series_for(study *self, study_panel *panel, const result_ce
         g_hash_table_insert(self->variant_index, &added->key, added);
         g_ptr_array_add(self->variants, added);
         series->variant = added;
+        note_shared_params(self, &added->key, KEY_VARIANT);
     }
     return series;
 }
@@ -184,7 +281,7 @@ static void add_cell(study *self, const result_cell *cell)
     g_ptr_array_add(series->cells, (gpointer)cell);
     for (column_id column = 0; column < column_count(); column++)
         if (self->results->has_values[column] && cell_has_values(cell, column))
-            panel->has_values[column] = series->has_values[column] = true;
+            series->has_values[column] = true;
     self->several_splits |= cell_has_several_splits(cell);
     self->several_precisions |= cell->key.text[KEY_PRECISION] != self->results->cells[0].key.text[KEY_PRECISION];
 }
@@ -222,22 +319,70 @@ static double mean_over_splits(const study_panel *panel, column_id column)
     return mean;
 }
 
+static int compare_series(gconstpointer a, gconstpointer b)
+{
+    return compare_listings(&(*(const study_series *const *)a)->variant, &(*(const study_series *const *)b)->variant);
+}
+
+static void keep_shown(const study *self, study_panel *panel)
+{
+    g_ptr_array_sort(panel->series, compare_series);
+    guint hidden = 0;
+    while (hidden < panel->series->len && ((const study_series *)panel->series->pdata[hidden])->variant->listed < 0)
+        hidden++;
+    g_ptr_array_remove_range(panel->series, 0, hidden);
+    const bool *shown = self->options.block.metrics;
+    for (column_id column = 0; column < column_count(); column++)
+        for (guint i = 0; i < panel->series->len && (!shown || shown[column] || !column_is_ranked(column)); i++)
+            panel->has_values[column] |= ((const study_series *)panel->series->pdata[i])->has_values[column];
+}
+
+bool panel_is_tuned_each(const study_panel *panel)
+{
+    return g_strcmp0(params_value(panel->key.text[KEY_KERNEL_PARAMS], "sigma"), "tuned-each") == 0;
+}
+
+static bool sigmas_differ(const study_panel *panel)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < panel->series->len; i++) {
+        const GPtrArray *cells = ((const study_series *)panel->series->pdata[i])->cells;
+        for (guint j = 0; j < cells->len; j++) {
+            const result_cell *cell = cells->pdata[j];
+            for (size_t k = 0; k < cell->row_count; k++) {
+                const result_row *row = cell->rows[k], *first = g_hash_table_lookup(firsts, &row->split);
+                if (!first || isnan(first->sigma))
+                    g_hash_table_insert(firsts, (gpointer)&row->split, (gpointer)row);
+                else if (islessgreater(first->sigma, row->sigma))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void finish_panel(const study *self, study_panel *panel)
 {
-    panel->exact = g_new(double, column_count());
-    for (column_id column = 0; column < column_count(); column++) {
-        const column_info *info = column_at(column);
-        bool has_exact = info->reference && info->compares == COMPARES_PREDICTIONS;
-        panel->exact[column] = has_exact ? mean_over_splits(panel, column_named(info->reference)) : NAN;
-    }
-    panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, column_named("kernel_off_diagonal")),
-                                           mean_over_splits(panel, column_named("kernel_variation")));
-    panel->label = study_panel_label(self, &panel->key);
     for (guint i = 0; i < panel->series->len; i++) {
         study_series *series = panel->series->pdata[i];
         series->label = study_series_label(self, &series->key);
         g_ptr_array_sort(series->cells, compare_widths);
     }
+    bool is_selected = strstr(panel->key.text[KEY_KERNEL_PARAMS], "=" PARAMS_SELECTED);
+    panel->mixes_sigmas = panel_is_tuned_each(panel) || (is_selected && sigmas_differ(panel));
+    keep_shown(self, panel);
+    panel->exact = g_new(double, column_count());
+    for (column_id column = 0; column < column_count(); column++) {
+        const column_info *info = column_at(column);
+        /* With a sigma for each cell, the exact kernel has no one error. Selection gives it one. */
+        bool has_exact = info->reference && info->compares == COMPARES_PREDICTIONS && !panel_is_tuned_each(panel);
+        panel->exact[column] = has_exact ? mean_over_splits(panel, column_named(info->reference)) : NAN;
+    }
+    if (!panel->mixes_sigmas)
+        panel->trivial_kernel = trivial_kernel(mean_over_splits(panel, column_named("kernel_off_diagonal")),
+                                               mean_over_splits(panel, column_named("kernel_variation")));
+    panel->label = study_panel_label(self, &panel->key);
+    panel->name = study_panel_name(self, &panel->key);
 }
 
 study *study_new(const run_results *results, const study_options *options, GError **error)
@@ -249,7 +394,8 @@ study *study_new(const run_results *results, const study_options *options, GErro
         g_ptr_array_new_with_free_func(panel_free),
         g_ptr_array_new_with_free_func(g_free),
         .panel_index = g_hash_table_new(cell_key_hash, cell_key_equal),
-        .series_index = g_hash_table_new(cell_key_hash, cell_key_equal),
+        .labels = label_index_new(results->manifest),
+        .series_index = g_hash_table_new_full(cell_key_hash, cell_key_equal, NULL, series_free),
         .variant_index = g_hash_table_new(cell_key_hash, cell_key_equal),
         .shared_params = g_hash_table_new_full(cell_key_hash, cell_key_equal, g_free, NULL),
     };
@@ -257,9 +403,10 @@ study *study_new(const run_results *results, const study_options *options, GErro
         add_cell(self, &results->cells[i]);
     g_ptr_array_sort(self->variants, compare_ranks);
     choose_labels(self);
-    choose_styles(self->variants);
-    if (!choose_baseline(self, error))
+    if (!check_variants(self, error))
         return NULL;
+    choose_baselines(self);
+    arrange_variants(self);
     for (guint i = 0; i < self->panels->len; i++)
         finish_panel(self, self->panels->pdata[i]);
     return g_steal_pointer(&self);
@@ -273,6 +420,7 @@ void study_free(study *self)
     g_ptr_array_unref(self->variants);
     g_hash_table_unref(self->shared_params);
     g_ptr_array_unref(self->panels);
+    label_index_free(self->labels);
     g_free(self);
 }
 
@@ -281,9 +429,16 @@ bool column_is_ranked(column_id column)
     return column_at(column)->role == ROLE_SCORE || column_at(column)->role == ROLE_COST;
 }
 
-bool panel_is_trivial(const study_panel *panel, column_id column)
+bool panel_is_unranked(const study_panel *panel, column_id column)
 {
-    return panel->trivial_kernel && column_is_kernel_error(column);
+    return (panel->trivial_kernel && column_is_kernel_error(column)) ||
+           (panel->mixes_sigmas && column_needs_one_sigma(column));
+}
+
+uint64_t panel_width(const study_panel *panel, width_choice width)
+{
+    double dim = width.times_dim ? panel->first_row->dim : 1;
+    return dim >= 1 && dim <= G_MAXINT ? width.count * (uint64_t)dim : 0;
 }
 
 bool series_reaches_floor(const study_series *series, column_id column)
@@ -318,19 +473,23 @@ const result_cell *study_cell(const study *self, const study_series *series, uin
 
 const study_series *study_baseline(const study *self, const cell_key *key, column_id column)
 {
-    if (!self->baseline)
+    const study_panel *panel = study_find_panel(self, key);
+    if (!panel || !panel->baseline)
         return NULL;
     cell_key wanted = *key;
-    const char *params = self->baseline->text[KEY_VARIANT_PARAMS];
-    wanted.text[KEY_VARIANT] = self->baseline->text[KEY_VARIANT];
+    const char *params = panel->baseline->text[KEY_VARIANT_PARAMS];
+    const char *const *selected = (const char *const *)self->options.block.select;
+    wanted.text[KEY_VARIANT] = panel->baseline->text[KEY_VARIANT];
     wanted.text[KEY_VARIANT_PARAMS] =
-        self->options.selected && selection_covers(column) ? selection_params(params, self->options.selected) : params;
+        selected && selection_covers(column) ? selection_params(params, selected) : params;
     const study_series *series = study_find_series(self, &wanted);
     return series && series->has_values[column] ? series : NULL;
 }
 
 const result_cell *study_float64_cell(const study *self, const result_cell *cell, column_id column)
 {
+    if (study_find_panel(self, &cell->key)->mixes_sigmas && column_needs_one_sigma(column))
+        return NULL;
     cell_key wanted = cell->key;
     wanted.text[KEY_PRECISION] = g_intern_static_string("float64");
     const result_cell *other = results_find(self->results, &wanted);
@@ -343,7 +502,7 @@ interval study_change(const study *self, const result_cell *cell, column_id colu
     if (!baseline || !column_is_ranked(column) || cell_is_heavy_tailed(cell, column) ||
         cell_is_heavy_tailed(baseline, column))
         return NO_INTERVAL;
-    if (panel_is_trivial(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) ||
+    if (panel_is_unranked(study_find_panel(self, &cell->key), column) || cell_is_at_floor(cell, column) ||
         cell_is_at_floor(baseline, column))
         return NO_INTERVAL;
     contrast pair = cell_contrast(cell, baseline, column);
@@ -356,7 +515,7 @@ interval study_change(const study *self, const result_cell *cell, column_id colu
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates)
 {
     *widths = *replicates = 0;
-    if (column_is_signed(column) || panel_is_trivial(series->panel, column) || series_reaches_floor(series, column))
+    if (column_is_signed(column) || panel_is_unranked(series->panel, column) || series_reaches_floor(series, column))
         return NO_INTERVAL;
     return cells_slope((const result_cell *const *)series->cells->pdata, series->cells->len, column, widths,
                        replicates);
@@ -414,9 +573,35 @@ uint64_t series_common_width(const GPtrArray *series, column_id column)
     return commonest_width(widths, true);
 }
 
+static GArray *keep_shown_widths(const study *self, const study_panel *panel, GArray *widths)
+{
+    const GArray *shown = self->options.block.widths;
+    uint64_t *at = (uint64_t *)widths->data;
+    guint kept = 0;
+    for (guint i = 0; shown && i < widths->len; i++) {
+        bool is_shown = false;
+        for (guint j = 0; j < shown->len; j++)
+            is_shown |= at[i] == panel_width(panel, g_array_index(shown, width_choice, j));
+        if (is_shown)
+            at[kept++] = at[i];
+    }
+    return kept ? g_array_set_size(widths, kept) : widths;
+}
+
+GArray *panel_shown_widths(const study *self, const study_panel *panel, column_id column)
+{
+    return keep_shown_widths(self, panel, series_widths(panel->series, column));
+}
+
+uint64_t panel_main_width(const study *self, const study_panel *panel, column_id column)
+{
+    g_autoptr(GArray) widths = keep_shown_widths(self, panel, measured_widths(panel->series, column));
+    return commonest_width(widths, true);
+}
+
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width)
 {
-    if (panel_is_trivial(panel, column))
+    if (panel_is_unranked(panel, column))
         return NULL;
     const result_cell *best = NULL;
     double least = INFINITY;
@@ -440,7 +625,7 @@ contrast_order order_against_best(const result_cell *cell, const result_cell *be
     /* The contrast uses only the splits that both cells have, and on those the other cell may beat the best. */
     contrast_order better = column_at(column)->higher_is_better ? ORDER_HIGHER : ORDER_LOWER;
     if (order == ORDER_TIED || order == better ||
-        (!pair.is_signed && fabs(pair.mean_a - pair.mean_b) <= 1e-3 * fabs(pair.mean_b)))
+        (!pair.is_signed && fabs(pair.mean_a - pair.mean_b) <= TIED_SHARE * fabs(pair.mean_b)))
         return ORDER_TIED;
     return order == ORDER_UNKNOWN ? ORDER_UNKNOWN : ORDER_HIGHER;
 }

@@ -3,18 +3,22 @@
 #ifndef STATS_STUDY_H
 #define STATS_STUDY_H
 
+#include "config/report_block.h"
 #include "stats/cell.h"
+#include "stats/labels.h"
 
 #define STUDY_DEFAULT_BASELINE "rff-paired"
 
-/* As many variants as one figure can keep apart. */
-enum { STUDY_STYLES = 12 };
+/* Unsigned means within this share of each other are tied, even if a paired test could part them, as it may the two
+ * precisions of one variant. */
+#define TIED_SHARE 1e-3
 
 typedef struct {
     cell_key key;  /* variant, parameters and precision alone */
-    size_t style;  /* below STUDY_STYLES unless the run has more variants */
     unsigned rank; /* its place in the config */
     int place;     /* in the study's variants */
+    int listed;    /* the first of the options' variants that names it; 0 without any, and -1 if it is hidden */
+    bool highlighted;
 } study_variant;
 
 typedef struct {
@@ -29,17 +33,21 @@ typedef struct {
 typedef struct study_panel {
     cell_key key; /* data set and kernel alone */
     char *label;  /* with only those parameters that tell panels apart */
+    char *name;   /* the same without the config's labels, for the names of files */
     const result_row *first_row;
-    GPtrArray *series;
+    GPtrArray *series;          /* those shown */
+    const cell_key *baseline;   /* a variant's key, or NULL if there is none */
     bool *has_values;           /* by column_id */
     double *exact;              /* by column_id: a prediction's reference, as a mean over splits, or NaN */
     const char *trivial_kernel; /* from trivial_kernel(), so NULL for most */
+    bool mixes_sigmas;          /* on one split, sigma differs from cell to cell */
 } study_panel;
 
 typedef struct {
-    const char *baseline;        /* a variant's name or label; NULL for the default, if the run has it */
-    const char *const *selected; /* the parameters that selection_apply chose, ending with NULL */
-    const double *targets;       /* by column_id, for the D needed; NaN or NULL for the default */
+    /* Its baseline may be NULL, for each kernel's default. Its `select` names what selection_apply chose. Hidden
+     * variants and metrics stay in the results, but are in no panel. */
+    report_block block;
+    const double *targets; /* by column_id, for the D needed; NaN or NULL for the default */
 } study_options;
 
 typedef struct {
@@ -47,12 +55,12 @@ typedef struct {
     study_options options;
     GPtrArray *panels, *variants;
     bool several_splits, several_precisions, brief_labels;
-    const cell_key *baseline; /* a variant's key, or NULL if there is none */
 
+    label_index *labels;
     GHashTable *panel_index, *series_index, *variant_index, *shared_params;
 } study;
 
-/* The results and the options' texts must outlive it. Fails if a finished run lacks the baseline named. */
+/* The results and the options' texts must outlive it. Fails if a finished run lacks a variant that the options name. */
 study *study_new(const run_results *results, const study_options *options, GError **error);
 void study_free(study *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
@@ -60,15 +68,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
 /* Scores and costs: the columns that are ranked, drawn and set against the baseline. */
 bool column_is_ranked(column_id column);
 
-/* Whether the column is a kernel error and the panel's kernel matrix is trivial. Then nothing is ranked. */
-bool panel_is_trivial(const study_panel *panel, column_id column);
+/* Whether the column is a kernel error and the panel's kernel matrix is trivial, or it needs one sigma and the panel
+ * mixes them. */
+bool panel_is_unranked(const study_panel *panel, column_id column);
+bool panel_is_tuned_each(const study_panel *panel);
+/* The D itself; 0 for a multiple of d, if the results lack d. */
+uint64_t panel_width(const study_panel *panel, width_choice width);
 bool series_reaches_floor(const study_series *series, column_id column);
 
 cell_key study_panel_key(const cell_key *key);
 /* Labels for any key, even one that no cell has. The caller frees them. */
 char *study_panel_label(const study *self, const cell_key *key);
+/* The data set or the kernel alone, as `name` says. */
+char *study_part_label(const study *self, const cell_key *key, key_id name);
+/* These two ignore the config's labels. */
+char *study_panel_name(const study *self, const cell_key *key);
+char *study_part_name(const study *self, const cell_key *key, key_id name);
 char *study_variant_label(const study *self, const cell_key *key);
 char *study_series_label(const study *self, const cell_key *key);
+
+/* The name of the baseline that the options give, or else of the kernel's plain Monte Carlo variant. */
+const char *study_wanted_baseline(const study *self, const study_panel *panel);
 
 /* Each of these gives NULL for what is absent. */
 const study_panel *study_find_panel(const study *self, const cell_key *key);
@@ -83,7 +103,8 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
 /* The ratio to the baseline at the same D, or for a signed column the difference from it. The baseline's own has no
  * spread. */
 interval study_change(const study *self, const result_cell *cell, column_id column);
-/* There is none, and `widths` is 0, if the column is signed, K is trivial or the series reaches the rounding floor. */
+/* There is none, and `widths` is 0, if the column is signed, the panel is unranked or the series reaches the rounding
+ * floor. */
 interval series_slope(const study_series *series, column_id column, size_t *widths, size_t *replicates);
 
 /* Each D at which any of the series has values, ascending, as uint64_t. */
@@ -92,11 +113,14 @@ GArray *series_widths(const GPtrArray *series, column_id column);
 uint64_t commonest_width(GArray *widths, bool greatest);
 /* The largest D among those at which the most series have values, where they compare fairly. */
 uint64_t series_common_width(const GPtrArray *series, column_id column);
+/* The panel's widths that the options show, likewise; all of them if it has none of those. */
+GArray *panel_shown_widths(const study *self, const study_panel *panel, column_id column);
+/* As series_common_width, among those. */
+uint64_t panel_main_width(const study *self, const study_panel *panel, column_id column);
 
 /* The estimable cell with the best mean at this D. */
 const result_cell *panel_best(const study *self, const study_panel *panel, column_id column, uint64_t width);
-/* How a cell stands to that one: tied, unknown, or higher in its loss. Unsigned means within 0.1% are tied, even if a
- * paired test could part them, as it may the two precisions of one variant. */
+/* How a cell stands to that one: tied, unknown, or higher in its loss. */
 contrast_order order_against_best(const result_cell *cell, const result_cell *best, column_id column);
 
 #endif

@@ -1,14 +1,20 @@
 #include "stats/summary.h"
 #include "common/csv.h"
 #include "common/number.h"
+#include "stats/overall.h"
 #include "stats/target.h"
+
+static void append_texts(GString *out, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        csv_append_text(out, texts[i]);
+        g_string_append_c(out, ',');
+    }
+}
 
 void summary_append_key(GString *out, const cell_key *key)
 {
-    for (size_t i = 0; i < KEY_COUNT; i++) {
-        csv_append_text(out, key->text[i]);
-        g_string_append_c(out, ',');
-    }
+    append_texts(out, key->text, KEY_COUNT);
     if (key->width) {
         number_append_whole(out, key->width);
         g_string_append_c(out, ',');
@@ -112,6 +118,40 @@ GString *summary_of_targets(const study *self)
         for (column_id column = 0; column < column_count(); column++)
             if (column_at(column)->role == ROLE_SCORE && panel->has_values[column])
                 append_needs(out, panel, column, panel_target(self, panel, column));
+    }
+    return out;
+}
+
+static void append_overall(GString *out, const overview *view, width_choice width)
+{
+    g_auto(overall_result) result = overall_result_of(view, width);
+    for (guint i = 0; result.datasets && i < result.standings->len; i++) {
+        const overall_standing *standing = &g_array_index(result.standings, overall_standing, i);
+        const char *const *variant = standing->variant->key.text, *const *kernel = view->kernel.text;
+        append_texts(out, (const char *[]){kernel[KEY_KERNEL], variant[KEY_VARIANT], variant[KEY_VARIANT_PARAMS]}, 3);
+        g_string_append_printf(out, "%zu%s,%s", width.count, width.times_dim ? "d" : "", column_at(view->column)->name);
+        append_interval(out, standing->ratio);
+        append_numbers(out, &standing->mean_rank, 1);
+        append_texts(g_string_append_c(out, ','), (const char *[]){kernel[KEY_KERNEL_PARAMS], variant[KEY_PRECISION]},
+                     2);
+        g_string_append_printf(out, "%zu\n", result.datasets);
+    }
+}
+
+GString *summary_across_datasets(const study *self)
+{
+    GString *out = NULL;
+    g_autoptr(GPtrArray) overviews = overviews_of(self);
+    for (guint i = 0; i < overviews->len; i++) {
+        const overview *view = overviews->pdata[i];
+        if (!view->several_datasets)
+            continue;
+        if (!out)
+            out = g_string_new("kernel,variant,variant_params,D,metric,ratio,ratio_low,ratio_high,mean_rank,"
+                               "kernel_params,precision,datasets\n");
+        g_autoptr(GArray) widths = overview_widths(view);
+        for (guint j = 0; j < widths->len; j++)
+            append_overall(out, view, g_array_index(widths, width_choice, j));
     }
     return out;
 }

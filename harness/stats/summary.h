@@ -11,6 +11,8 @@ void summary_append_key(GString *out, const cell_key *key);
 
 GString *summary_of_cells(const study *self);
 GString *summary_of_slopes(const study *self);
+/* NULL unless some kernel was run on several data sets. */
+GString *summary_across_datasets(const study *self);
 GString *summary_of_targets(const study *self);
 
 #endif

@@ -29,7 +29,7 @@ static bool is_under_floor(const study_series *series, column_id column, double 
 
 double panel_target(const study *self, const study_panel *panel, column_id column)
 {
-    if (panel_is_trivial(panel, column))
+    if (panel_is_unranked(panel, column))
         return NAN;
     if (self->options.targets && !isnan(self->options.targets[column]))
         return self->options.targets[column];

@@ -5,7 +5,7 @@
 #include "stats/study.h"
 
 /* The options' target. By default, the baseline's mean at its largest D, or without a baseline the worst variant's.
- * NaN if that is at the rounding floor, or if K is trivial. */
+ * NaN if that is at the rounding floor, or if the panel is unranked. */
 double panel_target(const study *self, const study_panel *panel, column_id column);
 
 typedef enum { NEED_INTERPOLATED, NEED_AT_MOST, NEED_MORE_THAN, NEED_UNKNOWN } need_kind;

@@ -41,7 +41,8 @@ def test_every_kind_of_figure_is_drawn_and_can_be_drawn_again(bench):
     assert "exact kernel" in svg_texts(min(figures.glob("ridge_test_error-vs-d-*.svg")))
 
     page = (out / "report.html").read_text()
-    assert re.findall('<section id="(.*)"', page) == "findings figures tables missing config provenance".split()
+    assert re.findall('<section id="(.*)"', page) == [
+        "summary", "findings", "figures", "tables", "missing", "config", "provenance"]
     assert len(re.findall('src="data:', page)) == page.count("src=") == len(list(figures.glob("*.svg")))
     assert all((out / link).exists() for link in re.findall('href="([^#].*?)"', page))
 
@@ -198,7 +199,7 @@ def test_an_unfinished_run_with_skips_and_failures_says_so(bench):
     (out / "run.json").write_text(json.dumps({"complete": False, "cells": {"total": 96}, "cpu": "Abacus"}))
     bench.call("report", out)
     text = page_text(out)
-    for phrase in ["unfinished: it has 55 of 96 cells", "1 cell failed", "2 skipped cells of sorf",
+    for phrase in ["unfinished: it has 55 of 96 rows", "1 row failed", "2 skipped rows of sorf",
                    "sorf64 to 5122skippedneeds a radial kernel", "the plugin crashed",
                    "edge of its grid in 1 of 1", "10⁻¹²", "Abacus", "Kernel MSE at D = 256"]:
         assert phrase in text
@@ -212,7 +213,7 @@ def test_an_unfinished_run_with_skips_and_failures_says_so(bench):
 def test_a_run_without_values_gets_a_page(bench, rows):
     out = write_run(bench.folder / "out", rows)
     bench.call("report", out)
-    assert "No cell has results" in page_text(out)
+    assert "No row has results" in page_text(out)
 
 
 def test_without_gnuplot_the_tables_still_come(bench):
@@ -279,9 +280,9 @@ def test_a_second_report_replaces_its_own_files_and_keeps_yours(bench):
 
 def test_the_limit_is_shared_among_kinds_of_figure(bench):
     out = write_run(bench.folder / "out", noisy_rows(dataset_params=[f"n={n}" for n in range(1, 9)], seed=[0, 1]))
-    messages = bench.call("report", out, "--limit", 3).stderr
-    assert "about 6 figures" in messages and "out 5 tables" in messages
-    assert len(list(out.glob("figures/*.svg"))) == 3
+    messages = bench.call("report", out, "--limit", 5).stderr
+    assert "about 6 figures" in messages and "out 4 tables" in messages
+    assert len(list(out.glob("figures/*.svg"))) == 5 and (out / "figures/main-kernel_mse.svg").exists()
     assert len(data_blocks(only(out, "figures/*-vs-n-*.dat"))["orf"]) == 8
 
 

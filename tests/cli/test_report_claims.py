@@ -88,7 +88,7 @@ def test_variants_come_in_the_order_of_the_config(bench, unfinished):
     bench.call("report", out, "--select", "sigma_factor")
     for table in out.glob("tables/*.md"):
         assert [row[0] for row in table_rows(table)] == variants
-    for figure in out.glob("figures/*.dat"):
+    for figure in out.glob("figures/*-vs-*.dat"):
         assert [name for name in data_blocks(figure) if name != "exact kernel"] == variants
     for name in ["summary", "slopes", "targets", "selected"]:
         listed = [row for row in read_rows(out / f"{name}.csv") if row.get("metric") != "kernel_mse"]

@@ -48,7 +48,8 @@ bool fuzz_target(GBytes *input)
         given[i] = *lines[i] ? lines[i] : NULL;
     g_auto(GStrv) selected = given[1] ? g_strsplit(given[1], ",", -1) : NULL;
 
-    report_options options = {{given[0], (const char *const *)selected}, .limit = LIMIT, .processes = 1};
+    report_options options = {
+        .study.block = {.baseline = (char *)given[0], .select = selected}, .limit = LIMIT, .processes = 1};
     g_autoptr(GError) error = NULL;
     g_autoptr(run_report) report = report_write(fuzz_folder(), &options, &error);
     if (!fuzz_outcome(report != NULL, &error))
