@@ -1,5 +1,6 @@
 #include "cli/row_command.h"
 #include "common/error.h"
+#include "learners/tuner.h"
 #include "datasets/datasets.h"
 
 #include <errno.h>
@@ -51,9 +52,10 @@ static bool write_targets(const sweep_row *row, owned_files *files, GError **err
 {
     const data_split *split = row->split;
     size_t rows = split->x_train.rows;
+    size_t first_held_out = folds_of(row->stage, row->map).first;
     g_autofree double *is_validation = split->y_train ? g_new(double, rows) : NULL;
     for (size_t i = 0; is_validation && i < rows; i++)
-        is_validation[i] = i >= row->stage->fit_rows;
+        is_validation[i] = i >= first_held_out;
     return write_vector(files, "y", "train", split->y_train, rows, error) &&
            write_vector(files, "y", "test", split->y_test, split->x_test.rows, error) &&
            write_vector(files, "is", "validation", is_validation, rows, error);

@@ -17,7 +17,7 @@ typedef struct {
 static void fit_and_write(void *context)
 {
     row_task *task = context;
-    task->status = sweep_row_fit(task->row, task->registry, task->error)
+    task->status = sweep_row_tune(task->row, task->registry, task->error) && sweep_row_fit(task->row, task->registry, task->error)
                        ? task->how->write(task->row, task->registry, task->output, task->error)
                        : STATUS_FAILED;
 }

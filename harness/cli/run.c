@@ -171,6 +171,8 @@ static void print_table(const sweep_config *config, const planned_stage *stage, 
     printf("\n%s, %s\n", data_label, kernel_label);
     print_aligned(fields, LABEL_COLUMNS + count + 1);
     print_remarks(stage, lines, columns, count);
+    if (kernel->tuning == TUNING_EACH && count > 0 && column_at(columns[0])->compares == COMPARES_KERNELS)
+        puts("  Each line has its own sigma, so kernel errors do not rank the variants; `sigma: tuned` shares one.");
 }
 
 /* The tables that close a run, for each data set and kernel. They stay short however large the sweep is. */
@@ -268,6 +270,9 @@ static void print_forecast(const sweep *run, const workload *load, sweep_budget 
     if (run->shard.count)
         printf("Shard %zu/%zu has %zu pass%s to run.\n", run->shard.index, run->shard.count, load->passes,
                plural(load->passes, "es"));
+    if (run->pending_searches)
+        printf("Tuning: %zu search%s for sigma, in about %zu more passes\n", run->pending_searches,
+               plural(run->pending_searches, "es"), load->probes);
 
     g_autofree char *time = format_duration(budget_seconds(budget, load));
     g_autofree char *need = budget_format_bytes(budget.bytes), *limit = budget_format_bytes((double)memory_limit);
@@ -318,6 +323,21 @@ static char *shell_path(const char *path)
     return plain ? g_steal_pointer(&safe) : g_shell_quote(safe);
 }
 
+/* A failed probe rules its sigma out, which may have changed the choice. */
+static void print_failed_probes(const sweep_plan *plan)
+{
+    size_t count = 0;
+    const sigma_search *first = NULL;
+    for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++)
+        for (size_t i = 0; i < stage->search_count; i++) {
+            count += stage->searches[i].search->failed_probes;
+            first = first || count == 0 ? first : stage->searches[i].search;
+        }
+    if (first)
+        fprintf(stderr, "In tuning, %zu pass%s failed, so sigma was chosen among the others. The first, for %s on %s: %s\n",
+                count, plural(count, "es"), search_name(first), first->subject.dataset->name, first->failure);
+}
+
 static void print_outcome(const sweep *run, row_tally rows)
 {
     if (!run->shard.count) {
@@ -326,6 +346,7 @@ static void print_outcome(const sweep *run, row_tally rows)
         print_reasons(run, ROW_SKIPPED);
     }
     print_reasons(run, ROW_FAILED);
+    print_failed_probes(run->plan);
     g_autofree char *time = format_duration((double)(g_get_real_time() - run->started) / G_USEC_PER_SEC);
     printf("%zu row%s: %zu computed, %zu reused, %zu skipped, %zu failed, in %s\n", rows.total, plural(rows.total, "s"),
            rows.computed, rows.reused, rows.skipped, rows.failed, time);

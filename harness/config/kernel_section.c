@@ -6,7 +6,7 @@
 #define DEFAULT_NEIGHBOUR 50
 
 const struct bandwidth_key bandwidth_keys[] = {
-    {"sigma", "a number; median, of distances between training rows (the default); or knn"},
+    {"sigma", "a number; median, of distances between training rows (the default); knn; tuned; or tuned-each"},
     {"gamma", "for the Gaussian, 1/(2 sigma^2), in place of sigma"},
     {"neighbour",
      "with sigma: knn, sigma is the mean distance to this neighbour (default: " G_STRINGIFY(DEFAULT_NEIGHBOUR) ")"},
@@ -61,12 +61,16 @@ static bool read_sigma(combination *given, kernel_choice *choice, GError **error
     const char *text = node_get(given->values, "column_sigmas") ? "1" : "median";
     if (sigma)
         text = sigma->kind == NODE_SCALAR ? sigma->text : "";
-    if (g_str_equal(text, "median"))
+    if (g_str_equal(text, "tuned"))
+        choice->tuning = TUNING_SHARED;
+    else if (g_str_equal(text, "tuned-each"))
+        choice->tuning = TUNING_EACH;
+    if (g_str_equal(text, "median") || choice->tuning != TUNING_NONE)
         choice->rule = SIGMA_MEDIAN;
     else if (g_str_equal(text, "knn"))
         choice->rule = SIGMA_NEIGHBOUR;
     else if (!text_to_real(text, &choice->sigma) || choice->sigma <= 0)
-        return value_refuse(sigma, "sigma", "a positive number, median or knn", error);
+        return value_refuse(sigma, "sigma", "a positive number, median, knn, tuned or tuned-each", error);
     add_number(given, "sigma", text);
     return true;
 }

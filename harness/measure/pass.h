@@ -31,6 +31,8 @@ typedef struct {
 
 /* From estimates in floating point, which cannot overflow. */
 memory_need memory_need_of(double per_stage, double per_pass, double per_helper);
+/* The larger of each part. */
+memory_need memory_need_most(memory_need a, memory_need b);
 
 static inline size_t pass_width(const sweep_pass *pass)
 {

@@ -11,6 +11,11 @@ memory_need memory_need_of(double per_stage, double per_pass, double per_helper)
     return (memory_need){saturate(per_stage), saturate(per_pass), saturate(per_helper)};
 }
 
+memory_need memory_need_most(memory_need a, memory_need b)
+{
+    return (memory_need){MAX(a.per_stage, b.per_stage), MAX(a.per_pass, b.per_pass), MAX(a.per_helper, b.per_helper)};
+}
+
 /* Large matrices fill more of BLAS's buffers, and are rounded up to huge pages. */
 static double with_overhead(double bytes)
 {

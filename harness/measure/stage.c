@@ -66,17 +66,16 @@ static void set_targets(sweep_stage *stage)
     stage->targets = rfb_view_of(signs, rows, classes, RFB_FLOAT64);
 }
 
-/* The rows come in a random order. A stage that is built again keeps its neighbour distance, which is slow to find. */
+/* The rows come in a random order. A stage that is built again keeps its distance, which is slow to find. */
 static double rule_sigma(sweep_stage *stage, const rfb_rows *rows)
 {
     const kernel_choice *choice = stage->kernel_choice;
     if (choice->rule == SIGMA_GIVEN)
         return choice->sigma;
-    if (choice->rule == SIGMA_MEDIAN)
-        return rfb_bandwidth_median(choice->type, rows);
-    if (!(stage->neighbour_distance > 0))
-        stage->neighbour_distance = rfb_bandwidth_neighbour(choice->type, rows, choice->neighbour);
-    return stage->neighbour_distance;
+    if (!(stage->rule_distance > 0))
+        stage->rule_distance = choice->rule == SIGMA_MEDIAN ? rfb_bandwidth_median(choice->type, rows)
+                                   : rfb_bandwidth_neighbour(choice->type, rows, choice->neighbour);
+    return stage->rule_distance;
 }
 
 static bool set_kernel(sweep_stage *stage, stage_labels labels, GError **error)
@@ -120,7 +119,7 @@ bool stage_check(const sweep_stage *stage, metric_list metrics, GError **error)
     return true;
 }
 
-sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
+sweep_stage *stage_new(GVariant *description, const data_split *split, double rule_distance, stage_labels labels,
                        GError **error)
 {
     if (split->data->class_count > MOST_CLASSES) {
@@ -131,7 +130,7 @@ sweep_stage *stage_new(GVariant *description, const data_split *split, double ne
     g_autoptr(sweep_stage) stage = g_new(sweep_stage, 1);
     *stage = (sweep_stage){
         .split = split,
-        .neighbour_distance = neighbour_distance,
+        .rule_distance = rule_distance,
         .centre = g_new(double, split->x_train.cols),
         .target_unit = 1,
         .test_unit = 1,

@@ -25,6 +25,8 @@ typedef const metric_info *const *metric_list;
 typedef enum { PHASE_MEASURE, PHASE_TIME, PHASE_COUNT } metric_phase;
 
 typedef enum { SIGMA_GIVEN, SIGMA_MEDIAN, SIGMA_NEIGHBOUR } sigma_rule;
+/* `sigma: tuned` and `tuned-each`. A search finds a factor for the median, and passes run on a stage with that factor. */
+typedef enum { TUNING_NONE, TUNING_SHARED, TUNING_EACH } sigma_tuning;
 
 typedef struct {
     const rfb_kernel_type *type;
@@ -36,6 +38,7 @@ typedef struct {
     double sigma_factor;
     double *column_sigmas; /* divide the columns before sigma applies; or NULL */
     size_t column_sigma_count;
+    sigma_tuning tuning; /* from the config, like `params` */
 } kernel_choice;
 
 typedef struct {
@@ -44,7 +47,7 @@ typedef struct {
     const kernel_choice *kernel_choice;
     const data_split *split;
     rfb_kernel *kernel;        /* with sigma resolved */
-    double neighbour_distance; /* what `sigma: knn` found, or 0 */
+    double rule_distance; /* what the median or knn rule found, or 0 */
     double *centre;            /* of the training rows: see rfb_find_centre */
     size_t fit_rows;           /* the training rows after these are the validation rows */
     /* For all training rows: one column for regression, or +1 and -1 in one column per class. NULL data without a task.
@@ -62,8 +65,8 @@ typedef struct {
 } stage_labels;
 
 /* Resolves sigma; costly shared work waits until it is needed. `split` is the one that the description names, and must
- * outlive the stage. `neighbour_distance` is that of an earlier stage with the same rows and rule, or 0. */
-sweep_stage *stage_new(GVariant *description, const data_split *split, double neighbour_distance, stage_labels labels,
+ * outlive the stage. `rule_distance` is that of an earlier stage with the same rows and rule, or 0. */
+sweep_stage *stage_new(GVariant *description, const data_split *split, double rule_distance, stage_labels labels,
                        GError **error);
 /* Refuses, before any work, a stage that one of the metrics cannot serve. */
 bool stage_check(const sweep_stage *stage, metric_list metrics, GError **error);

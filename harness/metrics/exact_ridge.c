@@ -25,7 +25,7 @@ static void *prepare(const sweep_stage *stage)
     for (size_t i = 0; i < exact->scores.rows; i++)
         cblas_dscal((int)exact->scores.cols, stage->target_unit, rfb_matrix_row(exact->scores, i), 1);
     /* Every lambda is fitted on all training rows anyway, since each pass compares its predictions at its own. */
-    lambda_choice choice = exact_tune(stage, stage->targets.rows, exact->solved);
+    lambda_choice choice = exact_tune(stage, exact->solved);
     exact->test_error =
         choice.solved ? test_error_of_scores(stage, exact_scores_at(stage, exact->scores, choice.index)) : NAN;
     exact->validation_rmse = stage->target_unit * sqrt(choice.validation_loss);

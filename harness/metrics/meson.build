@@ -13,5 +13,6 @@ harness_sources += files(
   'spectral.c',
   'theory.c',
   'timing.c',
+  'validation.c',
 )
 metric_table_source = files('table.c')

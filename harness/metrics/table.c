@@ -15,6 +15,7 @@
     ROW(mmd) \
     ROW(profile) \
     ROW(timing) \
+    ROW(validation) \
     ROW(gram) \
     ROW(kernel_shape)
 /* clang-format on */

@@ -3,7 +3,8 @@
 #include "common/params.h"
 #include "model/where.h"
 #include "plugins/host.h"
-#include "sweep/budget.h"
+#include "sweep/folder.h"
+#include "sweep/key.h"
 
 #include <inttypes.h>
 
@@ -55,6 +56,22 @@ static bool find_by_conditions(sweep_row *row, const char *text, grid_index *ind
            where_find_row(where, row->config, row->dataset, &row->widths, index, error);
 }
 
+/* The pass is the run's own, with the other widths that share it, so that its bits are the same. */
+static void set_pass(sweep_row *row, uint64_t seed)
+{
+    const stage_entrant *entrant = &row->entrant;
+    size_t at = 0, first = 0, count;
+    while (entrant->indices[at] != row->width_index)
+        at++;
+    while (count = search_shared_widths(row->search, entrant, first), first + count <= at)
+        first += count;
+    sweep_pass outline = variant_outline(entrant->variant, row->stage, entrant->precision, &entrant->widths[first], count,
+                                         row->config->phase_metrics[PHASE_MEASURE]);
+    pass_clear(&row->pass);
+    row->pass = variant_pass(entrant->variant->entry, outline);
+    row->pass.seed = seed;
+}
+
 static bool plan_row_pass(sweep_row *row, grid_index index, GError **error)
 {
     const sweep_config *config = row->config;
@@ -70,9 +87,11 @@ static bool plan_row_pass(sweep_row *row, grid_index index, GError **error)
     if (row->entrant.declined[index.width])
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
                            variant->position, variant->entry->variant->name, row->entrant.declined[index.width]);
-    row->pass = stage_entrant_pass(&row->entrant, row->stage, index.width, config->phase_metrics[PHASE_MEASURE]);
-    row->pass.seed = config->seeds[index.seed];
+    if (row->kernel->tuning != TUNING_NONE)
+        row->search = search_new((search_subject){config, row->dataset, row->kernel, &row->widths, variant}, row->stage);
+    row->width_index = index.width;
     row->width = row->widths.values[index.width];
+    set_pass(row, config->seeds[index.seed]);
     return true;
 }
 
@@ -92,6 +111,7 @@ void sweep_row_free(sweep_row *row)
     variant_host_release(&row->pass);
     pass_clear(&row->pass);
     stage_entrant_clear(&row->entrant);
+    g_clear_pointer(&row->search, search_free);
     g_clear_pointer(&row->stage, stage_free);
     g_clear_pointer(&row->split, data_split_free);
     g_clear_pointer(&row->data, dataset_free);
@@ -104,6 +124,8 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
     sweep_pass pass = row->pass;
     pass.metrics = metrics;
     workload load = {.passes = 1, .stages = 1, .fixed_bytes = BUDGET_PROGRAM_BYTES, .memory = pass_memory(&pass)};
+    if (row->search)
+        load.memory = memory_need_most(load.memory, row->search->memory);
     size_t rows = row->split->x_train.rows + row->split->x_test.rows + row->split->x_eval.rows;
     cache_footprint data = {.kept_bytes = row->data->bytes + rows * (row->data->dim + 1) * sizeof(double),
                             .most_splits = 2};
@@ -115,6 +137,37 @@ bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *t
                error,
                "at D = %zu this row needs about %s of memory, and the limit is %s; lower D, or allow more memory",
                pass_width(&pass), need, limit);
+}
+
+/* A key says all that decides a probe, so any run's journal may be read, and one that cannot be only costs time. */
+static journal_index *read_nearby_journals(const sweep_config *config)
+{
+    journal_index *journal = journal_index_new();
+    g_autofree char *own = g_path_get_dirname(config->path), *usual = run_folder_default(config);
+    const char *folders[] = {own, usual};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *journals = run_folder_journals(folders[i]);
+        journal_index_add_folder(journal, journals, NULL);
+    }
+    return journal;
+}
+
+bool sweep_row_tune(sweep_row *row, const variant_registry *registry, GError **error)
+{
+    if (!row->search)
+        return true;
+    g_autoptr(journal_index) journal = read_nearby_journals(row->config);
+    g_autoptr(variant_host) host = variant_host_new(registry);
+    json_auto_t *maker = maker_description();
+    search_pursue(row->search, row->stage, (probe_source){journal, key_of_maker(maker), .host = host});
+    double factor = search_factor(row->search, row->width_index);
+    if (factor == 0)
+        return search_refuse(row->search, error);
+    g_autoptr(sweep_stage) base = row->stage;
+    row->stage = grid_stage_rescale(row->config, row->dataset, row->kernel, base, factor, error);
+    if (row->stage)
+        set_pass(row, row->pass.seed);
+    return row->stage != NULL;
 }
 
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error)

@@ -2,7 +2,7 @@
 #ifndef MODEL_ROW_H
 #define MODEL_ROW_H
 
-#include "sweep/grid.h"
+#include "sweep/search.h"
 
 #include <jansson.h>
 
@@ -17,7 +17,8 @@ typedef struct {
     sweep_stage *stage;
     stage_entrant entrant;
     sweep_pass pass; /* may serve larger widths too */
-    size_t width;
+    size_t width, width_index;
+    sigma_search *search; /* NULL unless sigma is tuned */
     rfb_map *map; /* after sweep_row_fit */
 } sweep_row;
 
@@ -29,6 +30,9 @@ void sweep_row_free(sweep_row *row);
 
 /* Lowers `*threads` until the row's map and `metrics` fit in memory, and refuses if they would not on one. */
 bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error);
+/* Call before fitting. Where sigma is tuned, it repeats the run's search and moves the stage and pass to that sigma. It
+ * saves the work that the config's own folder, or its default folder of results, holds. */
+bool sweep_row_tune(sweep_row *row, const variant_registry *registry, GError **error);
 /* Runs the sampler, if the variant is one, and fits the pass's map. */
 bool sweep_row_fit(sweep_row *row, const variant_registry *registry, GError **error);
 

@@ -129,7 +129,7 @@ static void shared_split_free(shared_split *shared)
     g_free(shared);
 }
 
-/* The job's description, the seed, `is_first`, what `sigma: knn` found, and the split's descriptor in the program. */
+/* The job's description, the seed, `is_first`, the stage's rule_distance, and the split's descriptor in the program. */
 #define REQUEST "(*tbdi)"
 
 /* What a worker keeps from one pass to the next. */
@@ -139,7 +139,7 @@ static struct {
     sweep_stage *stage;
 } held;
 
-static bool hold_stage(GVariant *job, int descriptor, double neighbour_distance, GError **error)
+static bool hold_stage(GVariant *job, int descriptor, double rule_distance, GError **error)
 {
     g_autoptr(GVariant) description = description_of_stage(job), split = description_of_split(description);
     if (held.stage && g_variant_equal(held.stage->description, description))
@@ -152,7 +152,7 @@ static bool hold_stage(GVariant *job, int descriptor, double neighbour_distance,
         held.shared = shared_split_open(descriptor, error);
     }
     if (held.shared)
-        held.stage = stage_new(description, &held.shared->split, neighbour_distance,
+        held.stage = stage_new(description, &held.shared->split, rule_distance,
                                (stage_labels){"the data", "a worker", "a worker"}, error);
     return held.stage != NULL;
 }
@@ -162,10 +162,10 @@ static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request
     g_autoptr(GVariant) description = NULL;
     guint64 seed;
     gboolean is_first;
-    double neighbour_distance;
+    double rule_distance;
     int descriptor;
-    g_variant_get(request, REQUEST, &description, &seed, &is_first, &neighbour_distance, &descriptor);
-    if (!hold_stage(description, descriptor, neighbour_distance, error))
+    g_variant_get(request, REQUEST, &description, &seed, &is_first, &rule_distance, &descriptor);
+    if (!hold_stage(description, descriptor, rule_distance, error))
         return NULL;
     g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
     pass.seed = seed;
@@ -193,7 +193,7 @@ bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const
 {
     GVariant *request =
         g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
-                      pass->stage->neighbour_distance, *(const int *)g_bytes_get_data(split_file, NULL));
+                      pass->stage->rule_distance, *(const int *)g_bytes_get_data(split_file, NULL));
     g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, error);
     if (!reply)
         return false;

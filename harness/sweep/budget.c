@@ -24,15 +24,22 @@ static void add_stage(const sweep *self, const planned_stage *stage, workload *l
             continue;
         load->passes += pending;
         load->costs[job->phase] += (double)pending * job->cost;
-        load->memory.per_stage = MAX(load->memory.per_stage, job->memory.per_stage);
-        load->memory.per_pass = MAX(load->memory.per_pass, job->memory.per_pass);
-        load->memory.per_helper = MAX(load->memory.per_helper, job->memory.per_helper);
+        load->memory = memory_need_most(load->memory, job->memory);
         if (!load->hungriest.job || memory_alone(job) > memory_alone(load->hungriest.job))
             load->hungriest = (pass_place){stage, job};
     }
+    for (const planned_search *planned = stage->searches; planned < stage->searches + stage->search_count; planned++)
+        if (planned->is_pending) {
+            load->probes += planned->search->typical_probes;
+            load->costs[PHASE_MEASURE] += planned->search->typical_cost;
+        }
     if (load->passes > before) {
-        load->stages++;
-        load->stage_cost += stage->cost;
+        /* Under `tuned-each`, a stage is made once for each sigma that is chosen, and these are usually few. */
+        const size_t typical_sigmas = 4;
+        const sweep_config *config = self->plan->config;
+        size_t most = config->kernels[stage->kernel].tuning == TUNING_EACH ? config->variant_count * config->width_count : 1;
+        load->stages += most;
+        load->stage_cost += (double)MIN(most, typical_sigmas) * stage->cost;
     }
 }
 
@@ -45,7 +52,12 @@ static double fixed_bytes(const sweep_plan *plan)
     for (metric_list metric = config->metrics; *metric; metric++)
         per_row += (*metric)->table ? (double)(*metric)->table->bytes_per_row : 0;
     double per_stage = stage + (double)plan->entrant_count * (entrant + entrant_width * (double)config->width_count);
-    return BUDGET_PROGRAM_BYTES + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
+    /* A search has a curve for each width, and the probes of a round. */
+    const double search_width = 1500;
+    double searches = 0;
+    for (size_t i = 0; i < plan->stage_count; i++)
+        searches += (double)(plan->stages[i].search_count * config->width_count) * search_width;
+    return BUDGET_PROGRAM_BYTES + searches + (double)plan->row_count * per_row + (double)plan->stage_count * per_stage;
 }
 
 workload sweep_workload(const sweep *self)
@@ -53,11 +65,11 @@ workload sweep_workload(const sweep *self)
     const sweep_plan *plan = self->plan;
     workload load = {.fixed_bytes = fixed_bytes(plan)};
     for (size_t first = 0; first < plan->stage_count; first += plan->config->kernel_count) {
-        size_t before_split = load.passes;
+        size_t before_split = load.passes + load.probes;
         for (size_t kernel = 0; kernel < plan->config->kernel_count; kernel++)
             add_stage(self, &plan->stages[first + kernel], &load);
-        load.splits += load.passes > before_split;
-        load.most_passes_in_split = MAX(load.most_passes_in_split, load.passes - before_split);
+        load.splits += load.passes + load.probes > before_split;
+        load.most_passes_in_split = MAX(load.most_passes_in_split, load.passes + load.probes - before_split);
     }
     return load;
 }
@@ -93,7 +105,7 @@ static void shrink(sweep_budget *budget, const workload *load)
 
 sweep_budget budget_choose(const workload *load, cache_footprint data, size_t threads, size_t memory_limit)
 {
-    size_t ready = MIN(load->passes, data.most_splits * load->most_passes_in_split);
+    size_t ready = MIN(load->passes + load->probes, data.most_splits * load->most_passes_in_split);
     sweep_budget budget = {threads, CLAMP(ready, 1, threads)};
     budget.lookahead = MIN(budget.slots - 1, data.most_splits - 2);
     while ((budget.bytes = estimate(load, data, budget)) > (double)memory_limit && budget.threads > 1)

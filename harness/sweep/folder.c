@@ -17,6 +17,11 @@
 #define RESOLVED_NAME "config.resolved.yaml"
 #define CONFIG_START "# Written by `rffbench run`, which replaces it. Copy it before editing.\n"
 
+char *run_folder_default(const sweep_config *config)
+{
+    return g_build_filename("results", config->name, NULL);
+}
+
 char *run_folder_journals(const char *path)
 {
     return g_build_filename(path, "journal", NULL);

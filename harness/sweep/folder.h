@@ -6,6 +6,8 @@
 #include "results/schema.h"
 #include "sweep/budget.h"
 
+/* Where a run goes without -o. */
+char *run_folder_default(const sweep_config *config);
 char *run_folder_journals(const char *path);
 /* Refuses a folder in which a run would overwrite someone else's file, or an edited one. It writes nothing. */
 bool run_folder_check(const char *path, const sweep_config *config, GError **error);

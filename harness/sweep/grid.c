@@ -1,5 +1,6 @@
 #include "sweep/grid.h"
 
+#include "common/error.h"
 #include "measure/description.h"
 
 #include <stdlib.h>
@@ -57,18 +58,31 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index
 }
 
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                            const kernel_choice *kernel, double neighbour_distance, GError **error)
+                            const kernel_choice *kernel, double rule_distance, GError **error)
 {
+    if (kernel->tuning != TUNING_NONE && split->data->task == TASK_NONE) {
+        input_error(error, "%s: \"%s\" has no targets to tune sigma on; give it a target, or use sigma: median",
+                    kernel->position, choice->name);
+        return NULL;
+    }
     g_autofree char *data_keys = dataset_spec_fingerprint(choice->spec);
     g_autoptr(GVariant) description = describe_stage(split, data_keys, kernel, config->options);
     stage_labels labels = {choice->name, choice->position, kernel->position};
-    g_autoptr(sweep_stage) stage = stage_new(description, split, neighbour_distance, labels, error);
+    g_autoptr(sweep_stage) stage = stage_new(description, split, rule_distance, labels, error);
     if (!stage)
         return NULL;
     if (stage_check(stage, config->metrics, error))
         return g_steal_pointer(&stage);
     g_prefix_error(error, "%s: on \"%s\", ", choice->position, choice->name);
     return NULL;
+}
+
+sweep_stage *grid_stage_rescale(const sweep_config *config, const dataset_choice *choice, const kernel_choice *kernel,
+                                const sweep_stage *base, double factor, GError **error)
+{
+    kernel_choice rescaled = *kernel;
+    rescaled.sigma_factor *= factor;
+    return grid_stage_new(config, choice, base->split, &rescaled, base->rule_distance, error);
 }
 
 static int by_width(const void *a, const void *b, void *values)
@@ -116,15 +130,4 @@ void stage_entrant_clear(stage_entrant *entrant)
     g_free(entrant->widths);
     g_free(entrant->indices);
     *entrant = (stage_entrant){0};
-}
-
-sweep_pass stage_entrant_pass(const stage_entrant *entrant, const sweep_stage *stage, size_t index, metric_list metrics)
-{
-    size_t at = 0;
-    while (entrant->indices[at] != index)
-        at++;
-    bool nested = at < entrant->nested;
-    sweep_pass outline = variant_outline(entrant->variant, stage, entrant->precision, &entrant->widths[nested ? 0 : at],
-                                         nested ? entrant->nested : 1, metrics);
-    return variant_pass(entrant->variant->entry, outline);
 }

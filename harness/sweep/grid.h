@@ -27,7 +27,11 @@ size_t grid_row(const sweep_config *config, const width_grid *widths, grid_index
 
 /* Describes a stage, builds it from that description, and checks it for the config's metrics; see stage_new. */
 sweep_stage *grid_stage_new(const sweep_config *config, const dataset_choice *choice, const data_split *split,
-                            const kernel_choice *kernel, double neighbour_distance, GError **error);
+                            const kernel_choice *kernel, double rule_distance, GError **error);
+
+/* The stage of the same rows as `base`, with the kernel's sigma multiplied by `factor`. */
+sweep_stage *grid_stage_rescale(const sweep_config *config, const dataset_choice *choice, const kernel_choice *kernel,
+                                const sweep_stage *base, double factor, GError **error);
 
 /* An entrant is a variant at one precision. This is how it serves a width grid in one stage, at any seed. */
 typedef struct {
@@ -44,9 +48,6 @@ typedef struct {
 stage_entrant stage_entrant_make(const sweep_stage *stage, const variant_choice *variant, rfb_precision precision,
                                  const width_grid *widths);
 void stage_entrant_clear(stage_entrant *entrant);
-/* The pass that serves the grid's width at `index`, which must be accepted, at seed 0. */
-sweep_pass stage_entrant_pass(const stage_entrant *entrant, const sweep_stage *stage, size_t index,
-                              metric_list metrics);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(width_grid, width_grid_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stage_entrant, stage_entrant_clear)

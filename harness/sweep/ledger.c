@@ -111,6 +111,13 @@ bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_dig
     return false;
 }
 
+void ledger_recall_stage(sweep_ledger *ledger, const planned_stage *stage)
+{
+    for (size_t i = 0; i < stage->job_count; i++)
+        for (size_t seed = 0; seed < ledger->plan->config->seed_count; seed++)
+            ledger_recall(ledger, (pass_place){stage, &stage->jobs[i], seed}, NULL);
+}
+
 bool ledger_borrows_from(const sweep_ledger *ledger, size_t maker)
 {
     return ledger->borrows[maker];
@@ -147,9 +154,7 @@ sweep_ledger *ledger_new(const sweep_plan *plan, const journal_index *journal)
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
             enter_skips(ledger, stage, entrant);
-        for (size_t i = 0; i < stage->job_count; i++)
-            for (size_t seed = 0; seed < plan->config->seed_count; seed++)
-                ledger_recall(ledger, (pass_place){stage, &stage->jobs[i], seed}, NULL);
+        ledger_recall_stage(ledger, stage);
     }
     return ledger;
 }

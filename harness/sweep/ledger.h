@@ -23,6 +23,8 @@ void ledger_free(sweep_ledger *ledger);
 bool ledger_has_pass(const sweep_ledger *ledger, pass_place place);
 /* Enters the pass from the journal, if it is there. A sampler's pass can be found only by what it drew. */
 bool ledger_recall(sweep_ledger *ledger, pass_place place, const char *drawn_digest);
+/* The same for every pass of a stage, as after its jobs are listed anew. */
+void ledger_recall_stage(sweep_ledger *ledger, const planned_stage *stage);
 /* Enters a copy of a pass's encoded records. */
 void ledger_enter(sweep_ledger *ledger, pass_place place, const GByteArray *records);
 

@@ -27,21 +27,81 @@ sweep_pass plan_outline(const sweep_config *config, const planned_stage *stage, 
     return pass;
 }
 
-static void list_jobs(const sweep_config *config, const stage_entrant *entrant, size_t index, GArray *list)
+planned_search *plan_search(const sweep_plan *plan, const planned_stage *stage, size_t entrant)
 {
+    bool is_each = plan->config->kernels[stage->kernel].tuning == TUNING_EACH;
+    return stage->search_count ? &stage->searches[is_each ? entrant / plan->config->precision_count : 0] : NULL;
+}
+
+double plan_sigma(const sweep_plan *plan, const planned_stage *stage, size_t entrant, size_t width)
+{
+    const planned_search *planned = plan_search(plan, stage, entrant);
+    if (!planned)
+        return stage->sigma;
+    double factor = search_factor(planned->search, width);
+    return factor > 0 ? stage->rule_distance * (plan->config->kernels[stage->kernel].sigma_factor * factor) : NAN;
+}
+
+static void list_jobs(const sweep_plan *plan, const planned_stage *stage, const sweep_stage *base, size_t index,
+                      GArray *list)
+{
+    const stage_entrant *entrant = &stage->entrants[index];
+    const sigma_search *search = stage->search_count ? plan_search(plan, stage, index)->search : NULL;
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         planned_job job = {.entrant = index, .phase = phase};
-        for (; plan_has_phase(config, phase) && job.first < entrant->accepted; job.first += job.width_count) {
-            job.width_count = phase == PHASE_MEASURE && job.first < entrant->nested ? entrant->nested : 1;
+        for (; plan_has_phase(plan->config, phase) && job.first < entrant->accepted; job.first += job.width_count) {
+            job.width_count = phase == PHASE_MEASURE ? search_shared_widths(search, entrant, job.first) : 1;
+            job.factor = search ? search_factor(search, entrant->indices[job.first]) : 0;
+            sweep_pass pass = plan_outline(plan->config, stage, base, &job);
+            job.cost = pass_cost(&pass);
+            job.memory = pass_memory(&pass);
+            if (search && !search->is_done)
+                job.memory = memory_need_most(job.memory, search->memory);
             g_array_append_val(list, job);
         }
     }
 }
 
-static int costlier_first(const void *a, const void *b)
+static int in_running_order(const void *a, const void *b)
 {
-    double first = ((const planned_job *)a)->cost, second = ((const planned_job *)b)->cost;
-    return (first < second) - (first > second);
+    const planned_job *first = a, *second = b;
+    if (first->factor != second->factor)
+        return first->factor < second->factor ? -1 : 1;
+    return (first->cost < second->cost) - (first->cost > second->cost);
+}
+
+static bool set_keys(const sweep_plan *plan, planned_stage *stage, const sweep_stage *base, GError **error)
+{
+    const sweep_config *config = plan->config;
+    g_autoptr(sweep_stage) rescaled = NULL;
+    for (planned_job *job = stage->jobs; job < stage->jobs + stage->job_count; job++) {
+        if (job->factor > 0 && (!rescaled || job->factor != job[-1].factor)) {
+            stage_free(rescaled);
+            rescaled = grid_stage_rescale(config, stage->dataset->choice, &config->kernels[stage->kernel], base,
+                                          job->factor, error);
+            if (!rescaled)
+                return false;
+        }
+        const sweep_stage *made = stage->search_count ? rescaled : base;
+        if (!made)
+            continue;
+        sweep_pass pass = plan_outline(config, stage, made, job);
+        g_autoptr(GVariant) description = variant_describe(stage->entrants[job->entrant].variant->entry, &pass);
+        job->key = key_of_job(plan->program_key.maker, description, made->kernel->sigma);
+    }
+    return true;
+}
+
+bool plan_list_jobs(const sweep_plan *plan, planned_stage *stage, const sweep_stage *base, GError **error)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(planned_job));
+    for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
+        list_jobs(plan, stage, base, entrant, list);
+    g_array_sort(list, in_running_order);
+    g_free(stage->jobs);
+    stage->job_count = list->len;
+    stage->jobs = (planned_job *)g_array_free(list, FALSE);
+    return set_keys(plan, stage, base, error);
 }
 
 typedef struct {
@@ -65,38 +125,44 @@ static void survey_metrics(planned_stage *stage, const sweep_stage *made, metric
     }
 }
 
-static bool survey_stage(void *context, const sweep_stage *made, const stage_task *task, G_GNUC_UNUSED GError **error)
+/* Each search gets as far as the journal takes it. */
+static void survey_searches(const survey *state, planned_stage *stage, const sweep_stage *made)
+{
+    const sweep_plan *plan = state->plan;
+    const kernel_choice *kernel = &plan->config->kernels[stage->kernel];
+    stage->search_count = kernel->tuning == TUNING_EACH ? plan->config->variant_count : kernel->tuning == TUNING_SHARED;
+    stage->searches = g_new0(planned_search, stage->search_count);
+    for (size_t i = 0; i < stage->search_count; i++) {
+        search_subject subject = {plan->config, stage->dataset->choice, kernel, &stage->dataset->widths,
+                                  &plan->config->variants[i]};
+        stage->searches[i].search = search_new(subject, made);
+        search_pursue(stage->searches[i].search, made,
+                      (probe_source){state->history.journal, plan->program_key.maker, plan->reuses_other_builds});
+    }
+}
+
+static bool survey_stage(void *context, const sweep_stage *made, const stage_task *task, GError **error)
 {
     const survey *state = context;
     const sweep_config *config = state->plan->config;
     planned_stage *stage = &state->plan->stages[task->stage];
     stage->sigma = made->kernel->sigma;
+    stage->rule_distance = made->rule_distance;
     stage->cost = stage_cost(made, config->metrics);
     stage->eval_rows = made->split->x_eval.rows;
     stage->eval_in_sample = made->split->eval_in_sample;
     survey_metrics(stage, made, config->metrics);
     stage->entrants = g_new(stage_entrant, state->plan->entrant_count);
-
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(planned_job));
-    for (size_t entrant = 0; entrant < state->plan->entrant_count; entrant++) {
+    for (size_t entrant = 0; entrant < state->plan->entrant_count; entrant++)
         stage->entrants[entrant] =
             stage_entrant_make(made, &config->variants[entrant / config->precision_count],
                                config->precisions[entrant % config->precision_count], &stage->dataset->widths);
-        list_jobs(config, &stage->entrants[entrant], entrant, list);
-    }
-    for (size_t i = 0; i < list->len; i++) {
-        planned_job *job = &g_array_index(list, planned_job, i);
-        sweep_pass pass = plan_outline(config, stage, made, job);
-        g_autoptr(GVariant) description = variant_describe(stage->entrants[job->entrant].variant->entry, &pass);
-        job->cost = pass_cost(&pass);
-        job->memory = pass_memory(&pass);
-        job->key = key_of_job(state->plan->program_key.maker, description, stage->sigma);
-    }
-    g_array_sort(list, costlier_first);
-    stage->job_count = list->len;
-    stage->jobs = (planned_job *)g_array_free(list, FALSE);
-    /* Version 0.1 had no folds, so its keys do not tell them apart. */
-    if (state->history.maker_0_1 && state->plan->reuses_other_builds && isnan(option_number(config->options, FOLDS)))
+    survey_searches(state, stage, made);
+    if (!plan_list_jobs(state->plan, stage, made, error))
+        return false;
+    /* Version 0.1 had neither tuning nor folds, so its keys do not tell them apart. */
+    bool is_as_in_0_1 = stage->search_count == 0 && isnan(option_number(config->options, FOLDS));
+    if (state->history.maker_0_1 && state->plan->reuses_other_builds && is_as_in_0_1)
         migration_set_keys(config, state->history, stage, made);
     return true;
 }
@@ -199,6 +265,9 @@ void sweep_plan_free(sweep_plan *plan)
     for (planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
         for (size_t entrant = 0; stage->entrants && entrant < plan->entrant_count; entrant++)
             stage_entrant_clear(&stage->entrants[entrant]);
+        for (size_t i = 0; i < stage->search_count; i++)
+            search_free(stage->searches[i].search);
+        g_free(stage->searches);
         g_free(stage->entrants);
         g_free(stage->jobs);
         g_free(stage->unmet);

@@ -4,6 +4,7 @@
 
 #include "sweep/grid.h"
 #include "sweep/notes.h"
+#include "sweep/search.h"
 #include "sweep/stage_cache.h"
 
 #include <jansson.h>
@@ -23,25 +24,33 @@ typedef struct {
     size_t entrant;            /* among its stage's */
     size_t first, width_count; /* a range of the entrant's widths */
     metric_phase phase;
+    double factor; /* of its stage's sigma, once a search has chosen one; else 0 */
     double cost; /* of each pass */
     memory_need memory;
-    journal_key key;
+    journal_key key; /* zeros while it lacks a tuned sigma */
     journal_key key_0_1; /* as version 0.1 filed it, if its work is to be reused; or zeros */
 } planned_job;
+
+typedef struct {
+    sigma_search *search;
+    bool is_pending; /* this process has to finish it; see sweep_open */
+} planned_search;
 
 typedef struct {
     const planned_dataset *dataset;
     size_t split, kernel; /* indices */
     size_t first_row;
-    double sigma;
+    double sigma, rule_distance; /* before any tuning; see plan_sigma */
     double cost; /* of what its passes share */
     size_t eval_rows;
     bool eval_in_sample;
     const metric_info **unmet;        /* a metric_list of those that do not apply */
     bool has_first_only[PHASE_COUNT]; /* a metric applies that is only for the first split and seed */
     stage_entrant *entrants;          /* for each variant and precision */
-    planned_job *jobs;                /* the costliest first, so that a run ends on short ones */
+    planned_job *jobs;                /* by factor, and the costliest first, so that a run ends on short ones */
     size_t job_count;
+    planned_search *searches; /* one for `sigma: tuned`, and one per variant for `tuned-each` */
+    size_t search_count;
 } planned_stage;
 
 typedef struct {
@@ -71,6 +80,13 @@ typedef struct {
 
 sweep_plan *sweep_plan_new(const sweep_config *config, plan_options options, plan_history history, GError **error);
 void sweep_plan_free(sweep_plan *plan);
+
+/* Lists the stage's jobs anew, with the sigmas that its searches have chosen so far. `base` is the stage itself. */
+bool plan_list_jobs(const sweep_plan *plan, planned_stage *stage, const sweep_stage *base, GError **error);
+/* The search that chooses the entrant's sigma, or NULL. */
+planned_search *plan_search(const sweep_plan *plan, const planned_stage *stage, size_t entrant);
+/* The sigma of the entrant's rows at this index of the width grid. NaN where tuning has chosen none. */
+double plan_sigma(const sweep_plan *plan, const planned_stage *stage, size_t entrant, size_t width);
 
 static inline bool plan_has_phase(const sweep_config *config, metric_phase phase)
 {

@@ -1,6 +1,7 @@
 #include "sweep/schedule.h"
 
 #include "sweep/key.h"
+#include "sweep/search_rounds.h"
 
 /* Tiny passes are handed out and journalled together, in batches of a few milliseconds. */
 static const double BATCH_COST = 6.4e7;
@@ -30,6 +31,7 @@ static bool next_batch(void *context, stage_task *task)
         const planned_job *job = &stage->jobs[task->job];
         for (size_t seed = task->end_seed; job->phase == state->phase && seed < seed_count; seed++)
             if (sweep_is_pending(state->run, (pass_place){stage, job, seed})) {
+                task->factor = job->factor;
                 task->first_seed = seed;
                 task->end_seed = MIN(seed + batch_size(stage, job), seed_count);
                 return true;
@@ -68,12 +70,18 @@ static void keep_records(execution *state, pass_place place, const sweep_pass *p
         g_array_append_vals(buffers->finished, &(finished_pass){place, g_steal_pointer(&encoded)}, 1);
 }
 
+static bool has_sigma(const sweep_plan *plan, pass_place place, GError **error)
+{
+    const planned_search *planned = plan_search(plan, place.stage, place.job->entrant);
+    return !planned || place.job->factor > 0 || search_refuse(planned->search, error);
+}
+
 static void run_pass(execution *state, sweep_pass pass, pass_place place, batch_buffers *buffers)
 {
     plan_set_seed(state->run->plan->config, place.stage, place.job, place.seed, &pass);
     const variant_choice *variant = place.stage->entrants[place.job->entrant].variant;
     g_autoptr(GError) error = NULL;
-    if (!variant_host_draw(state->host, variant, &pass, &error)) {
+    if (!has_sigma(state->run->plan, place, &error) || !variant_host_draw(state->host, variant, &pass, &error)) {
         for (size_t i = 0; i < pass.width_count; i++) {
             record_init(&buffers->records[i]);
             record_fail(&buffers->records[i], error->message);
@@ -86,7 +94,7 @@ static void run_pass(execution *state, sweep_pass pass, pass_place place, batch_
     variant_host_release(&pass);
 }
 
-static void add_progress(sweep_progress *progress, size_t passes, double cost)
+void sweep_progress_add(sweep_progress *progress, size_t passes, double cost)
 {
     progress->passes += passes;
     double before = progress->cost;
@@ -112,13 +120,15 @@ static bool run_batch(void *context, const sweep_stage *stage, const stage_task 
             run_pass(state, pass, place, &buffers);
             passes++;
         }
-    add_progress(state->progress, passes, (double)passes * place.job->cost / state->threads);
+    sweep_progress_add(state->progress, passes, (double)passes * place.job->cost / state->threads);
     return sweep_output_record(state->output, entries, finished, error);
 }
 
 bool sweep_execute(const sweep *run, sweep_budget budget, variant_host *host, sweep_output *output,
                    sweep_progress *progress, GError **error)
 {
+    if (!search_rounds_run(run, budget, host, output, progress, error))
+        return false;
     for (metric_phase phase = 0; phase < PHASE_COUNT; phase++) {
         sweep_budget share = phase == PHASE_TIME ? (sweep_budget){.threads = 1, .slots = 1} : budget;
         execution state = {run, host, output, progress, phase, (double)share.threads};

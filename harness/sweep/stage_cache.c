@@ -13,6 +13,12 @@ enum { BUSY_SPLIT_BYTES = 256 * MEBIBYTE };
 
 typedef enum { LEVEL_DATASET, LEVEL_SPLIT, LEVEL_STAGE, LEVEL_COUNT } entry_level;
 
+/* A reference-counted box. */
+typedef struct {
+    double factor;
+    sweep_stage *stage;
+} rescaled_stage;
+
 typedef struct cache_entry {
     struct cache_entry *parent;
     size_t index; /* in its list in the config */
@@ -21,6 +27,7 @@ typedef struct cache_entry {
     bool kept;
     GMutex making;
     void *object;
+    rescaled_stage *rescaled; /* for a stage, the latest that a task asked for */
 } cache_entry;
 
 typedef struct {
@@ -78,10 +85,21 @@ stage_cache *stage_cache_new(const sweep_config *config, size_t memory_limit, ru
     return cache;
 }
 
+static void clear_rescaled(void *rescaled)
+{
+    stage_free(((rescaled_stage *)rescaled)->stage);
+}
+
+static void release_rescaled(rescaled_stage *rescaled)
+{
+    g_atomic_rc_box_release_full(rescaled, clear_rescaled);
+}
+
 static void empty_entry(cache_entry *place)
 {
     static const GDestroyNotify FREE[LEVEL_COUNT] = {(GDestroyNotify)dataset_free, (GDestroyNotify)data_split_free,
                                                      (GDestroyNotify)stage_free};
+    g_clear_pointer(&place->rescaled, release_rescaled);
     g_clear_pointer(&place->object, FREE[place->level]);
 }
 
@@ -127,7 +145,7 @@ static sweep_stage *make_stage(stage_cache *cache, const cache_entry *place, con
         if (!run_notes_find(cache->distances, &key, &distance, sizeof distance)) {
             sweep_stage *stage = grid_stage_new(cache->config, choice, split, kernel, 0, error);
             if (stage)
-                run_notes_add(cache->distances, &key, &stage->neighbour_distance, sizeof distance);
+                run_notes_add(cache->distances, &key, &stage->rule_distance, sizeof distance);
             return stage;
         }
     }
@@ -164,6 +182,23 @@ static void *fill_entry(stage_cache *cache, cache_entry *place, GError **error)
     void *object = place->object;
     g_mutex_unlock(&place->making);
     return object;
+}
+
+/* Returns a reference, or NULL. The stage's entry must be filled. */
+static rescaled_stage *hold_rescaled(stage_cache *cache, cache_entry *place, double factor, GError **error)
+{
+    const sweep_config *config = cache->config;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) making = g_mutex_locker_new(&place->making);
+    if (!place->rescaled || place->rescaled->factor != factor) {
+        g_clear_pointer(&place->rescaled, release_rescaled);
+        sweep_stage *stage = grid_stage_rescale(config, &config->datasets[place->parent->parent->index],
+                                                &config->kernels[place->index], place->object, factor, error);
+        if (!stage)
+            return NULL;
+        place->rescaled = g_atomic_rc_box_new(rescaled_stage);
+        *place->rescaled = (rescaled_stage){factor, stage};
+    }
+    return g_atomic_rc_box_acquire(place->rescaled);
 }
 
 /* Keeps a data set's first split and stage, and more while they are small. */
@@ -313,14 +348,25 @@ static bool claim_task(walk_state *state, stage_task *task)
     return found;
 }
 
+static bool run_task(walk_state *state, const stage_task *task, GError **error)
+{
+    cache_entry *place = &state->cache->entries[LEVEL_STAGE][task->stage];
+    const sweep_stage *stage = fill_entry(state->cache, place, error);
+    if (!stage || task->factor == 0)
+        return stage && state->walk.run(state->walk.context, stage, task, error);
+    rescaled_stage *rescaled = hold_rescaled(state->cache, place, task->factor, error);
+    bool done = rescaled && state->walk.run(state->walk.context, rescaled->stage, task, error);
+    g_clear_pointer(&rescaled, release_rescaled);
+    return done;
+}
+
 static void work(void *context)
 {
     walk_state *state = context;
     stage_task task;
     while (claim_task(state, &task)) {
         g_autoptr(GError) error = NULL;
-        const sweep_stage *stage = fill_entry(state->cache, &state->cache->entries[LEVEL_STAGE][task.stage], &error);
-        bool done = stage && state->walk.run(state->walk.context, stage, &task, &error);
+        bool done = run_task(state, &task, &error);
         stage_cache_release(state->cache, task.stage, state->walk.is_first_visit);
         if (done)
             continue;

@@ -27,9 +27,13 @@ typedef struct {
 
 cache_footprint stage_cache_footprint(const stage_cache *cache);
 
-/* Stages are numbered in the order of results.csv. The fields after `stage` are the caller's own. */
+/* Stages are numbered in the order of results.csv. */
 typedef struct {
     size_t stage;
+    /* Unless it is 0, the task runs on the stage at this multiple of its sigma. Tasks in a row with one factor share
+     * that stage. */
+    double factor;
+    /* The caller's own. */
     size_t job, first_seed, end_seed;
 } stage_task;
 

@@ -57,24 +57,61 @@ guint32 *shard_deal(const double *costs, size_t cost_count, size_t copies, size_
     return dealt;
 }
 
+static bool is_tuned_each(const sweep_plan *plan, const planned_stage *stage)
+{
+    return plan->config->kernels[stage->kernel].tuning == TUNING_EACH;
+}
+
+/* Under `tuned-each`, a variant's passes on a stage all go to one shard, so that only that one searches. Their own costs
+ * depend on what the search finds, so the search's cost stands in for them. */
+static void deal_searches(const sweep_plan *plan, size_t shard_count, guint32 *shards)
+{
+    const sweep_config *config = plan->config;
+    size_t count = plan->stage_count * config->variant_count, passes = config->precision_count * config->seed_count;
+    g_autofree double *costs = g_new0(double, count);
+    for (size_t i = 0; i < count; i++) {
+        const planned_stage *stage = &plan->stages[i / config->variant_count];
+        if (is_tuned_each(plan, stage))
+            costs[i] = stage->searches[i % config->variant_count].search->typical_cost;
+    }
+    g_autofree guint32 *dealt = shard_deal(costs, count, 1, shard_count);
+    for (size_t i = 0; i < count * passes; i++)
+        if (costs[i / passes] > 0)
+            shards[i] = dealt[i / passes];
+}
+
 /* The shard of each pass, by stage, entrant and seed. */
 static guint32 *shard_plan(const sweep_plan *plan, size_t shard_count)
 {
     size_t count = plan->stage_count * plan->entrant_count;
     g_autofree double *costs = g_new0(double, count);
     for (size_t i = 0; i < plan->stage_count; i++)
-        for (size_t j = 0; j < plan->stages[i].job_count; j++) {
+        for (size_t j = 0; j < plan->stages[i].job_count && !is_tuned_each(plan, &plan->stages[i]); j++) {
             const planned_job *job = &plan->stages[i].jobs[j];
             costs[i * plan->entrant_count + job->entrant] += job->cost;
         }
-    return shard_deal(costs, count, plan->config->seed_count, shard_count);
+    guint32 *shards = shard_deal(costs, count, plan->config->seed_count, shard_count);
+    deal_searches(plan, shard_count, shards);
+    return shards;
+}
+
+/* A shard finishes only the searches that its own passes wait for. */
+static void mark_pending_searches(sweep *self, const planned_stage *stage)
+{
+    for (size_t i = 0; stage->search_count > 0 && i < stage->job_count; i++)
+        for (pass_place place = {stage, &stage->jobs[i]}; place.seed < self->plan->config->seed_count; place.seed++)
+            plan_search(self->plan, stage, place.job->entrant)->is_pending |= sweep_is_pending(self, place);
+    for (planned_search *planned = stage->searches; planned < stage->searches + stage->search_count; planned++) {
+        planned->is_pending = !planned->search->is_done && (planned->is_pending || !self->shard.count);
+        self->pending_searches += planned->is_pending;
+    }
 }
 
 sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice shard, plan_options options,
                   GError **error)
 {
     g_autoptr(sweep) self = g_new(sweep, 1);
-    *self = (sweep){folder ? g_strdup(folder) : g_build_filename("results", config->name, NULL),
+    *self = (sweep){folder ? g_strdup(folder) : run_folder_default(config),
                     .journal = journal_index_new(), .shard = shard, .started = g_get_real_time()};
     g_autofree char *journals = run_folder_journals(self->folder);
     if (!run_folder_check(self->folder, config, error) || !journal_index_add_folder(self->journal, journals, error) ||
@@ -89,6 +126,8 @@ sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice s
     self->ledger = ledger_new(self->plan, self->journal);
     if (shard.count)
         self->shard_of = shard_plan(self->plan, shard.count);
+    for (size_t i = 0; i < self->plan->stage_count; i++)
+        mark_pending_searches(self, &self->plan->stages[i]);
     return g_steal_pointer(&self);
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     sweep_ledger *ledger;
     shard_choice shard;
     guint32 *shard_of; /* from shard_plan, or NULL */
+    size_t pending_searches;
     gint64 started;    /* microseconds since 1970 */
 } sweep;
 

@@ -45,11 +45,11 @@ static void set_cell_fields(table_writer *writer, const planned_stage *stage, co
                          &(result_row){key, data->splits[stage->split]});
 }
 
-static void set_stage_fields(table_writer *writer, const planned_stage *stage)
+static void set_stage_fields(table_writer *writer, const planned_stage *stage, double sigma)
 {
     const planned_dataset *data = stage->dataset;
     result_row row = {
-        .sigma = stage->sigma,
+        .sigma = sigma,
         .task = dataset_task_name(data->task),
         .target = data->target,
         .n_train = (double)data->train_rows,
@@ -160,6 +160,9 @@ static bool append_cell(table_writer *writer, const planned_stage *stage, size_t
 {
     const sweep_config *config = writer->plan->config;
     set_cell_fields(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
+    /* The cells of a stage differ in sigma only if it is tuned. */
+    if (stage->search_count > 0 || (entrant == 0 && width == 0))
+        set_stage_fields(writer, stage, plan_sigma(writer->plan, stage, entrant, width));
     for (size_t seed = 0; seed < config->seed_count; seed++) {
         row_record record;
         if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
@@ -185,7 +188,6 @@ static bool append_all(table_writer *writer, GError **error)
     const sweep_plan *plan = writer->plan;
     append_header(writer);
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
-        set_stage_fields(writer, stage);
         for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
             for (size_t width = 0; width < stage->dataset->widths.count; width++)
                 if (!append_cell(writer, stage, entrant, width, error))

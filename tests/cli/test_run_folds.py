@@ -25,10 +25,12 @@ def validation_errors(kernel, y, folds):
     return errors / sum(map(len, folds))
 
 
-@pytest.mark.parametrize("folds, precision, tolerance", [(2, "float64", 1e-6), (5, "float64", 1e-6), (5, "float32", 2e-3)])
+@pytest.mark.parametrize("folds, precision, tolerance",
+                         [(2, "float64", 1e-6), (5, "float64", 1e-6), (5, "float32", 2e-3)])
 def test_the_primal_the_dual_and_exact_ridge_match_numpy(bench, folds, precision, tolerance):
-    rows = bench.run({"datasets": DATA, "variants": "rff-paired", "D": [16, 96, 300], "seeds": 1, "precision": precision,
-                      "metrics": ["ridge_test_error", "exact_ridge"], "ridge": {"folds": folds, "lambda": LAMBDAS}})
+    rows = bench.run({"datasets": DATA, "variants": "rff-paired", "D": [16, 96, 300], "seeds": 1,
+                      "precision": precision, "metrics": ["ridge_test_error", "exact_ridge"],
+                      "ridge": {"folds": folds, "lambda": LAMBDAS}})
     for number, row in enumerate(rows, 1):
         x, z, y = exported(bench, number, "x_train", "z_train", "y_train")
         parts = np.array_split(np.arange(len(y)), folds)

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
-enum { BLOCK_ROWS = 512 };
+enum { BLOCK_ROWS = 512, SAMPLE_ROWS = 1500 };
 
 rfb_view exact_scores_at(const sweep_stage *stage, rfb_matrix scores, size_t lambda)
 {
@@ -67,15 +67,41 @@ static bool was_solved(void *context, G_GNUC_UNUSED size_t problem, size_t lambd
     return !exact->solved || exact->solved[lambda];
 }
 
-lambda_choice exact_tune(const sweep_stage *stage, size_t rows, const bool *solved)
+lambda_choice exact_tune(const sweep_stage *stage, const bool *solved)
+{
+    ridge_options options = ridge_options_of(stage->options);
+    exact_problem problem = {stage, solved};
+    lambda_choice choice;
+    tune(stage, NULL, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, was_solved}, &choice);
+    return choice;
+}
+
+/* The rows come in a random order, so the first are a sample. */
+static sweep_stage sample_of(const sweep_stage *stage)
 {
     sweep_stage sample = *stage;
-    sample.targets.rows = rows;
-    ridge_options options = ridge_options_of(stage->options);
-    exact_problem problem = {&sample, solved};
-    lambda_choice choice;
-    tune(&sample, NULL, (tuning){options.lambdas, options.lambda_count, 1, &problem, validate, was_solved}, &choice);
-    return choice;
+    sample.targets.rows = MIN(sample.targets.rows, SAMPLE_ROWS);
+    return sample;
+}
+
+double exact_sample_error(const sweep_stage *stage)
+{
+    sweep_stage sample = sample_of(stage);
+    return stage->target_unit * sqrt(exact_tune(&sample, NULL).validation_loss);
+}
+
+memory_need exact_sample_memory(const sweep_stage *stage)
+{
+    size_t rows = sample_of(stage).targets.rows;
+    double targets = 8 * (double)(stage->targets.rows * stage->targets.cols);
+    return memory_need_of(targets, exact_bytes(stage, rows, rows), 8 * 2 * BLOCK_ROWS * (double)stage->split->x_train.cols);
+}
+
+double exact_sample_cost(const sweep_stage *stage)
+{
+    sweep_stage sample = sample_of(stage);
+    size_t folds = folds_of(&sample, NULL).count, held_out = sample.targets.rows / folds;
+    return (double)folds * exact_cost(stage, sample.targets.rows - held_out, held_out);
 }
 
 double exact_bytes(const sweep_stage *stage, size_t fitted, size_t scored)

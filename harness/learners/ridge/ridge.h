@@ -39,9 +39,12 @@ double dual_solve_cost(double rows, double lambdas, double outputs);
  * columns per lambda. exact_scores_at picks one group. */
 owned_matrix exact_fit_and_score(const sweep_stage *stage, rfb_view fitted, rfb_view targets, rfb_view x, bool *solved);
 rfb_view exact_scores_at(const sweep_stage *stage, rfb_matrix scores, size_t lambda);
-/* Chooses among the lambdas that are `solved`, or among all for NULL. Only under `ridge.folds` may `rows` be fewer than
- * the training rows, of which it then takes the first. */
-lambda_choice exact_tune(const sweep_stage *stage, size_t rows, const bool *solved);
+/* Chooses among the lambdas that are `solved`, or among all for NULL. */
+lambda_choice exact_tune(const sweep_stage *stage, const bool *solved);
+/* For a stage with `ridge.folds`: the cross-validated RMSE on a sample of the training rows, or NaN. */
+double exact_sample_error(const sweep_stage *stage);
+memory_need exact_sample_memory(const sweep_stage *stage);
+double exact_sample_cost(const sweep_stage *stage);
 /* Of one fit, for these numbers of rows. */
 double exact_bytes(const sweep_stage *stage, size_t fitted, size_t scored);
 double exact_cost(const sweep_stage *stage, size_t fitted, size_t scored);
