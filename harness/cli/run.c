@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/params.h"
 #include "measure/metric.h"
+#include "plugins/sampler_draws.h"
 #include "stats/cell.h"
 #include "sweep/folder.h"
 
@@ -394,6 +395,11 @@ static int compute(run_state *run, const variant_options *variants, GError **err
     g_autoptr(variant_host) host = variant_host_new(variants->registry);
     run->output = output;
     run->host = host;
+    shard_choice shard = run->sweep->shard;
+    g_autofree char *draws = shard.count
+                                 ? g_strdup_printf("%s/.draws-%zu-of-%zu", run->sweep->folder, shard.index, shard.count)
+                                 : g_build_filename(run->sweep->folder, ".draws", NULL);
+    sampler_draws_save_in(variant_host_draws(host), draws);
 
     watcher_start(progress_bar_begin(&run->progress, run->budget, &run->load), on_interrupt, run);
     bool done = sweep_execute(run->sweep, run->budget, host, output, &run->progress, error) &&
@@ -402,6 +408,7 @@ static int compute(run_state *run, const variant_options *variants, GError **err
     command_print_notices(sweep_output_notices(output));
     if (!done)
         return STATUS_BAD_INPUT;
+    sampler_draws_discard(variant_host_draws(host));
     row_tally rows = ledger_tally(run->sweep->ledger);
     print_outcome(run->sweep, rows);
     return rows.failed ? STATUS_FAILED : STATUS_OK;

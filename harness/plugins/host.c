@@ -7,18 +7,16 @@
 #include "plugins/recent.h"
 #include "plugins/remote_pass.h"
 #include "plugins/sampler.h"
-#include "plugins/sampler_calls.h"
+#include "plugins/sampler_draws.h"
 
-/* Draws are kept so that both precisions share one call of a sampler. */
-enum { DRAW_BYTES_KEPT = 32 << 20, DRAW_OVERHEAD = 256, SPLITS_KEPT = 2 };
+enum { SPLITS_KEPT = 2 };
 
 struct variant_host {
     worker_pool *workers;
     sampler_caller *samplers;
-    GMutex lock; /* for the rest */
-    recent_items *splits, *draws;
-    GHashTable *calling; /* the keys of draws that a thread is waiting on a sampler for */
-    GCond call_ended;
+    sampler_draws *draws;
+    GMutex lock; /* for the splits */
+    recent_items *splits;
 };
 
 variant_host *variant_host_new(const variant_registry *registry)
@@ -28,23 +26,24 @@ variant_host *variant_host_new(const variant_registry *registry)
         .workers = registry->workers,
         .samplers = sampler_caller_new(registry->workers),
         .splits = recent_items_new(SPLITS_KEPT),
-        .draws = recent_items_new(DRAW_BYTES_KEPT),
-        .calling = g_hash_table_new(g_str_hash, g_str_equal),
     };
     g_mutex_init(&host->lock);
-    g_cond_init(&host->call_ended);
+    host->draws = sampler_draws_new(host->samplers);
     return host;
 }
 
 void variant_host_free(variant_host *host)
 {
+    sampler_draws_free(host->draws);
     sampler_caller_free(host->samplers);
     recent_items_free(host->splits);
-    recent_items_free(host->draws);
-    g_hash_table_unref(host->calling);
-    g_cond_clear(&host->call_ended);
     g_mutex_clear(&host->lock);
     g_free(host);
+}
+
+sampler_draws *variant_host_draws(variant_host *host)
+{
+    return host->draws;
 }
 
 void variant_host_abandon(variant_host *host)
@@ -97,37 +96,14 @@ static bool is_timed(const sweep_pass *pass)
     return pass->metrics[0] && pass->metrics[0]->phase == PHASE_TIME;
 }
 
-/* Threads that want the same draw wait for the first one's call. */
-static GBytes *draw_once(variant_host *host, char *key, const sampler_request *request, GError **error)
-{
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
-    while (g_hash_table_contains(host->calling, key))
-        g_cond_wait(&host->call_ended, &host->lock);
-    GBytes *draw = recent_items_get(host->draws, key);
-    if (draw)
-        return draw;
-
-    g_hash_table_add(host->calling, key);
-    g_mutex_unlock(&host->lock);
-    draw = sampler_call(host->samplers, request, error);
-    g_mutex_lock(&host->lock);
-    if (draw)
-        recent_items_put(host->draws, key, draw, g_bytes_get_size(draw) + DRAW_OVERHEAD);
-    g_hash_table_remove(host->calling, key);
-    g_cond_broadcast(&host->call_ended);
-    return draw;
-}
-
 bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_pass *pass, GError **error)
 {
     if (choice->entry->origin != ORIGIN_SAMPLER)
         return true;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
     g_autofree char *rows_key = digest_of(pass->stage->description);
-    g_autofree char *key = g_strdup_printf("%s %p %" G_GUINT64_FORMAT " %zu", rows_key, (const void *)choice,
-                                           pass->seed, sampler_frequency_count(&problem));
     g_autoptr(GBytes) bytes =
-        draw_once(host, key, &(sampler_request){choice->entry, choice->assignments, &problem, rows_key}, error);
+        sampler_draws_get(host->draws, (sampler_request){choice->entry, choice->assignments, &problem, rows_key}, error);
     if (!bytes)
         return false;
 

@@ -18,6 +18,8 @@ typedef struct variant_host variant_host;
 /* Starts nothing until a plugin or sampler needs it. */
 variant_host *variant_host_new(const variant_registry *registry);
 void variant_host_free(variant_host *host);
+/* What its samplers drew; see sampler_draws.h. */
+struct sampler_draws *variant_host_draws(variant_host *host);
 /* Kills child processes and removes temporary files, from any thread, just before an interrupted program exits. */
 void variant_host_abandon(variant_host *host);
 

@@ -8,6 +8,8 @@ harness_sources += files(
   'remote_pass.c',
   'sampler.c',
   'sampler_calls.c',
+  'sampler_draws.c',
+  'sampler_sources.c',
   'workers.c',
 )
 harness_sources += embed.process('python_server.py')

@@ -14,6 +14,8 @@
 #include <glib/gstdio.h>
 #include <rffbench/linalg.h>
 #include <string.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* Seeds below 2^31 never collide within a split, because multiplying by an odd number permutes them. */
@@ -139,7 +141,7 @@ static GBytes *sampler_read(const char *path, const rfb_problem *problem, GError
     return g_bytes_new_take(draw, sizeof *draw + bytes);
 }
 
-/* Threads cross from one stage to the next at different times. */
+/* Threads cross from one job to the next at different times. */
 enum { ROW_FILES_KEPT = 2 };
 
 struct sampler_caller {
@@ -176,6 +178,7 @@ void sampler_caller_abandon(sampler_caller *caller)
 typedef struct {
     char *path;
     int descriptor; /* of what the path links to, or -1 */
+    int watch;      /* from watch_openings, or -1 */
 } temporary;
 
 static void remove_file(void *data)
@@ -184,21 +187,52 @@ static void remove_file(void *data)
     g_remove(file->path);
     if (file->descriptor >= 0)
         close(file->descriptor);
+    if (file->watch >= 0)
+        close(file->watch);
     g_free(file->path);
     g_free(file);
 }
 
-/* The text of a new path, whose file and descriptor go with the last reference. The lock must be held. */
+/* A `temporary` with a new path, whose file and descriptors go with the last reference. The lock must be held. */
 static GBytes *temporary_file(sampler_caller *caller, const char *name, int descriptor)
 {
     temporary *file = g_new(temporary, 1);
-    *file = (temporary){g_strdup_printf("%s/%zu-%s", caller->folder, ++caller->files_made, name), descriptor};
-    return g_bytes_new_with_free_func(file->path, strlen(file->path) + 1, remove_file, file);
+    *file = (temporary){g_strdup_printf("%s/%zu-%s", caller->folder, ++caller->files_made, name), descriptor, -1};
+    return g_bytes_new_with_free_func(file, sizeof *file, remove_file, file);
+}
+
+static temporary *temporary_of(GBytes *file)
+{
+    return (temporary *)g_bytes_get_data(file, NULL);
 }
 
 static const char *path_of(GBytes *file)
 {
-    return g_bytes_get_data(file, NULL);
+    return temporary_of(file)->path;
+}
+
+/* A descriptor with events to read once any process has opened the file, or -1. One opening here proves that this file
+ * system reports them. */
+static int watch_openings(const char *path)
+{
+    int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (watch < 0)
+        return -1;
+    int trial = inotify_add_watch(watch, path, IN_OPEN) < 0 ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (trial >= 0)
+        close(trial);
+    char events[4096];
+    if (read(watch, events, sizeof events) > 0)
+        return watch;
+    close(watch);
+    return -1;
+}
+
+/* The events are never taken, so every later call that is given this file counts as opening it too. */
+static bool may_have_been_opened(GBytes *file)
+{
+    int watch = temporary_of(file)->watch, waiting = 0;
+    return watch < 0 || ioctl(watch, FIONREAD, &waiting) != 0 || waiting > 0;
 }
 
 static void fill_rows(const void *context, size_t first, rfb_matrix block)
@@ -241,11 +275,17 @@ static GBytes *rows_file(sampler_caller *caller, const sampler_request *request,
         caller->folder = g_dir_make_tmp("rffbench-XXXXXX", error);
     if (!caller->folder)
         return NULL;
-    GBytes *rows = recent_items_get(caller->row_files, request->rows_key);
-    if (!rows)
-        rows = share_rows(caller, request->problem, error);
+    /* Each sampler and setting of its parameters has its own file, so that an opening shows who reads the rows. */
+    g_autofree char *key = g_strdup_printf("%s %a %p %p", request->rows_key, request->problem->kernel->sigma,
+                                           (const void *)request->entry, (const void *)request->assignments);
+    GBytes *rows = recent_items_get(caller->row_files, key);
     if (rows)
-        recent_items_put(caller->row_files, request->rows_key, rows, 1);
+        return rows;
+    rows = share_rows(caller, request->problem, error);
+    if (rows && request->opened_rows)
+        temporary_of(rows)->watch = watch_openings(path_of(rows));
+    if (rows)
+        recent_items_put(caller->row_files, key, rows, 1);
     return rows;
 }
 
@@ -318,6 +358,8 @@ GBytes *sampler_call(sampler_caller *caller, const sampler_request *request, GEr
     g_autoptr(GVariant) done = worker_pool_call(caller->workers, request->entry, &command_job, command, error);
     if (done && request->seconds)
         *request->seconds = g_variant_get_double(done);
+    if (request->opened_rows)
+        *request->opened_rows = may_have_been_opened(rows);
     GBytes *draw = done ? sampler_read(path_of(output), request->problem, error) : NULL;
     if (error && *error)
         hide_paths(*error, output, rows);

@@ -19,6 +19,7 @@ typedef struct {
     const rfb_problem *problem;
     const char *rows_key; /* calls with one key have the same training rows and sigma, and share their file */
     double *seconds;      /* if not NULL, gets how long the command ran */
+    bool *opened_rows;    /* if not NULL, gets false only where the command surely did not open the training rows */
 } sampler_request;
 
 /* The bytes of a sampler_draw, or NULL. Threads may call it at once. */
