@@ -73,8 +73,8 @@ static void print_advice(const comparison *result, bool by_splits, double rule_o
     if (!unsure)
         return;
     const char *unit = by_splits ? "splits" : "seeds", *where = result->within_run ? "" : " in each run";
-    printf("FAIL: unsure, with too few %s to rule out a rise of %g%% in %zu of %u means; ", unit, 100 * rule_out, unsure,
-           result->means->len);
+    printf("FAIL: unsure, with too few %s to rule out a rise of %g%% in %zu of %u means; ", unit, 100 * rule_out,
+           unsure, result->means->len);
     if (isnan(needed))
         printf("try 10 %s%s, which will show how many it takes\n", unit, where);
     else
@@ -101,7 +101,7 @@ static int conclude(const comparison *result, compare_limits limits, bool exact)
     if (exact)
         printf("PASS: all %zu values are the same up to rounding\n", result->exact_values);
     else
-        printf("PASS: %s by %g%% is ruled out, and no mean %s beyond noise and a tolerance of %g%%; %zu of %u %s\n",
+        printf("PASS: %s of %g%% is ruled out, and no mean %s beyond noise and a tolerance of %g%%; %zu of %u %s\n",
                all_errors ? "a rise" : "a worsening", 100 * limits.rule_out, all_errors ? "rose" : "got worse",
                100 * limits.tolerance, comparison_count(result, VERDICT_BETTER), result->means->len,
                all_errors ? "fell" : "got better");

@@ -102,8 +102,8 @@ bool variant_host_draw(variant_host *host, const variant_choice *choice, sweep_p
         return true;
     rfb_problem problem = pass_problem(pass, pass_width(pass));
     g_autofree char *rows_key = digest_of(pass->stage->description);
-    g_autoptr(GBytes) bytes =
-        sampler_draws_get(host->draws, (sampler_request){choice->entry, choice->assignments, &problem, rows_key}, error);
+    g_autoptr(GBytes) bytes = sampler_draws_get(
+        host->draws, (sampler_request){choice->entry, choice->assignments, &problem, rows_key}, error);
     if (!bytes)
         return false;
 

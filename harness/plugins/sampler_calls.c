@@ -105,7 +105,8 @@ static bool check_output(rfb_view found, size_t count, size_t dim, GError **erro
     for (size_t i = 0; has_row_names && i < count; i++)
         if (rfb_get(found, i, dim) < 0)
             return input_error(error,
-                               "the sampler's first column counts its rows, and row %zu has a negative weight; column d + 1 holds weights, so write no row names",
+                               "the sampler's first column counts its rows, and row %zu has a negative weight; column "
+                               "d + 1 holds weights, so write no row names",
                                i + 1);
     return true;
 }

@@ -115,8 +115,8 @@ static char *saved_path(const sampler_draws *draws, const draw_name *name)
 /* A failure costs only another call, so it is ignored. */
 static void save(sampler_draws *draws, const draw_name *name, GBytes *draw)
 {
-    size_t size = g_bytes_get_size(draw);
-    if (!draws->folder || (draws->bytes_saved += size + FILE_OVERHEAD) > BYTES_SAVED)
+    size_t size = g_bytes_get_size(draw), cost = size + FILE_OVERHEAD;
+    if (!draws->folder || atomic_fetch_add(&draws->bytes_saved, cost) + cost > BYTES_SAVED)
         return;
     g_autoptr(GString) contents = g_string_new(draws->run_id);
     g_string_append_len(contents, g_bytes_get_data(draw, NULL), (gssize)size);

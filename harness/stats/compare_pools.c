@@ -40,8 +40,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pooled_cell, pooled_cell_clear)
 
 static void pooled_cell_add(pooled_cell *pool, const result_cell *cell, column_id column, double weight)
 {
-    for (size_t i = 0; i < cell->row_count; i++)
-        pool->cell.rows[i]->values[column] += weight * cell->rows[i]->values[column];
+    for (size_t i = 0; i < pool->rows->len; i++)
+        g_array_index(pool->rows, result_row, i).values[column] += weight * cell->rows[i]->values[column];
 }
 
 /* Each cell is scaled to the geometric mean of all, so that every cell's ratio counts alike. */
@@ -76,9 +76,8 @@ void comparison_add_pools(comparison *self)
         if (!mean->joins_pool)
             continue;
         const result_cell *before = mean->cells.before, *after = mean->cells.after;
-        g_autofree char *key =
-            g_strdup_printf("%zu %zu %zu %s %s", mean->column, before->row_count, after->row_count,
-                            after->key.text[KEY_VARIANT], after->key.text[KEY_VARIANT_PARAMS]);
+        g_autofree char *key = g_strdup_printf("%zu %zu %zu %s %s", mean->column, before->row_count, after->row_count,
+                                               after->key.text[KEY_VARIANT], after->key.text[KEY_VARIANT_PARAMS]);
         GPtrArray *members = g_hash_table_lookup(index, key);
         cell_pair model = members ? ((const mean_comparison *)members->pdata[0])->cells : mean->cells;
         if (!lines_up(before, model.before, mean->column) || !lines_up(after, model.after, mean->column))
