@@ -1,6 +1,6 @@
-/* Prints the best time, in ns a row, of rfb_map_transform on the Gaussian kernel.
+/* Prints the best time, in ns a row, of rfb_map_transform, by default on the Gaussian kernel.
  *
- *     bench_transform VARIANT d D PRECISION ROWS THREADS [PARAMETERS] */
+ *     bench_transform VARIANT d D PRECISION ROWS THREADS [PARAMETERS [KERNEL]] */
 #include <cblas.h>
 #include <math.h>
 #include <omp.h>
@@ -47,7 +47,7 @@ int main(int argc, char **argv)
 
     openblas_set_num_threads(1);
     rfb_error error;
-    rfb_kernel *kernel = rfb_kernel_by_name("gaussian", sqrt((double)dim), NULL, &error);
+    rfb_kernel *kernel = rfb_kernel_by_name(argc > 8 ? argv[8] : "gaussian", sqrt((double)dim), NULL, &error);
     rfb_problem problem = {kernel, .dim = dim, .width = width, .precision = precision, .train = {rfb_as_view(x)}};
     bool ready = kernel && rfb_settings_parse(variant->params, argv[7], &problem.settings, &error) == RFB_OK;
     rfb_map *map = ready ? rfb_map_fit(variant, &problem, &error) : NULL;

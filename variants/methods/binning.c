@@ -9,18 +9,17 @@
 #include <sys/param.h>
 
 enum { GRIDS };
-enum { COLUMNS_PER_GRID = 4 };
 enum { BAND_ROWS = 32 }; /* rows of z that are cleared and then filled while they are in cache */
 
 static const rfb_param params[] = {
     [GRIDS] = {"grids", RFB_PARAM_INTEGER, NULL, 1, 1 << 24,
-               .summary = "how many grids share the D columns; the default is one for every four"},
+               .summary = "how many grids share the D columns; the default is D, and fewer are faster but less accurate"},
     {NULL},
 };
 
 static size_t grid_count(const rfb_problem *problem)
 {
-    return rfb_is_set(problem, GRIDS) ? rfb_count_setting(problem, GRIDS) : howmany(problem->width, COLUMNS_PER_GRID);
+    return rfb_is_set(problem, GRIDS) ? rfb_count_setting(problem, GRIDS) : problem->width;
 }
 
 static size_t hash_bytes(const rfb_problem *problem)
@@ -33,15 +32,16 @@ static rfb_description describe(const rfb_problem *problem)
     if (!rfb_kernel_has(problem->kernel, RFB_KERNEL_BINNED))
         return rfb_decline("random grids need the laplacian kernel");
     size_t values = 2 * problem->dim * (grid_count(problem) + 2 * RFB_GRID_GROUP);
-    return (rfb_description){.traits = RFB_UNBIASED | RFB_SHIFT_INVARIANT,
+    unsigned nesting = rfb_is_set(problem, GRIDS) ? 0 : RFB_NESTED | RFB_AVERAGED;
+    return (rfb_description){.traits = RFB_UNBIASED | RFB_SHIFT_INVARIANT | nesting,
                              .map_bytes = values * rfb_element_size(problem->precision) + hash_bytes(problem)};
 }
 
 /* A Gamma(2) pitch is the sum of two exponential draws. */
 static void draw_grids(rfb_rng rng, double sigma, size_t count, rfb_matrix scales, rfb_matrix shifts)
 {
-    for (size_t k = 0; k < scales.rows; k++)
-        for (size_t g = 0; g < count; g++) {
+    for (size_t g = 0; g < count; g++)
+        for (size_t k = 0; k < scales.rows; k++) {
             double first = rfb_rng_uniform(&rng), second = rfb_rng_uniform(&rng);
             rfb_set(scales, k, g, -1 / (sigma * log(first * second)));
             rfb_set(shifts, k, g, rfb_rng_uniform(&rng) - 0.5);

@@ -67,15 +67,23 @@ INLINE uint32_t mix_bits(uint32_t bits)
     return bits ^ bits >> 16;
 }
 
-INLINE void add_hashed(const rfb_grids *grids, size_t first, size_t count, const uint32_t *sums, real *z)
+INLINE void add_hashed(const rfb_grids *grids, size_t first, size_t count, const uint32_t *sums, bool one_column_each,
+                       real *z)
 {
     uint32_t columns[BIN_RUN];
     real values[BIN_RUN], weight = (real)(1 / sqrt((double)grids->count));
     for (size_t g = 0; g < count; g++) {
         uint32_t hash = mix_bits(grids->keys[first + g] + BY_PRECISION(sums[2 * g] + sums[2 * g + 1], sums[g]));
-        columns[g] = grids->starts[first + g] + (uint32_t)((uint64_t)hash * grids->widths[first + g] >> 32);
-        values[g] = weight * (real)(1 - 2 * (int32_t)(hash & 1));
+        real value = weight * (real)(1 - 2 * (int32_t)(hash & 1));
+        if (one_column_each) {
+            z[first + g] += value;
+        } else {
+            columns[g] = grids->starts[first + g] + (uint32_t)((uint64_t)hash * grids->widths[first + g] >> 32);
+            values[g] = value;
+        }
     }
+    if (one_column_each)
+        return;
 #pragma GCC unroll 4
     for (size_t g = 0; g < count; g++)
         z[columns[g]] += values[g];
@@ -87,8 +95,13 @@ INLINE void bin_rows(const rfb_grids *grids, rfb_view x, rfb_matrix z, size_t ro
     size_t count = min_size(BIN_RUN, grids->count - first);
     for (size_t g = 0; g < count; g += BIN_VECTORS * LANES)
         sum_bins(grids, rfb_view_block(x, row, 0, rows, x.cols), rows, first + g, sums + g * WORDS_PER_REAL);
-    for (size_t i = 0; i < rows; i++)
-        add_hashed(grids, first, count, sums + i * BIN_RUN * WORDS_PER_REAL, matrix_row(z, row + i));
+    for (size_t i = 0; i < rows; i++) {
+        const uint32_t *own = sums + i * BIN_RUN * WORDS_PER_REAL;
+        if (grids->count == z.cols)
+            add_hashed(grids, first, count, own, true, matrix_row(z, row + i));
+        else
+            add_hashed(grids, first, count, own, false, matrix_row(z, row + i));
+    }
 }
 
 static void add_bins(const rfb_grids *grids, rfb_view x, rfb_matrix z)
