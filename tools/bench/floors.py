@@ -10,26 +10,48 @@ from samples import regression, write
 
 KERNELS: list[dict] = [
     {"name": "gaussian"}, {"name": "laplacian"}, {"name": "cauchy"}, {"name": "matern", "nu": 1.5},
-    {"name": "matern", "nu": 0.8}, {"name": "softmax"}, {"name": "polynomial"}]
+    {"name": "matern", "nu": 0.8}, {"name": "softmax"}, {"name": "polynomial"}, {"name": "arccos"}]
 VARIANTS: list[dict] = [
     {"name": "rff-offset"}, {"name": "rff-paired"}, {"name": "orf"}, {"name": "sorf"},
     {"name": "sorf", "transform": "fft"}, {"name": "fastfood"}, {"name": "circulant"}, {"name": "qmc"},
-    {"name": "leverage"}, {"name": "positive"}, {"name": "adaptive"}, {"name": "nystrom"}]
+    {"name": "leverage"}, {"name": "positive"}, {"name": "adaptive"}, {"name": "nystrom"}, {"name": "iid"},
+    {"name": "maclaurin"}, {"name": "tensorsketch"}, {"name": "binning"}]
 
 
 def label(choice: dict) -> str:
     return " ".join(str(value) for value in choice.values())
 
 
+def fft_flops(length: int) -> float:
+    """The additions of a real split-radix FFT, each in the slot of two flops. Its multiplications fuse with them."""
+    return 2 * 4 / 3 * length * math.log2(length)
+
+
+def hashing_flops(dim: int, width: int) -> dict[str, float]:
+    """At the default parameters."""
+    return {
+        # A column has one projection on average, and one product.
+        "maclaurin": 2 * (dim + 1) * width,
+        # Each of the (d + 1)^2 products goes to its own address, so it takes the slot of a vector of four.
+        "tensorsketch": min(3 * fft_flops(width) + 4 * width, 8 * (dim + 1) ** 2),
+        # A coordinate is scaled, rounded and added to the hash, and mixing a hash takes eight operations.
+        "binning": 2 * (3 * dim + 8) * width,
+    }
+
+
 def transform_floor(rig: Rig, variant: str, kernel: str, dim: int, width: int) -> float:
-    """A row's arithmetic at the syrk rate, one elementary function a feature, and writing the features."""
+    """A row's arithmetic at the syrk rate, one elementary function per feature that has one, and writing them."""
+    moved = 8 * (width + dim)
+    if variant in (hashing := hashing_flops(dim, width)):
+        return rig.floor(hashing[variant], 0, moved)
+    rectified = kernel == "arccos" and variant != "nystrom"
     padded = max(64, 2 ** math.ceil(math.log2(dim)))
-    frequencies = width if variant in ("rff-offset", "positive", "nystrom") else width / 2
+    frequencies = width if rectified or variant in ("rff-offset", "positive", "nystrom") else width / 2
     # An addition without a multiplication takes the slot of two flops.
     butterflies = 2 * math.ceil(frequencies / padded) * padded * math.log2(padded)
     flops = {"sorf": 3 * butterflies, "fastfood": 2 * butterflies, "circulant": 2 * butterflies}.get(
         variant, (4 if variant == "nystrom" and kernel in ("laplacian", "cauchy") else 2) * dim * frequencies)
-    return rig.floor(flops + (width**2 if variant == "nystrom" else 0), width, 8 * (width + dim))
+    return rig.floor(flops + (width**2 if variant == "nystrom" else 0), 0 if rectified else width, moved)
 
 
 def variants(rig: Rig) -> None:

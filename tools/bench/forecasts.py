@@ -17,6 +17,9 @@ VARIANTS: list[dict] = [
     *({"name": "leverage", "scores": scores} for scores in ["ridge", "surrogate"]),
     *({"name": "nystrom", "landmarks": landmarks} for landmarks in ["uniform", "kmeans", "rls", "rpcholesky"]),
 ]
+# The same for the variants whose kernel is not the Gaussian, or whose last step depends on it.
+ON_OTHER_KERNELS = [("iid", "arccos"), ("sorf", "arccos"), ("nystrom", "arccos"), ("maclaurin", "polynomial"),
+                    ("tensorsketch", "polynomial"), ("binning", "laplacian")]
 
 
 def sweep(rows: int, dim: int, variant: Any, width: int, metric: str, points: int = 100, generator: str = "friedman1",
@@ -37,6 +40,9 @@ def cases(rig: Rig) -> Iterator[tuple[str, dict]]:
     # With few evaluation points and no ridge, a pass is mostly the variant's own work.
     for variant in VARIANTS:
         yield " ".join(variant.values()), sweep(5000, 128, variant, 512, "kernel_mse", 30)
+    for name, kernel in ON_OTHER_KERNELS:
+        yield f"{name} on {kernel}", {**sweep(5000, 128, name, 512, "kernel_mse", 30), "kernels": [kernel]}
+    yield "tensorsketch, d = 20", {**sweep(5000, 20, "tensorsketch", 512, "kernel_mse", 30), "kernels": ["polynomial"]}
     for metric in ["kernel_mse", "uniform_error", "theory", "frobenius_error", "spectral_error", "spectral_delta",
                    "profile"]:
         yield metric, sweep(5000, 20, "rff-paired", 512, metric, 1000)

@@ -7,13 +7,25 @@
 #include <stdlib.h>
 
 typedef struct {
-    rfb_convolver *convolver;
+    rfb_convolver *convolver; /* NULL where the products are summed directly */
     uint32_t columns[]; /* where each sketch sends each of the d + 1 coordinates */
 } sketches;
 
 static size_t hashed_count(const rfb_problem *problem)
 {
     return rfb_kernel_degree(problem->kernel) * (problem->dim + 1);
+}
+
+static double products_cost(const rfb_problem *problem)
+{
+    double count = (double)problem->dim + 1;
+    return count * count * RFB_COST_FEATURE / 2;
+}
+
+/* A sketch of a short row is sparse, and two such convolve faster without the FFT. */
+static bool is_direct(const rfb_problem *problem)
+{
+    return rfb_kernel_degree(problem->kernel) == 2 && products_cost(problem) < rfb_convolver_cost(problem->width, 2);
 }
 
 static rfb_description describe(const rfb_problem *problem)
@@ -25,7 +37,7 @@ static rfb_description describe(const rfb_problem *problem)
         .traits = RFB_UNBIASED,
         .map_bytes = hashed_count(problem) * (sizeof(uint32_t) + rfb_element_size(problem->precision)) + room,
         .fit_bytes = room,
-        .scratch_bytes = room,
+        .scratch_bytes = is_direct(problem) ? hashed_count(problem) * sizeof(double) : room,
     };
 }
 
@@ -42,9 +54,10 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
     sketches *hashes = weights.data ? malloc(sizeof *hashes + bytes) : NULL;
     if (!hashes)
         return rfb_out_of_memory(error);
-    hashes->convolver = rfb_convolver_new(problem->width, problem->precision);
-    rfb_map_set_handle(map, hashes, bytes + problem->width * rfb_element_size(problem->precision), release);
-    if (!hashes->convolver)
+    hashes->convolver = is_direct(problem) ? NULL : rfb_convolver_new(problem->width, problem->precision);
+    bytes += hashes->convolver ? problem->width * rfb_element_size(problem->precision) : 0;
+    rfb_map_set_handle(map, hashes, bytes, release);
+    if (!hashes->convolver && !is_direct(problem))
         return rfb_out_of_memory(error);
 
     rfb_rng signs = rfb_stream(context, "signs"), columns = rfb_stream(context, "columns");
@@ -75,6 +88,10 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
 {
     const sketches *hashes = rfb_map_handle(map);
     sketched_row of = {hashes->columns, rfb_map_array(map, "weights")};
+    if (!hashes->convolver) {
+        rfb_sketch_products(x, of.weights, of.columns, z, scratch);
+        return;
+    }
     for (size_t i = 0; i < x.rows; i++) {
         of.row = rfb_view_block(x, i, 0, 1, x.cols);
         rfb_convolve(hashes->convolver, of.weights.rows, count_sketch, &of, rfb_matrix_block(z, i, 0, 1, z.cols),
@@ -84,8 +101,11 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, void *scratc
 
 static rfb_cost cost(const rfb_problem *problem)
 {
-    const double planning = 1e7;
+    const double planning = 5e5;
     double hashed = (double)hashed_count(problem);
+    if (is_direct(problem))
+        return (rfb_cost){.fit = 2 * hashed * RFB_COST_DRAW,
+                          .per_row = products_cost(problem) + (double)problem->width * RFB_COST_FEATURE / 4};
     double convolving = rfb_convolver_cost(problem->width, rfb_kernel_degree(problem->kernel));
     return (rfb_cost){.fit = planning + 2 * hashed * RFB_COST_DRAW,
                       .per_row = hashed * RFB_COST_FEATURE / 2 + rfb_cost_in(problem->precision, convolving)};

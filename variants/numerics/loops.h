@@ -85,6 +85,7 @@ typedef struct {
     /* These are described in sketch.h. */
     void (*fill)(rfb_matrix values, double value);
     void (*scatter_add)(rfb_view x, const void *weights, const uint32_t *columns, rfb_matrix out);
+    void (*sketch_products)(rfb_view x, rfb_view weights, const uint32_t *columns, rfb_matrix out, void *scratch);
     void (*scatter_multiply)(rfb_view factors, const uint32_t *columns, rfb_matrix out);
     void (*add_bins)(const rfb_grids *grids, rfb_view x, rfb_matrix z);
 } vector_loops;

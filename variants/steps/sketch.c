@@ -19,6 +19,11 @@ void rfb_scatter_add(rfb_view x, const void *weights, const uint32_t *columns, r
     loops_for(out.precision)->scatter_add(x, weights, columns, out);
 }
 
+void rfb_sketch_products(rfb_view x, rfb_view weights, const uint32_t *columns, rfb_matrix out, void *scratch)
+{
+    loops_for(out.precision)->sketch_products(x, weights, columns, out, scratch);
+}
+
 void rfb_scatter_multiply(rfb_view factors, const uint32_t *columns, rfb_matrix out)
 {
     loops_for(out.precision)->scatter_multiply(factors, columns, out);

@@ -46,6 +46,28 @@ Test(tensorsketch, convolution_is_circular_at_any_width)
         }
 }
 
+Test(tensorsketch, summing_products_is_convolving_the_sketches)
+{
+    enum { DIM = 6, WIDTH = 11 };
+    static const uint32_t columns[2][DIM + 1] = {{0, 10, 3, 3, 7, 1, 9}, {10, 0, 4, 8, 8, 1, 2}};
+    rfb_matrix x = normal_rows(1, DIM, 1, 1, 0), weights = normal_rows(2, DIM + 1, 1, 1, 1);
+    rfb_matrix sketches = zeros(2, WIDTH), out = normal_rows(1, WIDTH, 1, 1, 2);
+    for (size_t k = 0; k < 2; k++) {
+        rfb_set(sketches, k, columns[k][DIM], rfb_matrix_row(weights, k)[DIM]);
+        rfb_scatter_add(rfb_as_view(x), rfb_matrix_row(weights, k), columns[k],
+                        rfb_matrix_block(sketches, k, 0, 1, WIDTH));
+    }
+    double scratch[2 * (DIM + 1)];
+    rfb_sketch_products(rfb_as_view(x), rfb_as_view(weights), (const uint32_t *)columns, out, scratch);
+    rfb_matrix expected = convolve_directly(rfb_as_view(sketches));
+    cr_expect_leq(rfb_measure_gap(rfb_as_view(out), 1, rfb_as_view(expected)).largest, 1e-14);
+    free(x.data);
+    free(weights.data);
+    free(sketches.data);
+    free(out.data);
+    free(expected.data);
+}
+
 /* On one column, every factor of a feature is x or the offset's 1, up to its sign. */
 Test(maclaurin, columns_take_each_power_as_often_as_its_coefficient_says)
 {

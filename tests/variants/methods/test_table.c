@@ -131,6 +131,7 @@ Test(unbiased, arc_cosine_kernels)
 Test(unbiased, polynomial_kernels)
 {
     expect_reference_mean("polynomial", "degree=2", 64, 1.2321);
+    expect_reference_mean("polynomial", "degree=2", 4, 1.2321); /* so narrow that tensorsketch takes the FFT */
     expect_reference_mean("polynomial", "degree=3;offset=0.5", 23, 0.61 * 0.61 * 0.61);
     expect_reference_mean("polynomial", "degree=1;offset=0", 23, 0.11);
 }

@@ -12,6 +12,9 @@ RFB_BEGIN_DECLS
 void rfb_fill(rfb_matrix values, double value);
 /* In each row, out[columns[j]] += weights[j] x[j], which with random signs for weights is a count sketch. */
 void rfb_scatter_add(rfb_view x, const void *weights, const uint32_t *columns, rfb_matrix out);
+/* Fills each row of `out` with the circular convolution of two count sketches of [x, 1], product by product. `weights`
+ * and `columns` have a row of d + 1 for each sketch, and `scratch` holds 2 (d + 1) elements. */
+void rfb_sketch_products(rfb_view x, rfb_view weights, const uint32_t *columns, rfb_matrix out, void *scratch);
 /* In each row, out[columns[j]] *= factors[j]. */
 void rfb_scatter_multiply(rfb_view factors, const uint32_t *columns, rfb_matrix out);
 

@@ -31,6 +31,7 @@ const vector_loops LOOPS = {
     .multiply_complex = multiply_complex,
     .fill = fill,
     .scatter_add = scatter_add,
+    .sketch_products = sketch_products,
     .scatter_multiply = scatter_multiply,
     .add_bins = add_bins,
 };

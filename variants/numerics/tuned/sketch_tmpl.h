@@ -19,6 +19,30 @@ static void scatter_add(rfb_view x, const void *weights, const uint32_t *columns
     }
 }
 
+static void sketch_products(rfb_view x, rfb_view weights, const uint32_t *columns, rfb_matrix out, void *scratch)
+{
+    size_t count = x.cols + 1;
+    real *first = scratch, *second = first + count;
+    for (size_t row = 0; row < x.rows; row++) {
+        real *to = memset(matrix_row(out, row), 0, out.cols * sizeof *to);
+        for (size_t j = 0; j < count; j++) {
+            real value = j < x.cols ? view_row(x, row)[j] : 1;
+            first[j] = view_row(weights, 0)[j] * value;
+            second[j] = view_row(weights, 1)[j] * value;
+        }
+        for (size_t i = 0; i < count; i++) {
+            real factor = first[i];
+            size_t start = columns[i];
+#pragma GCC unroll 4
+            for (size_t j = 0; j < count; j++) {
+                /* Unless the sum passes the width, the unsigned difference is the larger. */
+                size_t sum = start + columns[count + j];
+                to[min_size(sum, sum - out.cols)] += factor * second[j];
+            }
+        }
+    }
+}
+
 static void scatter_multiply(rfb_view factors, const uint32_t *columns, rfb_matrix out)
 {
     for (size_t i = 0; i < factors.rows; i++) {
