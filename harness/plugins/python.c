@@ -196,9 +196,9 @@ static bool place_pair(python_class *class, shared_pair *pair, GError **error)
 
 static json_t *array_json(rfb_matrix matrix, size_t start)
 {
+    size_t end = start + shared_bytes(matrix);
     return json_pack("{s[II] ss sI sI}", "shape", (json_int_t)matrix.rows, (json_int_t)matrix.cols, "dtype",
-                     rfb_precision_name(matrix.precision), "start", (json_int_t)start, "end",
-                     (json_int_t)(start + shared_bytes(matrix)));
+                     rfb_precision_name(matrix.precision), "start", (json_int_t)start, "end", (json_int_t)end);
 }
 
 static json_t *kernel_params_json(const rfb_kernel *kernel)

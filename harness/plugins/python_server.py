@@ -191,8 +191,8 @@ class Server:
         self.cls = find_class(source)
         self.digest = class_digest(self.cls, source, earlier_modules)
         self.names = constructor_names(self.cls)
-        self.inherited = next((SKLEARN_TRAITS[base.__name__] for base in self.cls.__mro__
-                               if base.__module__.startswith("sklearn.") and base.__name__ in SKLEARN_TRAITS), {})
+        known = [base.__name__ for base in self.cls.__mro__ if base.__module__.startswith("sklearn.")]
+        self.inherited: Message = next((SKLEARN_TRAITS[name] for name in known if name in SKLEARN_TRAITS), {})
         self.maps: dict[int, Any] = {}
         self.memory = mmap.mmap(SHARED_FILE, 0)
 
