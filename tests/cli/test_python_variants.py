@@ -106,13 +106,15 @@ def test_a_subclass_is_held_to_its_bases_promise_and_measured_by_its_own_transfo
 
 
 def test_verify_allows_float32_rounding_to_a_class_that_returns_float32(bench):
+    write(bench, EXAMPLE.read_text(), "fourier.py")
     write(bench, """
-        class Mine:
-            def __init__(self, n_components): self.D = n_components
-            def fit(self, X): self.W = np.random.randn(X.shape[1], self.D)
+        import fourier
+
+        class Mine(fourier.Mine):
+            unbiased = False
 
             def transform(self, X):
-                Z = np.cos(X @ self.W).astype(np.float32)
+                Z = super().transform(X).astype(np.float32)
                 return np.nextafter(Z, np.float32(0)) if len(X) == 1 else Z
     """)
     assert "blocks" in bench.call("verify", "mine", *MINE).stdout
