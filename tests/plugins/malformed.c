@@ -35,5 +35,4 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
 static const rfb_variant variant = {
     "taylor", NULL, NULL, params, describe, HAS_FLAW(NO_HOOK) ? NULL : fit, rfb_fourier_transform};
 
-const rfb_plugin rfb_plugin_table = {HAS_FLAW(OLD_ABI) ? 0 : RFB_ABI,
-                                     (const rfb_variant *const[]){&variant, NULL}};
+const rfb_plugin rfb_plugin_table = {HAS_FLAW(OLD_ABI) ? 0 : RFB_ABI, (const rfb_variant *const[]){&variant, NULL}};

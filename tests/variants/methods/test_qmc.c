@@ -1,5 +1,5 @@
-#include "steps/sequences/points.h"
 #include "../trial.h"
+#include "steps/sequences/points.h"
 
 #include <gsl/gsl_cdf.h>
 #include <stdlib.h>
