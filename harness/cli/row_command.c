@@ -17,9 +17,10 @@ typedef struct {
 static void fit_and_write(void *context)
 {
     row_task *task = context;
-    task->status = sweep_row_tune(task->row, task->registry, task->error) && sweep_row_fit(task->row, task->registry, task->error)
-                       ? task->how->write(task->row, task->registry, task->output, task->error)
-                       : STATUS_FAILED;
+    task->status =
+        sweep_row_tune(task->row, task->registry, task->error) && sweep_row_fit(task->row, task->registry, task->error)
+            ? task->how->write(task->row, task->registry, task->output, task->error)
+            : STATUS_FAILED;
 }
 
 static bool read_number(const char *text, bool has_where, uint64_t *number, GError **error)

@@ -60,8 +60,8 @@ static void progress_bar_draw(progress_bar *bar)
     for (int i = 0; i < BAR_WIDTH; i++)
         g_string_append_c(line, i < (int)(bar->share * BAR_WIDTH) ? '#' : '.');
     /* Tuning may part the widths of one planned pass. */
-    g_string_append_printf(line, "] %3.0f%%  %zu/%zu passes", floor(100 * bar->share), MIN(bar->progress->passes, bar->passes),
-                           bar->passes);
+    g_string_append_printf(line, "] %3.0f%%  %zu/%zu passes", floor(100 * bar->share),
+                           MIN(bar->progress->passes, bar->passes), bar->passes);
     if (left > 0) {
         g_autofree char *time = left < 10 ? g_strdup_printf("%.0f s", ceil(left)) : format_duration(left);
         g_string_append_printf(line, "  %s left", time);

@@ -80,7 +80,8 @@ size_t map_block_rows(const rfb_map *map);
 /* Features of any rows of the split at `out.cols` columns, prefix factor included, in either precision. */
 void pass_features(const rfb_map *map, rfb_view x, rfb_matrix out);
 /* Adds to the lower triangle of `gram` the columns of `features` that the pass's width number `index` has beyond the
- * width before it, with their signs. Returns the factor that makes `gram` the approximate kernel matrix at that width. */
+ * width before it, with their signs. Returns the factor that makes `gram` the approximate kernel matrix at that width.
+ */
 double pass_extend_gram(const sweep_pass *pass, const rfb_map *map, rfb_view features, size_t index, rfb_matrix gram);
 
 /* Initialises and fills a record for each width. A metric that fails leaves the others' values in place. */

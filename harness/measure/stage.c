@@ -73,7 +73,8 @@ static double rule_sigma(sweep_stage *stage, const rfb_rows *rows)
     if (choice->rule == SIGMA_GIVEN)
         return choice->sigma;
     if (!(stage->rule_distance > 0))
-        stage->rule_distance = choice->rule == SIGMA_MEDIAN ? rfb_bandwidth_median(choice->type, rows)
+        stage->rule_distance = choice->rule == SIGMA_MEDIAN
+                                   ? rfb_bandwidth_median(choice->type, rows)
                                    : rfb_bandwidth_neighbour(choice->type, rows, choice->neighbour);
     return stage->rule_distance;
 }

@@ -25,7 +25,8 @@ typedef const metric_info *const *metric_list;
 typedef enum { PHASE_MEASURE, PHASE_TIME, PHASE_COUNT } metric_phase;
 
 typedef enum { SIGMA_GIVEN, SIGMA_MEDIAN, SIGMA_NEIGHBOUR } sigma_rule;
-/* `sigma: tuned` and `tuned-each`. A search finds a factor for the median, and passes run on a stage with that factor. */
+/* `sigma: tuned` and `tuned-each`. A search finds a factor for the median, and passes run on a stage with that factor.
+ */
 typedef enum { TUNING_NONE, TUNING_SHARED, TUNING_EACH } sigma_tuning;
 
 typedef struct {
@@ -46,10 +47,10 @@ typedef struct {
     const option_set *options;
     const kernel_choice *kernel_choice;
     const data_split *split;
-    rfb_kernel *kernel;        /* with sigma resolved */
+    rfb_kernel *kernel;   /* with sigma resolved */
     double rule_distance; /* what the median or knn rule found, or 0 */
-    double *centre;            /* of the training rows: see rfb_find_centre */
-    size_t fit_rows;           /* the training rows after these are the validation rows */
+    double *centre;       /* of the training rows: see rfb_find_centre */
+    size_t fit_rows;      /* the training rows after these are the validation rows */
     /* For all training rows: one column for regression, or +1 and -1 in one column per class. NULL data without a task.
      */
     rfb_view targets;

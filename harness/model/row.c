@@ -65,8 +65,8 @@ static void set_pass(sweep_row *row, uint64_t seed)
         at++;
     while (count = search_shared_widths(row->search, entrant, first), first + count <= at)
         first += count;
-    sweep_pass outline = variant_outline(entrant->variant, row->stage, entrant->precision, &entrant->widths[first], count,
-                                         row->config->phase_metrics[PHASE_MEASURE]);
+    sweep_pass outline = variant_outline(entrant->variant, row->stage, entrant->precision, &entrant->widths[first],
+                                         count, row->config->phase_metrics[PHASE_MEASURE]);
     pass_clear(&row->pass);
     row->pass = variant_pass(entrant->variant->entry, outline);
     row->pass.seed = seed;
@@ -88,7 +88,8 @@ static bool plan_row_pass(sweep_row *row, grid_index index, GError **error)
         return input_error(error, "%s: this row is skipped, so it has no features (%s: %s); choose another",
                            variant->position, variant->entry->variant->name, row->entrant.declined[index.width]);
     if (row->kernel->tuning != TUNING_NONE)
-        row->search = search_new((search_subject){config, row->dataset, row->kernel, &row->widths, variant}, row->stage);
+        row->search =
+            search_new((search_subject){config, row->dataset, row->kernel, &row->widths, variant}, row->stage);
     row->width_index = index.width;
     row->width = row->widths.values[index.width];
     set_pass(row, config->seeds[index.seed]);

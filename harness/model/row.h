@@ -19,7 +19,7 @@ typedef struct {
     sweep_pass pass; /* may serve larger widths too */
     size_t width, width_index;
     sigma_search *search; /* NULL unless sigma is tuned */
-    rfb_map *map; /* after sweep_row_fit */
+    rfb_map *map;         /* after sweep_row_fit */
 } sweep_row;
 
 /* The row that `where` names or, if that is NULL, the one at `number`, from 1. A skipped row is an error. The config

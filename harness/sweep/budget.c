@@ -37,7 +37,8 @@ static void add_stage(const sweep *self, const planned_stage *stage, workload *l
         /* Under `tuned-each`, a stage is made once for each sigma that is chosen, and these are usually few. */
         const size_t typical_sigmas = 4;
         const sweep_config *config = self->plan->config;
-        size_t most = config->kernels[stage->kernel].tuning == TUNING_EACH ? config->variant_count * config->width_count : 1;
+        size_t most =
+            config->kernels[stage->kernel].tuning == TUNING_EACH ? config->variant_count * config->width_count : 1;
         load->stages += most;
         load->stage_cost += (double)MIN(most, typical_sigmas) * stage->cost;
     }

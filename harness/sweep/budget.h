@@ -11,7 +11,7 @@ enum { BUDGET_PROGRAM_BYTES = 20000000 };
 
 typedef struct {
     size_t passes, stages, splits; /* pending, or with something pending */
-    size_t probes; /* a forecast of the searches' passes, which `passes` leaves out */
+    size_t probes;                 /* a forecast of the searches' passes, which `passes` leaves out */
     size_t most_passes_in_split;
     double costs[PHASE_COUNT], stage_cost;
     double fixed_bytes;   /* the program, the plan and the records */

@@ -229,8 +229,8 @@ static char *describe_run(const sweep_output *output, row_tally rows)
     for (size_t i = 0; i < config->variant_count; i++) {
         const variant_entry *entry = config->variants[i].entry;
         if (entry->origin != ORIGIN_BUILT_IN && g_hash_table_add(seen, (void *)entry))
-            manifest_add_guest(manifest, entry->variant->name, variant_origin_name(entry->origin),
-                               entry->source, entry->digest);
+            manifest_add_guest(manifest, entry->variant->name, variant_origin_name(entry->origin), entry->source,
+                               entry->digest);
     }
     return manifest_text(manifest);
 }

@@ -25,9 +25,9 @@ typedef struct {
     size_t first, width_count; /* a range of the entrant's widths */
     metric_phase phase;
     double factor; /* of its stage's sigma, once a search has chosen one; else 0 */
-    double cost; /* of each pass */
+    double cost;   /* of each pass */
     memory_need memory;
-    journal_key key; /* zeros while it lacks a tuned sigma */
+    journal_key key;     /* zeros while it lacks a tuned sigma */
     journal_key key_0_1; /* as version 0.1 filed it, if its work is to be reused; or zeros */
 } planned_job;
 
@@ -41,7 +41,7 @@ typedef struct {
     size_t split, kernel; /* indices */
     size_t first_row;
     double sigma, rule_distance; /* before any tuning; see plan_sigma */
-    double cost; /* of what its passes share */
+    double cost;                 /* of what its passes share */
     size_t eval_rows;
     bool eval_in_sample;
     const metric_info **unmet;        /* a metric_list of those that do not apply */

@@ -77,8 +77,8 @@ static void add_probes(sigma_search *search, int step, size_t first, size_t coun
 {
     struct search_state *state = search->state;
     for (size_t seed = 0; seed < (is_exact(search) ? 1 : SEED_COUNT); seed++) {
-        sigma_probe probe = {step, FIRST_SEED + seed, 0, g_new(size_t, count), g_new(size_t, count),
-                             g_new(double, count)};
+        sigma_probe probe = {
+            step, FIRST_SEED + seed, 0, g_new(size_t, count), g_new(size_t, count), g_new(double, count)};
         for (size_t i = first; i < first + count; i++)
             if (sigma_curve_wants(&state->curves[i], step)) {
                 probe.errors[probe.count] = NAN;
@@ -196,12 +196,13 @@ static void read_errors(sigma_probe *probe, const row_record *records)
             probe->failure = g_strdup(records[i].reason);
     }
     if (!has_any && !probe->failure)
-        probe->failure = g_strdup("ridge could not be fitted; either " FEATURES_NOT_FINITE ", or it needs larger lambdas");
+        probe->failure =
+            g_strdup("ridge could not be fitted; either " FEATURES_NOT_FINITE ", or it needs larger lambdas");
 }
 
 /* `pass` is NULL for the exact kernel, whose probe is described by its stage alone. */
-static bool find_errors(const sigma_search *search, sigma_probe *probe, const sweep_stage *stage, const sweep_pass *pass,
-                        probe_source source, GByteArray *entries)
+static bool find_errors(const sigma_search *search, sigma_probe *probe, const sweep_stage *stage,
+                        const sweep_pass *pass, probe_source source, GByteArray *entries)
 {
     journal_key job = key_of_job(source.maker, pass ? pass->description : stage->description, stage->kernel->sigma);
     journal_key key = key_of_pass(job, probe->seed, false, pass ? pass->drawn_digest : NULL);

@@ -62,8 +62,8 @@ static bool is_tuned_each(const sweep_plan *plan, const planned_stage *stage)
     return plan->config->kernels[stage->kernel].tuning == TUNING_EACH;
 }
 
-/* Under `tuned-each`, a variant's passes on a stage all go to one shard, so that only that one searches. Their own costs
- * depend on what the search finds, so the search's cost stands in for them. */
+/* Under `tuned-each`, a variant's passes on a stage all go to one shard, so that only that one searches. Their own
+ * costs depend on what the search finds, so the search's cost stands in for them. */
 static void deal_searches(const sweep_plan *plan, size_t shard_count, guint32 *shards)
 {
     const sweep_config *config = plan->config;
@@ -111,8 +111,8 @@ sweep *sweep_open(const sweep_config *config, const char *folder, shard_choice s
                   GError **error)
 {
     g_autoptr(sweep) self = g_new(sweep, 1);
-    *self = (sweep){folder ? g_strdup(folder) : run_folder_default(config),
-                    .journal = journal_index_new(), .shard = shard, .started = g_get_real_time()};
+    *self = (sweep){folder ? g_strdup(folder) : run_folder_default(config), .journal = journal_index_new(),
+                    .shard = shard, .started = g_get_real_time()};
     g_autofree char *journals = run_folder_journals(self->folder);
     if (!run_folder_check(self->folder, config, error) || !journal_index_add_folder(self->journal, journals, error) ||
         !(self->notes = run_notes_open(journals, error)))

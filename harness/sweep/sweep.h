@@ -27,7 +27,7 @@ typedef struct {
     shard_choice shard;
     guint32 *shard_of; /* from shard_plan, or NULL */
     size_t pending_searches;
-    gint64 started;    /* microseconds since 1970 */
+    gint64 started; /* microseconds since 1970 */
 } sweep;
 
 /* Reads and checks all input, and writes nothing. A NULL folder means results/<config name>. The config

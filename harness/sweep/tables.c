@@ -160,13 +160,13 @@ static bool append_cell(table_writer *writer, const planned_stage *stage, size_t
 {
     const sweep_config *config = writer->plan->config;
     set_cell_fields(writer, stage, &stage->entrants[entrant], stage->dataset->widths.values[width]);
-    /* The cells of a stage differ in sigma only if it is tuned. */
-    if (stage->search_count > 0 || (entrant == 0 && width == 0))
-        set_stage_fields(writer, stage, plan_sigma(writer->plan, stage, entrant, width));
     for (size_t seed = 0; seed < config->seed_count; seed++) {
         row_record record;
         if (!ledger_read(writer->ledger, plan_row(writer->plan, stage, entrant, width, seed), &record))
             continue;
+        /* A search may be under way, so its sigma is known only once a row is. */
+        if (stage->search_count > 0)
+            set_stage_fields(writer, stage, plan_sigma(writer->plan, stage, entrant, width));
         append_row(writer, config->seeds[seed], &record);
         writer->starts_first |= record.array_count > 0 && plan_is_first(stage, seed);
         if (record.array_count > 0)
@@ -188,6 +188,7 @@ static bool append_all(table_writer *writer, GError **error)
     const sweep_plan *plan = writer->plan;
     append_header(writer);
     for (const planned_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
+        set_stage_fields(writer, stage, stage->sigma);
         for (size_t entrant = 0; entrant < plan->entrant_count; entrant++)
             for (size_t width = 0; width < stage->dataset->widths.count; width++)
                 if (!append_cell(writer, stage, entrant, width, error))

@@ -50,6 +50,16 @@ seeds: 3
 END
 expect 'passes of every variant side by side' 0 "$programs/rffbench" run variants.yaml -j 4
 
+cat >tuning.yaml <<'END'
+datasets: [{name: friedman, generator: friedman1, n: 60, d: 5, splits: 2}]
+kernels: [{name: gaussian, sigma: [tuned, tuned-each]}]
+variants: [rff-paired, nystrom]
+D: [4, 16, 64]
+seeds: 3
+ridge: {folds: 3}
+END
+expect 'searches for sigma, and passes at several sigmas' 0 "$programs/rffbench" run tuning.yaml -j 4
+
 # With fewer passes than threads, the others help with their loops. The two widths take ridge's primal and dual forms.
 cat >team.yaml <<'END'
 datasets: [{name: friedman, generator: friedman1, n: 1500, d: 5}]

@@ -1,4 +1,4 @@
-"""Compares `sigma: tuned-each` with a grid of eight sigma factors, for docs/tuning.md. It takes about two minutes.
+"""Compares `sigma: tuned-each` with a grid of eight sigma factors, for docs/tuning.md. It takes about a minute.
 
     python3 tools/studies/tuning.py build [THREADS]
 

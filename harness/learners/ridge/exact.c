@@ -94,7 +94,8 @@ memory_need exact_sample_memory(const sweep_stage *stage)
 {
     size_t rows = sample_of(stage).targets.rows;
     double targets = 8 * (double)(stage->targets.rows * stage->targets.cols);
-    return memory_need_of(targets, exact_bytes(stage, rows, rows), 8 * 2 * BLOCK_ROWS * (double)stage->split->x_train.cols);
+    return memory_need_of(targets, exact_bytes(stage, rows, rows),
+                          8 * 2 * BLOCK_ROWS * (double)stage->split->x_train.cols);
 }
 
 double exact_sample_cost(const sweep_stage *stage)

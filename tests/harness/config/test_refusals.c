@@ -64,7 +64,7 @@ Test(config_refusals, name_the_place_and_the_cause)
         {LEAST "ridge: {validation_fraction: 0}", "4:30:", "give one lambda"},
         {LEAST "kernels: {name: gaussian, sigma: 1, gamma: 0.5}", "4:44:", "not both"},
         {LEAST "kernels: {name: laplacian, gamma: 0.5}", "4:35:", "for the Gaussian"},
-        {LEAST "kernels: {name: gaussian, sigma: -1}", "4:34:", "median or knn"},
+        {LEAST "kernels: {name: gaussian, sigma: -1}", "4:34:", "median, knn, tuned or tuned-each"},
         {LEAST "kernels: {name: gaussian, neighbour: 5}", "4:38:", "sigma: knn"},
         {LEAST "kernels: {name: gaussian, nu: 5}", "4:27:", "unknown key \"nu\" for gaussian"},
         {LEAST "kernels: {name: matern, nu: 0}", "4:29:", "nu"},
