@@ -4,7 +4,7 @@ datasets:
   - airfoil
   - {name: [kin8nm, letter, cpu_act, a9a, usps, fashion-mnist], max_train: 4000}
 kernels:
-  - {name: [gaussian, laplacian, cauchy, matern], sigma: median}
+  - {name: [gaussian, laplacian, cauchy, matern, arccos, polynomial], sigma: median}
 variants:
   - rff-offset
   - rff-paired
@@ -16,6 +16,10 @@ variants:
   - {name: qmc, sequence: [sobol, halton]}
   - {name: leverage, scores: [ridge, surrogate]}
   - adaptive
+  - iid
+  - maclaurin
+  - tensorsketch
+  - binning
   - {name: nystrom, landmarks: [uniform, kmeans, rls, rpcholesky]}
 D: [64, 256, 1024]
 seeds: 3

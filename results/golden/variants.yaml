@@ -1,6 +1,6 @@
 # Every variant, as the tests expect it. After an intended change of results, run `./task golden`.
 datasets: [{name: digits, max_train: 300}]
-kernels: [gaussian, matern, laplacian]
+kernels: [gaussian, matern, laplacian, arccos, polynomial]
 variants:
   - rff-offset
   - rff-paired
@@ -13,6 +13,10 @@ variants:
   - {name: nystrom, landmarks: [uniform, kmeans, rls, rpcholesky]}
   - positive
   - adaptive
+  - iid
+  - maclaurin
+  - tensorsketch
+  - binning
 D: [96]
 seeds: 2
 eval_points: 100

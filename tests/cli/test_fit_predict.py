@@ -91,6 +91,20 @@ def test_predictions_give_the_row_s_test_error(bench, task, precision, tolerance
         assert bool(stored) == (row["variant"] in STORED) and "map.mixing" not in stored
 
 
+@pytest.mark.parametrize("precision, tolerance", [("float64", 1e-9), ("float32", 1e-4)])
+@pytest.mark.parametrize("kernel, variants", [
+    ({"name": "arccos", "order": 0}, ["iid", "sorf", "nystrom"]),
+    ({"name": "polynomial", "degree": 3}, ["maclaurin", "tensorsketch"]),
+    ("laplacian", ["binning", {"name": "binning", "grids": 10}])], ids=["arccos", "polynomial", "laplacian"])
+def test_maps_that_are_not_fourier_maps(bench, kernel, variants, precision, tolerance):
+    table = make_tables(bench.folder, "regression")
+    rows = bench.run(sweep(kernels=[kernel], variants=variants, D=[23, 64], precision=precision))
+    for number in range(1, len(rows), 2):
+        bench.call("fit", "sweep.yaml", "--row", number, "-o", "model")
+        expected = float(rows[number - 1]["ridge_test_error"])
+        assert error_of(bench, table, "regression") == pytest.approx(expected, rel=tolerance), rows[number - 1]
+
+
 def test_other_kernels_and_column_sigmas(bench):
     table = make_tables(bench.folder, "regression")
     kernels = [{"name": "matern", "nu": 0.7, "column_sigmas": [1, 2, 3, 4, 5, 6]}, "laplacian", "softmax"]

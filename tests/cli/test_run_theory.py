@@ -37,6 +37,15 @@ def test_independent_features_on_every_shift_invariant_kernel(bench):
         assert float(row["theory_mse"]) == pytest.approx(((width - lone) * paired + lone * offset) / width**2, rel=1e-9)
 
 
+def test_rectified_features_on_the_arc_cosine_kernel(bench):
+    (row,), x, y = run_on_points(bench, ["arccos"], ["iid"], 10)
+    lengths = np.linalg.norm(x, axis=-1) * np.linalg.norm(y, axis=-1)
+    t = np.arccos(np.clip((x * y).sum(-1) / lengths, -1, 1))
+    first = lengths * (np.sin(t) + (np.pi - t) * np.cos(t)) / np.pi
+    second = lengths**2 * (3 * np.sin(t) * np.cos(t) + (np.pi - t) * (1 + 2 * np.cos(t) ** 2)) / np.pi
+    assert float(row["theory_mse"]) == pytest.approx(np.mean(2 * second - first**2) / 10, rel=1e-9)
+
+
 def test_orthogonal_blocks(bench):
     rows, x, y = run_on_points(bench, ["gaussian"], ["orf"], [2, 6, 16])
     squares = ((x - y) ** 2).sum(-1)

@@ -10,6 +10,7 @@ from rig import HERE, Rig, number, table
 
 ROOT = HERE.parents[1]
 BASELINE = "rff-paired"
+OTHER_BASELINES = {"arccos": "iid", "polynomial": "maclaurin"}  # as rfb_plain_variant has them
 METRICS = {"kernel_mse": "Kernel MSE", "uniform_error": "Uniform error", "ridge_test_error": "Test error"}
 
 
@@ -26,6 +27,10 @@ class Estimate(NamedTuple):
 
 
 Scores = dict[Cell, Estimate]
+
+
+def baseline_of(cell: Cell) -> Cell:
+    return cell._replace(variant=OTHER_BASELINES.get(cell.kernel, BASELINE))
 
 
 def variant_label(row: dict) -> str:
@@ -61,11 +66,11 @@ def three_digits(value: float) -> str:
 
 def by_kernel(title: str, scores: Scores) -> None:
     def ratio(cells: list[Cell]) -> str:
-        ratios = [scores[cell].mean / scores[cell._replace(variant=BASELINE)].mean for cell in cells]
+        ratios = [scores[cell].mean / scores[baseline_of(cell)].mean for cell in cells]
         return three_digits(statistics.geometric_mean(ratios)) if ratios else ""
 
     def ratio_noise(cells: list[Cell]) -> str:
-        both = math.hypot(noise(scores, cells), noise(scores, [cell for cell in cells if cell.variant == BASELINE]))
+        both = math.hypot(noise(scores, cells), noise(scores, [cell for cell in cells if cell == baseline_of(cell)]))
         return f"{both / math.sqrt(len(distinct(cells, 'dataset'))):.1%}"
 
     columns = {f"{kernel} {width}": [cell for cell in scores if (cell.kernel, cell.width) == (kernel, width)]
@@ -89,8 +94,8 @@ def by_dataset(title: str, scores: Scores, style: str) -> None:
 def consequences(kernel_errors: Scores, test_errors: Scores) -> None:
     counts: dict[tuple[str, int], Counter] = defaultdict(Counter)
     for cell, own in test_errors.items():
-        baseline = cell._replace(variant=BASELINE)
-        if kernel_errors[cell].mean < kernel_errors[baseline].mean / 2:
+        baseline = baseline_of(cell)
+        if baseline.variant == BASELINE and kernel_errors[cell].mean < kernel_errors[baseline].mean / 2:
             other = test_errors[baseline]
             gap, margin = own.mean - other.mean, 2 * math.hypot(own.standard_error, other.standard_error)
             family = "nystrom" if cell.variant.startswith("nystrom") else "Fourier"
