@@ -9,8 +9,9 @@
 /* Two rows can agree by chance too easily for their spread to mean anything. */
 enum { FEWEST_ROWS = 3 };
 /* The chance that a rise which must be ruled out passes. It needs no correction, since a run passes only if each of its
- * means does. It is half of the 5% that the docs promise, because errors are skewed and Student's t is then inexact. */
-static const double MISS_LEVEL = 0.025;
+ * means does. It is well under the 5% that is promised, because Student's t is inexact for skewed errors, and a user
+ * who is told to add seeds looks twice. */
+static const double MISS_LEVEL = 0.01;
 static const double MOST_REPLICATES = 1e9;
 
 typedef struct {

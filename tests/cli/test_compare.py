@@ -100,7 +100,7 @@ def spread(mean, deviation):
 @pytest.mark.parametrize("factor, args, status", [(1, [], 0), (1.1, [], 1), (1.1, ["--rule-out", 0.4], 0),
                                                   (1, ["--rule-out", 0.04], 1), (1.1, ["--tolerance", 0.3], 0)])
 def test_a_pass_has_ruled_out_the_rise(bench, base, factor, args, status):
-    # The log ratio has a standard error of 0.081, so its bound lies a factor of 1.18 above it.
+    # The log ratio has a standard error of 0.081, so its bound lies a factor of 1.22 above it.
     out = bench.call("compare", derive(bench, base, "old", range(20), spread(1, 0.25)),
                      derive(bench, base, "new", range(20, 40), spread(factor, 0.25)), *args, status=status).stdout
     assert "WORSE" not in out and ("UNSURE" in out) == bool(status)
@@ -110,7 +110,7 @@ def test_the_advised_number_of_seeds_settles_any_ratio(bench, base):
     def said(count, factor):
         old = derive(bench, base, f"old-{count}-{factor}", range(count), spread(1, 0.2))
         new = derive(bench, base, f"new-{count}-{factor}", range(100, 100 + count), spread(factor, 0.2))
-        return bench.call("compare", old, new, status=int(factor > 1.16 or count < 50)).stdout
+        return bench.call("compare", old, new, status=int(factor > 1.12 or count < 50)).stdout
     needed = int(re.search(r"about (\d+) seeds in each run", said(10, 1.1))[1])
     assert all("UNSURE" not in said(needed, factor) for factor in (1.1, 1.15, 1.18))
     assert "UNSURE" in said(needed // 2, 1.15)

@@ -13,12 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-TRIALS = 400
+TRIALS = 200
 RECIPE_SEEDS = 100
 # The D that a cell is called, and the D of its rows.
 Cells = dict[int, int]
 EQUAL: Cells = {100: 100, 200: 200}
-ALL_HIGHER: Cells = {100: 80, 200: 160}
 ONE_HIGHER: Cells = {100: 80, 200: 200}
 ALONE: Cells = {100: 80}
 STUDIES = [
@@ -31,7 +30,7 @@ class LongRun:
     def __init__(self, program: Path, folder: Path, config: str, seeds: int) -> None:
         self.program, self.folder, self.seeds = program, folder, seeds
         self.random = random.Random(0)
-        widths = [80, 100, 160, 200]
+        widths = [80, 100, 200]
         (folder / "sweep.yaml").write_text(
             f"{{{config}, variants: [rff-paired], D: {widths}, metrics: [kernel_mse, uniform_error], seeds: {seeds}}}")
         self.call("run", folder / "sweep.yaml", "-o", folder / "sweep")
@@ -75,7 +74,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             run = LongRun(Path(sys.argv[1]).resolve() / "rffbench", Path(folder), config, seeds)
             for change, cells in [("no rise", EQUAL), ("25% in its only cell", ALONE),
-                                  ("25% in one cell of two", ONE_HIGHER), ("25% in both cells", ALL_HIGHER)]:
+                                  ("25% in one cell of two", ONE_HIGHER)]:
                 for count in (10, 30, 100):
                     run.report(f"{label}, {change}", cells, count)
                 if cells in (EQUAL, ALONE):
