@@ -1,61 +1,42 @@
 #include "report/style.h"
 
-#include <rffbench/variant.h>
+/* The colours are mostly Paul Tol's and Okabe and Ito's. The first six are about 10 or more apart in CIE lightness, so they
+ * differ in grey, and they stay apart under each kind of colour blindness. A style goes to its owner where it can, so
+ * that a paper can take figures from several runs. */
+static const struct {
+    line_style style;
+    const char *owner;
+} STYLES[STYLE_COUNT] = {
+    {{"#CC3311", 11}, "nystrom"},   {{"#004488", 5}, "orf"},        {{"#000000", 4}, "qmc"},
+    {{"#56B4E9", 13}, "sorf"},      {{"#EEC643", 9}, "rff-offset"}, {{"#888888", 7}, "rff-paired"},
+    {{"#009E73", 6}, "fastfood"},   {{"#CC79A7", 8}, "leverage"},   {{"#E69F00", 2}, "positive"},
+    {{"#882255", 12}, "circulant"}, {{"#7B68EE", 1}, "adaptive"},   {{"#8C6D31", 10}, "quadrature"},
+};
+enum { DISTINCT_STYLES = 6, HIGHLIGHT_STYLE = 0 };
 
-/* Mostly Paul Tol's and Okabe and Ito's. The first six are at least 10 apart in CIE lightness, so they differ in grey,
- * and they stay apart under each kind of colour blindness. */
-static const char *const COLOURS[STYLE_COUNT] = {"#EEC643", "#888888", "#004488", "#56B4E9", "#000000", "#CC3311",
-                                                 "#009E73", "#CC79A7", "#E69F00", "#882255", "#7B68EE", "#8C6D31"};
-static const int MARKERS[STYLE_COUNT] = {9, 7, 5, 13, 11, 4, 6, 8, 2, 12, 1, 10};
-enum { DISTINCT_COLOURS = 6, RED = 5 };
-/* The order in which spare styles are given out: the strongest colours first. */
-static const size_t SPARES[STYLE_COUNT] = {RED, 2, 4, 3, 0, 1, 6, 7, 8, 9, 10, 11};
-
-static size_t place_among_built_ins(const study_variant *variant)
-{
-    for (size_t i = 0; rfb_variant_at(i); i++)
-        if (g_str_equal(rfb_variant_at(i)->name, variant->key.text[KEY_VARIANT]))
-            return i;
-    return SIZE_MAX;
-}
-
-/* Gives each of at most STYLE_COUNT variants a number under `limit`: the one that it wishes for if that is free, and
- * else a spare one. A wish for `first` is granted before the others. */
-static void grant_wishes(size_t *wishes, size_t count, size_t limit, size_t first)
-{
-    bool taken[STYLE_COUNT] = {false};
-    for (size_t i = 0; i < count; i++) {
-        if (i == first)
-            continue;
-        if (wishes[i] >= limit || taken[wishes[i]] || (first < count && wishes[i] == wishes[first]))
-            wishes[i] = SIZE_MAX;
-        else
-            taken[wishes[i]] = true;
-    }
-    if (first < count)
-        taken[wishes[first]] = true;
-    for (size_t i = 0, next = 0; i < count; i++) {
-        while (wishes[i] == SIZE_MAX && taken[SPARES[next]])
-            next++;
-        if (wishes[i] == SIZE_MAX)
-            wishes[i] = SPARES[next++];
-    }
-}
-
-/* A built-in has the same style in every run, so that a paper can take figures from several. Its colour gives way to
- * the highlighted variant's red, and to keeping a few variants within the distinct colours. */
+/* A few variants stay within the distinct styles. The highlighted one chooses first, and then the owners. */
 static void style_few(study_variant *const *variants, size_t count, line_style *styles)
 {
-    size_t markers[STYLE_COUNT], colours[STYLE_COUNT], highlighted = SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
-        markers[i] = colours[i] = place_among_built_ins(variants[i]);
-        if (variants[i]->highlighted && highlighted == SIZE_MAX)
-            colours[highlighted = i] = RED;
+    bool taken[STYLE_COUNT] = {false};
+    for (size_t style = 0; style < (count <= DISTINCT_STYLES ? DISTINCT_STYLES : STYLE_COUNT); style++) {
+        size_t taker = count;
+        for (size_t i = count; i-- > 0;)
+            if (!styles[i].colour && g_str_equal(variants[i]->key.text[KEY_VARIANT], STYLES[style].owner))
+                taker = i;
+        for (size_t i = count; style == HIGHLIGHT_STYLE && i-- > 0;)
+            if (variants[i]->highlighted)
+                taker = i;
+        taken[style] = taker < count;
+        if (taken[style])
+            styles[taker] = STYLES[style].style;
     }
-    grant_wishes(markers, count, STYLE_COUNT, SIZE_MAX);
-    grant_wishes(colours, count, count <= DISTINCT_COLOURS ? DISTINCT_COLOURS : STYLE_COUNT, highlighted);
-    for (size_t i = 0; i < count; i++)
-        styles[i] = (line_style){COLOURS[colours[i]], MARKERS[markers[i]]};
+    for (size_t i = 0, next = 0; i < count; i++) {
+        if (styles[i].colour)
+            continue;
+        while (taken[next])
+            next++;
+        styles[i] = STYLES[next++].style;
+    }
 }
 
 line_style *styles_of(const study *source)
@@ -69,6 +50,7 @@ line_style *styles_of(const study *source)
     if (count > 0 && count <= STYLE_COUNT)
         style_few(variants + hidden, count, styles + hidden);
     for (size_t i = 0; count > STYLE_COUNT && i < count; i++)
-        styles[hidden + i] = (line_style){COLOURS[i % STYLE_COUNT], MARKERS[(i + i / STYLE_COUNT) % STYLE_COUNT]};
+        styles[hidden + i] = (line_style){STYLES[i % STYLE_COUNT].style.colour,
+                                          STYLES[(i + i / STYLE_COUNT) % STYLE_COUNT].style.marker};
     return styles;
 }

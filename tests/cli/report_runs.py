@@ -4,6 +4,8 @@ import csv
 import html
 import itertools
 import re
+import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -68,6 +70,19 @@ def write_full_run(folder, variants, **axes):
 
 def page_text(out):
     return html.unescape(re.sub("<[^>]*>", "", (out / "report.html").read_text().split("</style>")[1]))
+
+
+def svg_texts(path):
+    return ["".join(node.itertext()).strip().replace("\u2060", "")
+            for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def compile_paper(out, body, columns="twocolumn"):
+    (out / "paper.tex").write_text(rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs,graphicx}}"
+                                   rf"\begin{{document}}Text. {body}\end{{document}}")
+    log = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"], cwd=out,
+                         capture_output=True, check=True).stdout.decode("latin-1")
+    assert not re.findall(".*(?:Overfull|too large).*", log)
 
 
 def only(folder, pattern):

@@ -3,18 +3,12 @@
 import html
 import json
 import re
-import shutil
 import subprocess
-from xml.etree import ElementTree
 
 import pytest
 from conftest import ROOT, read_rows
-from report_runs import KEY, data_blocks, grid, noisy_rows, only, page_text, write_full_run, write_run, write_table
-
-
-def svg_texts(path):
-    return ["".join(node.itertext()).strip().replace("\u2060", "")
-            for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
+from report_runs import (KEY, compile_paper, data_blocks, grid, noisy_rows, only, page_text, svg_texts,
+                         write_full_run, write_run, write_table)
 
 
 def files_of(out):
@@ -254,10 +248,7 @@ def test_names_stay_text_everywhere(bench):
         name.replace("\n", " ") for name in NAMES]
     table = min(out.glob("tables/*.tex"))
     assert r"a\_b\%s\&c\#d" in table.read_text()
-    if shutil.which("pdflatex"):
-        (out / "paper.tex").write_text(r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-                                       rf"\input{{tables/{table.name}}}\end{{document}}")
-        subprocess.run(["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"], cwd=out, check=True)
+    compile_paper(out, rf"\input{{tables/{table.name}}}")
 
 
 def test_a_second_report_replaces_its_own_files_and_keeps_yours(bench):
