@@ -36,7 +36,8 @@ static void add_key(figure *self, const overview *view)
 static figure *with_panels(const overview *view, const char *kind, const char *y_label,
                            figure *(*panel_figure)(const study *, const study_panel *, column_id))
 {
-    figure *self = figure_new(SHOW_PANELS, wording_file_name(view, kind), wording_overview(view), WIDTH_AXIS_LABEL, y_label);
+    figure *self =
+        figure_new(SHOW_PANELS, wording_file_name(view, kind), wording_overview(view), WIDTH_AXIS_LABEL, y_label);
     for (guint i = 0; i < MIN(view->panels->len, MOST_PANELS); i++) {
         figure *panel = panel_figure(view->study, view->panels->pdata[i], view->column);
         panel->title = wording_dataset(view, view->panels->pdata[i]);

@@ -54,14 +54,19 @@ const char *number_tick(double value, bool with_exponent)
     return finish(out, exponent, scaled);
 }
 
+/* A positive end never reads as 0. */
+static int decimals_for(interval range, int exponent, int last)
+{
+    return MAX(exponent - (range.low > 0 ? MIN(last, exponent_of(range.low, 1)) : last), 0);
+}
+
 /* `last` is the power of ten of the last digit shown. An interval too narrow for the digits is left out. */
 static const char *range_text(interval range, int exponent, int last)
 {
     if (range.high > 1e3 * range.low && range.low > 0)
         return text_format("%s (%s to %s)", number_text(range.value, 2), number_text(range.low, 1),
                            number_text(range.high, 1));
-    /* A positive end never reads as 0. */
-    int decimals = MAX(exponent - (range.low > 0 ? MIN(last, exponent_of(range.low, 1)) : last), 0);
+    int decimals = decimals_for(range, exponent, last);
     double scale = pow(10, exponent), step = pow(10, exponent - decimals);
     GString *out = g_string_new(NULL);
     g_string_printf(out, "%.*f", decimals, range.value / scale);
@@ -70,26 +75,36 @@ static const char *range_text(interval range, int exponent, int last)
     return finish(out, exponent, exponent != 0);
 }
 
-static const char *mean_text(interval range, bool with_exponent, int least_digits)
+static int last_digit(interval range, int least_digits)
 {
-    if (range.value == 0 || !isfinite(range.value))
-        return number_text(range.value, USUAL_DIGITS);
     int leading = exponent_of(range.value, USUAL_DIGITS);
     double shorter = fmin(range.value - range.low, range.high - range.value);
     /* A half-width is itself uncertain, so it keeps a second digit only if its first is 1 or 2. */
-    int last = shorter > 0 ? CLAMP(exponent_of(shorter / 3, 7), leading - MOST_DIGITS + 1, leading - least_digits + 1)
-                           : leading - USUAL_DIGITS + 1;
-    return range_text(range, with_exponent ? leading : 0, last);
+    return shorter > 0 ? CLAMP(exponent_of(shorter / 3, 7), leading - MOST_DIGITS + 1, leading - least_digits + 1)
+                       : leading - USUAL_DIGITS + 1;
+}
+
+const char *number_mean_to(interval range, bool with_exponent, int least_digits)
+{
+    if (range.value == 0 || !isfinite(range.value))
+        return number_text(range.value, USUAL_DIGITS);
+    return range_text(range, with_exponent ? exponent_of(range.value, USUAL_DIGITS) : 0,
+                      last_digit(range, least_digits));
 }
 
 const char *number_mean(interval range, bool with_exponent)
 {
-    return mean_text(range, with_exponent, 2);
+    return number_mean_to(range, with_exponent, 2);
 }
 
-const char *number_paired_mean(interval range, bool with_exponent)
+const char *number_margin(interval range, bool with_exponent, int least_digits)
 {
-    return mean_text(range, with_exponent, USUAL_DIGITS);
+    double below = range.value - range.low, above = range.high - range.value;
+    if (range.value == 0 || !(below > 0 && above > 0 && fmax(below, above) < 2 * fmin(below, above)))
+        return NULL;
+    int exponent = with_exponent ? exponent_of(range.value, USUAL_DIGITS) : 0;
+    int decimals = decimals_for(range, exponent, last_digit(range, least_digits));
+    return text_format("±%.*f", decimals, fmax(fmax(below, above) / pow(10, exponent), pow(10, -decimals)));
 }
 
 const char *number_with_range(interval range)

@@ -12,9 +12,11 @@ const char *number_text(double value, int digits);
 const char *number_tick(double value, bool with_exponent);
 /* `0.412 (0.399 to 0.426)`, or `4.12 (3.99 to 4.26)×10⁻⁴`. */
 const char *number_mean(interval range, bool with_exponent);
-/* The same with three digits or more, for means that are compared in pairs: those may differ by far less than their
- * intervals. */
-const char *number_paired_mean(interval range, bool with_exponent);
+/* The same with at least this many digits. */
+const char *number_mean_to(interval range, bool with_exponent, int least_digits);
+/* `±0.014`: the wider side of that interval, in the units of its mean. NULL if it is absent or too lopsided for that.
+ */
+const char *number_margin(interval range, bool with_exponent, int least_digits);
 /* `−0.98 ± 0.04`: digits past the third decimal mean nothing in an exponent. */
 const char *number_slope(interval slope);
 /* A ratio: `0.41 (0.35 to 0.48)`. */

@@ -1,8 +1,8 @@
 #include "report/style.h"
 
-/* The colours are mostly Paul Tol's and Okabe and Ito's. The first six are about 10 or more apart in CIE lightness, so they
- * differ in grey, and they stay apart under each kind of colour blindness. A style goes to its owner where it can, so
- * that a paper can take figures from several runs. */
+/* The colours are mostly Paul Tol's and Okabe and Ito's. The first six are about 10 or more apart in CIE lightness, so
+ * they differ in grey, and they stay apart under each kind of colour blindness. A style goes to its owner where it can,
+ * so that a paper can take figures from several runs. */
 static const struct {
     line_style style;
     const char *owner;

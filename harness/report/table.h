@@ -9,6 +9,7 @@
 typedef struct {
     const char *text;
     bool bold, highlighted;
+    const char *margin; /* a shorter form of the text's interval, or NULL */
 } table_entry;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     size_t columns;
     size_t derived_from; /* the first column of those that LaTeX may set apart; or 0 */
     bool numeric;        /* every column but the first is set to the right */
-    bool fills_page;     /* in LaTeX it may take a two-column page's width, and shrinks on a narrower one */
+    bool fills_page;     /* in LaTeX it may take a two-column page's width */
     GArray *entries;     /* row by row, the header first */
     const char *stem;    /* its files, relative to the run folder and without extension; or NULL */
 } text_table;

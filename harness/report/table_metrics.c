@@ -91,11 +91,14 @@ static void add_mean(text_table *table, const mean_column *means, const study_se
     }
     interval mean = cell_estimate(cell, means->column).mean;
     bool with_exponent = means->with_exponent || number_wants_exponent(mean.value);
-    const char *text =
-        cell_has_several_splits(cell) ? number_paired_mean(mean, with_exponent) : number_mean(mean, with_exponent);
-    table_add(table, text_format("%s%s", text, cell_is_heavy_tailed(cell, means->column) ? " (?)" : ""),
-              ties_with_best(cell, means->best, means->column) &&
-                  column_loss(means->column, mean.value) <= means->bold_limit);
+    /* Means that are paired by split may differ by far less than their intervals. */
+    int digits = cell_has_several_splits(cell) ? 3 : 2;
+    table_entry entry = {text_format("%s%s", number_mean_to(mean, with_exponent, digits),
+                                     cell_is_heavy_tailed(cell, means->column) ? " (?)" : ""),
+                         ties_with_best(cell, means->best, means->column) &&
+                             column_loss(means->column, mean.value) <= means->bold_limit,
+                         .margin = number_margin(mean, with_exponent, digits)};
+    g_array_append_val(table->entries, entry);
 }
 
 static void add_change(text_table *table, column_id column, interval change)

@@ -229,7 +229,7 @@ const char *text_take_line(const char **rest, double width)
         end += strlen(start);
     for (double used = 0; *end && (end == start || used + letter_width(end) <= width); end = g_utf8_next_char(end)) {
         used += letter_width(end);
-        space = *g_utf8_next_char(end) == ' ' ? g_utf8_next_char(end) : space;
+        space = *g_utf8_next_char(end) == ' ' || *end == '_' || *end == '-' ? g_utf8_next_char(end) : space;
     }
     end = *end && space ? space : end;
     *rest = end + (*end == ' ');

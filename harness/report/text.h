@@ -25,7 +25,7 @@ const char *text_on_one_line(const char *text);
 double text_width(const char *text);
 /* Replaces the middle with an ellipsis if the text is wider than `width`. */
 const char *text_shortened(const char *text, double width);
-/* Takes the first line of at most `width` off a text, breaking at a space where it can. */
+/* Takes the first line of at most `width` off a text, breaking at a space, hyphen or underscore where it can. */
 const char *text_take_line(const char **rest, double width);
 
 #endif

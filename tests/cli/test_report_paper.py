@@ -37,7 +37,8 @@ def report(bench, rows, block="{}", *options, **more):
 
 
 def table_of(path):
-    heading, _, *lines = [line[2:-2].split(" | ") for line in path.read_text().splitlines()[2:]]
+    heading, _, *lines = [[entry.replace("\\", "") for entry in line[2:-2].split(" | ")]
+                          for line in path.read_text().splitlines()[2:]]
     return pd.DataFrame(lines, columns=heading).set_index("Variant")
 
 
@@ -113,7 +114,8 @@ def test_the_page_leads_with_the_answer_and_paired_ratios(bench):
     assert [texts.count(name) for name in VARIANTS[:3] + DATASETS[:3] + ["exact kernel"]] == [1] * 7
     means, ratios = (data_blocks(out / f"figures/{kind}-ridge_test_error.dat")["airfoil: mine"]
                      for kind in ["main", "ratio"])
-    assert all(mean[3] / mean[2] > 1.1 and ratio[2] < 0.96 < ratio[3] < 1 for mean, ratio in zip(means, ratios))
+    for mean, ratio in zip(means, ratios, strict=True):
+        assert ratio[3] < 1 and ratio[3] / ratio[2] < mean[3] / mean[2]
 
 
 def test_the_report_block_chooses_what_is_shown_and_changes_no_csv_file(bench):
@@ -191,6 +193,9 @@ def test_the_main_table_and_figure_compile_without_an_overfull_box(bench, varian
     compile_paper(out, body, "onecolumn")
     compile_paper(out, body + r"\begin{figure*}\centering\includegraphics{figures/main-ridge_test_error.pdf}"
                   r"\caption{As it is.}\end{figure*}")
+    assert (out / "tables/main-ridge_test_error.tex").read_text().count("toprule") == 1
+    # Without graphicx nothing can shrink.
+    compile_paper(out, r"\let\resizebox\undefined" + body)
     if variants == 2:
         assert not any("table*" in path.read_text() for path in out.glob("tables/*.tex"))
 
