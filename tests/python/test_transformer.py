@@ -6,6 +6,7 @@ import pickle
 import platform
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -168,3 +169,17 @@ print(library.openblas_get_corename().decode())"""
         assert python(code) == json.load(file)["blas_kernel"]
     if platform.machine() == "x86_64":
         assert python(code, OPENBLAS_CORETYPE="Nehalem") == "Nehalem"
+
+
+@pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="there are no better kernels to choose")
+def test_it_replaces_the_slow_kernels_that_openblas_takes_for_an_unknown_processor(python):
+    code = """import ctypes, os, rffbench
+loaded = ctypes.CDLL(os.path.join(rffbench.__path__[0], "libnative.so"))
+del os.environ["OPENBLAS_CORETYPE"]
+import numpy as np
+from rffbench import _native
+X = np.random.default_rng(0).normal(size=(200, 30))
+z = np.empty((200, 200))
+_native.fit(b"gaussian", b"nystrom", 200, 0, X, None, 2).transform(X, z, 2)
+print(_native.library.openblas_get_corename().decode(), np.allclose((z * z).sum(1), 1))"""
+    assert python(code, OPENBLAS_CORETYPE="Prescott") in ("Haswell True", "SkylakeX True")
