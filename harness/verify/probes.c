@@ -179,6 +179,9 @@ double probes_independent_mse(const probe_set *probes, probe_group group, size_t
     double sum = 0;
     for (size_t i = group.first; i < group.first + group.count; i++)
         sum += probes_pair(probes, i)->variance;
+    /* Where plain sampling is exact, as for (x y)^2 at d = 1, a ratio to it would compare one rounding with another. */
+    if (sum < 1e-20 * (double)group.count)
+        return NAN;
     return sum / (double)(group.count * width);
 }
 

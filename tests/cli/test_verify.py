@@ -103,6 +103,10 @@ def test_every_built_in_passes_on_its_first_kernel(bench):
         bench.call("verify", name, "--kernel", others.get(name, "gaussian"), "--fits", 32, "--memory", "24M")
 
 
+def test_an_mse_is_not_compared_with_plain_sampling_where_that_is_exact(bench):
+    bench.call("verify", "tensorsketch", "--kernel", "polynomial:offset=0", "--fits", 32, "--max-dim", 20)
+
+
 def test_all_kernels_by_default_and_figures_that_agree_with_theory(bench):
     out = bench.call("verify", "rff-paired", "--max-dim", 64).stdout
     assert re.search(r"skip +polynomial", out)

@@ -50,6 +50,15 @@ seeds: 3
 END
 expect 'passes of every variant side by side' 0 "$programs/rffbench" run variants.yaml -j 4
 
+cat >kernels.yaml <<'END'
+datasets: [{name: friedman, generator: friedman1, n: 200, d: 5}]
+kernels: [arccos, {name: polynomial, degree: 3}, laplacian]
+variants: [iid, maclaurin, tensorsketch, binning]
+D: [16, 23]
+seeds: 3
+END
+expect 'the variants of other kernels' 0 "$programs/rffbench" run kernels.yaml -j 4
+
 cat >tuning.yaml <<'END'
 datasets: [{name: friedman, generator: friedman1, n: 60, d: 5, splits: 2}]
 kernels: [{name: gaussian, sigma: [tuned, tuned-each]}]

@@ -13,7 +13,8 @@ enum { BAND_ROWS = 32 }; /* rows of z that are cleared and then filled while the
 
 static const rfb_param params[] = {
     [GRIDS] = {"grids", RFB_PARAM_INTEGER, NULL, 1, 1 << 24,
-               .summary = "how many grids share the D columns; the default is D, and fewer are faster but less accurate"},
+               .summary =
+                   "how many grids share the D columns; the default is D, and fewer are faster but less accurate"},
     {NULL},
 };
 

@@ -8,7 +8,7 @@
 
 typedef struct {
     rfb_convolver *convolver; /* NULL where the products are summed directly */
-    uint32_t columns[]; /* where each sketch sends each of the d + 1 coordinates */
+    uint32_t columns[];       /* where each sketch sends each of the d + 1 coordinates */
 } sketches;
 
 static size_t hashed_count(const rfb_problem *problem)
