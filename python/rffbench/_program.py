@@ -3,8 +3,10 @@
 import os
 import re
 import signal
+import site
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections import deque
 from typing import Any, Iterator, Mapping, NamedTuple
@@ -36,11 +38,16 @@ def options(**values: Any) -> Iterator[str]:
                 yield "--" + key.replace("_", "-") + ("" if item is True else f"={item}")
 
 
+def added_folders() -> list[str]:
+    """What a worker needs to import as we do. Our own libraries would break a sampler that runs another Python."""
+    standard = sysconfig.get_path("stdlib")
+    own = {standard, os.path.join(standard, "lib-dynload"), site.getusersitepackages(), *site.getsitepackages()}
+    return [os.path.abspath(folder) for folder in sys.path if folder not in own]
+
+
 def call(*words: str, quiet: bool = True, aliases: Mapping[str, str] | None = None) -> Outcome:
     """Runs a command to its end. In its messages, each pattern of `aliases` gives way to its text."""
-    # Workers must import what this interpreter would.
-    environment = {**os.environ, "RFFBENCH_PYTHON": sys.executable,
-                   "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path)}
+    environment = {**os.environ, "RFFBENCH_PYTHON": sys.executable, "PYTHONPATH": os.pathsep.join(added_folders())}
     messages: deque[str] = deque(maxlen=LINES_IN_ERROR)
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output:
         with subprocess.Popen([PROGRAM, *words], stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE,
