@@ -387,7 +387,7 @@ static void draw_one_plot(drawing *plot)
 }
 
 /* In points: the shared axis labels, and around each panel its title and the labels of its ticks. */
-enum { SHARED_LABEL = 12, PANEL_TITLE = 15, PANEL_LEFT = 31, PANEL_RIGHT = 5, PANEL_BELOW = 15 };
+enum { SHARED_LABEL = 12, PANEL_TITLE = 18, PANEL_LEFT = 31, PANEL_RIGHT = 5, PANEL_BELOW = 15 };
 
 static size_t panel_columns(size_t count)
 {

@@ -74,7 +74,10 @@ void table_append_html(const text_table *table, GString *out)
         g_string_append(out, table_entry_at(table, row, 0)->highlighted ? "<tr class=\"highlighted\">" : "<tr>");
         for (size_t column = 0; column < table->columns; column++) {
             const table_entry *entry = table_entry_at(table, row, column);
-            const char *text = text_for_html(entry->text);
+            const char *text = text_for_html(entry->text), *range = strstr(text, " (");
+            /* A line may break before an interval, but not within it. */
+            if (range && row && column && table->numeric)
+                text = text_format("%.*s <span>%s</span>", (int)(range - text), text, range + 1);
             g_string_append_printf(out, row ? "<td>%s</td>" : "<th scope=\"col\">%s</th>",
                                    entry->bold ? text_format("<b>%s</b>", text) : text);
         }

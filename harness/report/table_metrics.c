@@ -270,7 +270,7 @@ text_table *table_of_overview(const overview *view)
     table->name = wording_file_name(view, "main");
     table->numeric = table->fills_page = true;
     g_string_printf(table->caption, "Entries are %s.%s", wording_overview_means(view), wording_overview_caveats(view));
-    mean_column means[MOST_DATASETS];
+    mean_column means[MOST_DATASETS] = {0};
     add_dataset_headings(table, view, width, means);
     size_t datasets = table->columns - 1;
     g_auto(overall_result) result = overall_result_of(view, width);

@@ -162,7 +162,8 @@ def test_labels_name_everything_stay_text_and_recompute_nothing(bench):
     assert " 0 computed" in said.stdout + said.stderr and read_rows(out / "results.csv") == plain
     bench.call("report", out, "--limit", 3)
     shown = [labels[2], "orf", labels[3] + " (fixed)", labels[3] + " (coupled)"]
-    assert {labels[0], "b", f"Kernel MSE for {labels[1]}", *shown} <= set(svg_texts(out / "figures/main-kernel_mse.svg"))
+    drawn = set(svg_texts(out / "figures/main-kernel_mse.svg"))
+    assert {labels[0], "b", f"Kernel MSE for {labels[1]}", *shown} <= drawn
     assert all(label in page_text(out) for label in labels) and "<b>50" not in (out / "report.html").read_text()
     assert table_of(out / "tables/main-kernel_mse.md").shape == (4, 4)
     assert (out / "tables/kernel_mse-a-gaussian.tex").exists() and not list(bench.folder.rglob("ran"))
