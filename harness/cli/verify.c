@@ -212,7 +212,8 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
         {"biased", 0, 0, G_OPTION_ARG_NONE, &biased, "Allow a bias, so long as the error falls with D", NULL},
         {"high-mse", 0, 0, G_OPTION_ARG_NONE, &high_mse,
          "Allow an MSE that is far above independent sampling's, or that stops falling", NULL},
-        {"fits", 0, 0, G_OPTION_ARG_INT, &fits, "Fits at each narrow size; more buy power (C 1024, Python 256, sampler 12)", "N"},
+        {"fits", 0, 0, G_OPTION_ARG_INT, &fits,
+         "Fits at each narrow size; more buy power (C 1024, Python 256, sampler 12)", "N"},
         {"max-dim", 0, 0, G_OPTION_ARG_INT, &max_dim, "Leave out the large sizes whose d is above this", "N"},
         command_memory_option(&memory),
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The master seed (0)", "N"},
@@ -226,7 +227,8 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
                               .assignments = argv + 2,
                               .samplers = samplers,
                               .options = {(uint64_t)seed, (size_t)fits, (size_t)max_dim, 0, biased, high_mse}};
-    if (!check_counts(fits, max_dim, error) || !command_memory(memory, &request.options.memory, error) || !find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
+    if (!check_counts(fits, max_dim, error) || !command_memory(memory, &request.options.memory, error) ||
+        !find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
         return STATUS_BAD_INPUT;
     /* A bad path is refused before the work, and an interrupted check leaves no earlier report standing. */
     if (!write_junit(junit_path, "", error))

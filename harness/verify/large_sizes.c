@@ -9,19 +9,21 @@ typedef struct {
     size_t widths[8]; /* ascending, and ending with 0 */
     rfb_precision precision;
     size_t data_dims; /* the dimension of the subspace in which rows lie, where the pairs are such rows */
-    double seconds; /* for a variant that adapts: the most that one fit past SURE_WIDTH should take */
+    double seconds;   /* for a variant that adapts: the most that one fit past SURE_WIDTH should take */
 } size_ladder;
 
 /* Sizes are odd as well as round, lie on both sides of powers of two, and have D below d as well as above. Each list
  * ends with a d of 0. */
-static const size_ladder plain_sizes[] = {
-    {13, {256, 4097}}, {64, {512, 8192}}, {201, {191, 3001}}, {1024, {128, 2048}, RFB_FLOAT32}, {1031, {515, 8195}}, {0}};
+static const size_ladder plain_sizes[] = {{13, {256, 4097}},   {64, {512, 8192}},
+                                          {201, {191, 3001}},  {1024, {128, 2048}, RFB_FLOAT32},
+                                          {1031, {515, 8195}}, {0}};
 /* A fit to data can take O(D^3) time, so it climbs by small steps for as long as they are quick. A method
  * that learns its rows' shape can only be expected to converge where they have few dimensions. */
-static const size_ladder adaptive_sizes[] = {{64, {32, 131, 512}, .data_dims = 8},
-                                             {1031, {131, 512, 1031, 2048, 4099, 8195}, .data_dims = 10, .seconds = 1.5},
-                                             {17, {32, 131, 512, 1031, 2048, 4099, 8195}, .data_dims = 17, .seconds = 3},
-                                             {0}};
+static const size_ladder adaptive_sizes[] = {
+    {64, {32, 131, 512}, .data_dims = 8},
+    {1031, {131, 512, 1031, 2048, 4099, 8195}, .data_dims = 10, .seconds = 0.7},
+    {33, {32, 131, 512, 1031, 2048, 4099, 8195}, .data_dims = 33, .seconds = 3},
+    {0}};
 /* A biased map that draws nothing, such as a grid or a series, may need a D that is exponential in d. */
 static const size_ladder fixed_sizes[] = {{2, {4, 256}, .data_dims = 2}, {5, {16, 1024}, .data_dims = 5}, {0}};
 
@@ -35,7 +37,7 @@ static const double DISTANCE = 1.4;
 /* Independent draws give -1. The slack is for structured methods, whose constants change with D, and for the noise
  * between widths that are close. */
 static const double SLOWEST_SLOPE = -0.5, SLOWEST_ADAPTIVE_SLOPE = -0.25;
-/* A biased variant may not have this mean error at any pair of its widest map. */
+/* A biased variant may not have this mean error at any pair of a wide map. */
 static const double GROSS_BIAS = 0.1;
 /* Repeating a fifth of the frequencies passes the first. A constant column or two of padding pass the second. */
 static const double MOST_REPEATS = 1.35, MOST_IDLE = 2.5;
@@ -83,8 +85,8 @@ static void add_groups(examiner *self)
 
 static bool clears(const examiner *self, bool suspicious, suspicion suspected)
 {
-    bool is_expected = self->subject->options.high_mse &&
-                       (suspected.quantity != SUSPECT_BIAS || !self->probes.trial->unbiased);
+    bool is_expected =
+        self->subject->options.high_mse && (suspected.quantity != SUSPECT_BIAS || !self->probes.trial->unbiased);
     return !suspicious || is_expected || suspicion_is_cleared(&self->probes, suspected, self->level);
 }
 
@@ -109,8 +111,8 @@ static bool has_modest_mse(const examiner *self, probe_group group, const double
                   (suspicion){SUSPECT_MSE, group, width, 0, highest_mse_ratio(self->subject)});
 }
 
-/* `all` has the pairs that were measured. */
-static bool judge_errors(const examiner *self, probe_group all, const double *errors, size_t width, size_t widest)
+/* `all` has the pairs that were measured. A declared bias may fall with D, so it is settled at the width `wide`. */
+static bool judge_errors(const examiner *self, probe_group all, const double *errors, size_t width, size_t wide)
 {
     const probe_set *probes = &self->probes;
     size_t worst = 0;
@@ -120,7 +122,7 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
     double spread = spread_of(self, all, errors, width), pair_threshold = PAIR_SCORE * spread;
     if (!probes->trial->unbiased)
         return clears(self, fabs(errors[worst]) > fmax(pair_threshold, GROSS_BIAS),
-                      (suspicion){SUSPECT_BIAS, pair, widest, 0, GROSS_BIAS, copysign(1, errors[worst])});
+                      (suspicion){SUSPECT_BIAS, pair, wide, 0, GROSS_BIAS, copysign(1, errors[worst])});
 
     double pooled_threshold = GROUP_SCORE * spread / sqrt((double)all.count);
     if (!is_centred(self, pair, errors, width, pair_threshold) ||
@@ -132,7 +134,8 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
         if (!has_modest_mse(self, self->groups[i], errors, width, highest_mse_ratio(self->subject)))
             return false;
     trial_report_missed_bias(probes->trial, probes->findings, width, subject_rounds(self->subject),
-                             pair_threshold + POWER_MARGIN * spread, pooled_threshold * (1 + POWER_MARGIN / GROUP_SCORE));
+                             pair_threshold + POWER_MARGIN * spread,
+                             pooled_threshold * (1 + POWER_MARGIN / GROUP_SCORE));
     return true;
 }
 
@@ -147,7 +150,8 @@ static bool uses_its_columns(const examiner *self, const rfb_map *map)
     size_t width = rfb_map_problem(map)->width;
     return column_use_measure(&self->probes, map, &use) &&
            clears(self, use.idle > MOST_IDLE, (suspicion){SUSPECT_IDLE, .width = width, .limit = MOST_IDLE}) &&
-           clears(self, use.repeats > MOST_REPEATS, (suspicion){SUSPECT_REPEATS, .width = width, .limit = MOST_REPEATS});
+           clears(self, use.repeats > MOST_REPEATS,
+                  (suspicion){SUSPECT_REPEATS, .width = width, .limit = MOST_REPEATS});
 }
 
 static bool falls(const examiner *self, const rung *below, const rung *above)
@@ -165,7 +169,7 @@ static bool falls(const examiner *self, const rung *below, const rung *above)
 }
 
 /* Every axis gets a pair of its own at the first width only, where that is cheap. */
-static bool climb(const examiner *self, const rung *below, rung *next, uint64_t seed, size_t widest)
+static bool climb(const examiner *self, const rung *below, rung *next, uint64_t seed, size_t wide)
 {
     const probe_set *probes = &self->probes;
     probe_group all = {0, probes->pairs->len - (below ? self->every_axis.count : 0), "on average over all pairs"};
@@ -177,7 +181,7 @@ static bool climb(const examiner *self, const rung *below, rung *next, uint64_t 
     rfb_map_free(map);
     for (size_t i = 0; i < self->group_count; i++)
         next->mse[i] = group_mse(self->groups[i], errors);
-    if (!passed || (!self->on_data && !judge_errors(self, all, errors, next->width, widest)))
+    if (!passed || (!self->on_data && !judge_errors(self, all, errors, next->width, wide)))
         return false;
     if (below && !falls(self, below, next))
         return false;
@@ -237,7 +241,8 @@ static void summarise(ladder_summary *summary, const examiner *self, const rung 
         g_string_append_printf(summary->slopes, ", nearly exact at d = %zu", dim);
     else
         g_string_append_printf(summary->slopes, ", %.1f at d = %zu",
-                               log(last->mse[0] / first->mse[0]) / log((double)last->width / (double)first->width), dim);
+                               log(last->mse[0] / first->mse[0]) / log((double)last->width / (double)first->width),
+                               dim);
     if (!trial->unbiased && !self->subject->options.high_mse)
         findings_add_missed(self->probes.findings, self->subject->kernel_label, dim, last->width, last->mse[0],
                             "a fault that adds less than its own error there, about %.2g", sqrt(last->mse[0]));
@@ -257,6 +262,13 @@ static size_t plan_rung(examiner *self, const size_ladder *ladder, const rung *b
     return why ? 0 : width;
 }
 
+/* The width after the first, or the first if that is left out. */
+static size_t second_width(const examiner *self, const size_ladder *ladder, const rung *first)
+{
+    size_t width = accepted_width(self->subject, self->probes.trial->problem, ladder->widths[1]);
+    return width && !excuse(self, ladder, first, width) ? width : first->width;
+}
+
 static bool climb_ladder(examiner *self, const size_ladder *ladder, ladder_summary *summary)
 {
     verify_trial *trial = self->probes.trial;
@@ -269,11 +281,7 @@ static bool climb_ladder(examiner *self, const size_ladder *ladder, ladder_summa
             if (!round && !(rungs[i].width = plan_rung(self, ladder, below, ladder->widths[i])))
                 break;
             count = MAX(count, i + 1);
-            /* Only a biased variant that ignores its data needs `widest`, and its ladders have two steps. */
-            size_t widest = i || trial->unbiased || self->on_data ? 0 : accepted_width(self->subject, trial->problem, ladder->widths[1]);
-            if (widest && excuse(self, ladder, &rungs[0], widest))
-                widest = 0;
-            if (!climb(self, below, &rungs[i], seed, widest ? widest : rungs[i].width))
+            if (!climb(self, below, &rungs[i], seed, i ? rungs[i].width : second_width(self, ladder, &rungs[0])))
                 return false;
         }
     }
@@ -319,9 +327,9 @@ void large_sizes_check(const verify_subject *subject, GArray *findings)
     }
     g_autoptr(GString) slopes = g_string_new(""), ratios = g_string_new("");
     ladder_summary summary = {slopes, ratios};
-    const size_ladder *ladder = subject->adapts                        ? adaptive_sizes
+    const size_ladder *ladder = subject->adapts                       ? adaptive_sizes
                                 : subject->draws || subject->unbiased ? plain_sizes
-                                                                       : fixed_sizes;
+                                                                      : fixed_sizes;
     for (; ladder->dim; ladder++)
         if (!examine_ladder(subject, ladder, &summary, findings))
             return;

@@ -135,12 +135,12 @@ enum { PLAIN_WIDTH = 1024 };
 
 static rfb_map *fit_plain_variant(verify_trial *trial)
 {
-    rfb_problem problem = {
-        .kernel = trial->problem.kernel, .dim = trial->problem.dim, .width = PLAIN_WIDTH, .seed = trial_next_seed(trial)};
+    rfb_problem problem = {.kernel = trial->problem.kernel,
+                           .dim = trial->problem.dim,
+                           .width = PLAIN_WIDTH,
+                           .seed = trial_next_seed(trial)};
     for (size_t i = 0; i < G_N_ELEMENTS(plain_variants); i++) {
         const rfb_variant *variant = rfb_variant_find(plain_variants[i]);
-        if (!variant)
-            continue;
         problem.settings = rfb_settings_default(variant->params);
         if (!*rfb_describe(variant, &problem).declined)
             return rfb_map_fit(variant, &problem, NULL);

@@ -129,7 +129,7 @@ static double suspicious_score(const size_probes *self, const GArray *sample)
 
 static void report_bias(const size_probes *self, const GArray *sample)
 {
-    double means[MOST_GROUPS], standard_errors[MOST_GROUPS];
+    double means[MOST_GROUPS] = {0}, standard_errors[MOST_GROUPS] = {0};
     for (size_t i = 0; i < self->group_count; i++) {
         means[i] = bias_at(sample, i).mean;
         standard_errors[i] = bias_at(sample, i).standard_error;
@@ -137,7 +137,8 @@ static void report_bias(const size_probes *self, const GArray *sample)
     const verify_trial *trial = self->probes.trial;
     size_t worst = most_suspect(self, sample);
     g_autofree char *figure = findings_figure(means[worst], standard_errors[worst]);
-    g_autofree char *cause = probes_guess_cause(&self->probes, self->groups, means, standard_errors, self->group_count - 1);
+    g_autofree char *cause =
+        probes_guess_cause(&self->probes, self->groups, means, standard_errors, self->group_count - 1);
     findings_add(self->probes.findings, OUTCOME_FAIL, trial->subject->kernel_label, "bias",
                  "the mean error over %u seeds is %s %s (d = %zu, D = %zu)%s", sample->len, figure,
                  self->groups[worst].place, trial->problem.dim, trial->problem.width, cause);

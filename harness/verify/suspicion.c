@@ -105,8 +105,8 @@ static void report(const probe_set *probes, const suspicion *suspected, const do
         break;
     case SUSPECT_RATE:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "rate",
-                     "the MSE %s is %.2g (%s) against %.2g at D = %zu, where independent draws would fall %.2g-fold; "
-                     HIGH_MSE_ADVICE,
+                     "the MSE %s is %.2g (%s) against %.2g at D = %zu, where independent draws would fall "
+                     "%.2g-fold; " HIGH_MSE_ADVICE,
                      place, gsl_stats_mean(values, 1, count), size, gsl_stats_mean(narrower_values, 1, count),
                      suspected->narrower, (double)suspected->width / (double)suspected->narrower);
         break;

@@ -83,7 +83,10 @@ bool trial_init(verify_trial *trial, const verify_subject *subject, size_t dim, 
 {
     *trial = (verify_trial){
         .subject = subject,
-        .problem = {.kernel = subject->kernel, .settings = subject->settings, .dim = dim, .host_data = subject->host_data},
+        .problem = {.kernel = subject->kernel,
+                    .settings = subject->settings,
+                    .dim = dim,
+                    .host_data = subject->host_data},
         .rng = rfb_rng_stream(subject->options.seed, dim << 16 | widths[0], subject->kernel->type->name, "verify"),
     };
     while (*widths && !accepts(trial, *widths, FEW_ROWS) && !accepts(trial, *widths, *widths + SPARE_ROWS))
@@ -133,7 +136,8 @@ static GBytes *features_of(const verify_trial *trial, rfb_view x)
     rfb_map *map = trial_fit(trial, &trial->problem, NULL);
     size_t count = x.rows * trial->problem.width;
     g_autofree double *z = g_new0(double, count);
-    bool made = map && rfb_map_transform(map, x, rfb_matrix_of(z, x.rows, trial->problem.width, RFB_FLOAT64), NULL) == RFB_OK;
+    bool made =
+        map && rfb_map_transform(map, x, rfb_matrix_of(z, x.rows, trial->problem.width, RFB_FLOAT64), NULL) == RFB_OK;
     rfb_map_free(map);
     return made ? g_bytes_new(z, count * sizeof(double)) : NULL;
 }
@@ -189,7 +193,8 @@ bool mean_is_positive(const double *values, size_t count, double level)
 void kernel_set_length(const rfb_kernel *kernel, double *vector, size_t dim, double length)
 {
     int count = (int)dim;
-    double norm = rfb_kernel_has(kernel, RFB_KERNEL_L1_NORM) ? cblas_dasum(count, vector, 1) : cblas_dnrm2(count, vector, 1);
+    double norm =
+        rfb_kernel_has(kernel, RFB_KERNEL_L1_NORM) ? cblas_dasum(count, vector, 1) : cblas_dnrm2(count, vector, 1);
     cblas_dscal(count, kernel->sigma * length / norm, vector, 1);
 }
 

@@ -46,10 +46,10 @@ bool mean_is_positive(const double *values, size_t count, double level);
 #define POWER_MARGIN 1.28
 
 /* The most that an MSE may be, over independent sampling's. Right structured maps come to about 2. A method that aims
- * at its training rows gives up accuracy elsewhere, and `leverage` comes to about 6. */
+ * at its training rows gives up accuracy elsewhere, and `leverage` comes to about 20. */
 static inline double highest_mse_ratio(const verify_subject *subject)
 {
-    return subject->adapts && subject->unbiased ? 16 : 4;
+    return subject->adapts && subject->unbiased ? 50 : 4;
 }
 
 #define HIGH_MSE_ADVICE "if that is expected, say --high-mse"

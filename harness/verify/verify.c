@@ -58,7 +58,8 @@ static GVariant *verify_in_worker(const variant_entry *entry, GVariant *request,
     verify_ticket ticket = {0};
     channel_unpack(packed, &ticket, sizeof ticket);
     g_autoptr(GArray) findings = findings_new();
-    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.options, default_fits(entry), .host_data = entry->python ? &python : NULL},
+    check_subject((verify_subject){entry->variant, ticket.settings, NULL, kernel, ticket.options, default_fits(entry),
+                                   .host_data = entry->python ? &python : NULL},
                   findings);
     /* The checks saw only the NaN that stood in for the features. */
     g_autoptr(GError) fault = NULL;
@@ -77,7 +78,9 @@ static bool verify_plugin(const verify_request *request, const char *kernel, GAr
     g_autoptr(GError) error = NULL;
     g_autoptr(GVariant) reply =
         worker_pool_call(request->registry->workers, request->entry, &verify_job,
-                         g_variant_new("(^ay@ays)", kernel, channel_pack(&ticket, sizeof ticket), request->python.arguments ? request->python.arguments : ""), &error);
+                         g_variant_new("(^ay@ays)", kernel, channel_pack(&ticket, sizeof ticket),
+                                       request->python.arguments ? request->python.arguments : ""),
+                         &error);
     if (reply)
         g_array_append_vals(findings, g_variant_get_data(reply),
                             (unsigned)(g_variant_get_size(reply) / sizeof(finding)));
@@ -116,8 +119,8 @@ bool verify_on_kernel(const verify_request *request, const char *kernel, GArray 
     if (variant_runs_in_worker(entry))
         return verify_plugin(request, kernel, findings);
     sampler_state state = {request};
-    check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->options, default_fits(entry),
-                                   entry->origin == ORIGIN_SAMPLER ? fit_sampler : NULL, &state},
+    check_subject((verify_subject){entry->variant, request->settings, NULL, kernel, request->options,
+                                   default_fits(entry), entry->origin == ORIGIN_SAMPLER ? fit_sampler : NULL, &state},
                   findings);
     return !state.lost;
 }

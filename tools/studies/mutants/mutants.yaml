@@ -43,7 +43,7 @@
   variant: orf_variant
   faults:
     every block has the same seed:
-      "    return rfb_fourier_fit(": "rfb_matrix w = frequencies; EACH(W(i, j) = W(i % w.cols, j)) return rfb_fourier_fit("
+      "    return rfb_dense_fit(": "rfb_matrix w = frequencies; EACH(W(i, j) = W(i % w.cols, j)) return rfb_dense_fit("
     the last partial block is left out:
       "norms, frequencies, error)": "norms, rfb_matrix_block(frequencies, 0, 0, frequencies.rows < problem->dim ? frequencies.rows : frequencies.rows / problem->dim * problem->dim, problem->dim), error)"
     radii are fixed, yet it declares no bias:
@@ -72,7 +72,7 @@
   variant: sorf_variant
   faults:
     radii are those of d dimensions and not p:
-      "second_moment(problem->kernel, p)": "second_moment(problem->kernel, problem->dim)"
+      "fixed_radius(problem->kernel, p)": "fixed_radius(problem->kernel, problem->dim)"
     every block has the same signs:
       "    draw_radii(problem, rfb_stream": "rfb_matrix w = d; EACH(rfb_set(w, i, j, rfb_get(rfb_as_view(w), i, j % stack.length))) draw_radii(problem, rfb_stream"
     only one round is applied:
@@ -82,7 +82,7 @@
     the first signs stop at coordinate 700:
       "    draw_radii(problem, rfb_stream": "rfb_matrix w = d; EACH(if (!i && j % stack.length >= 700) rfb_set(w, i, j, 0)) draw_radii(problem, rfb_stream"
     radii are 5% too large:
-      "fixed ? root_mean_square": "fixed ? 1.05 * root_mean_square"
+      "fixed ? fixed_radius": "fixed ? 1.05 * fixed_radius"
 - source: variants/methods/nystrom/nystrom.c
   variant: nystrom_variant
   faults:
