@@ -44,6 +44,8 @@ static const double MOST_REPEATS = 1.35, MOST_IDLE = 2.5;
 /* In standard deviations: what is suspicious in the mean of a group, and at the worst pair. They set only the time and
  * the power, since a suspicion is settled by fresh fits. */
 static const double GROUP_SCORE = 3.5, PAIR_SCORE = 4.5;
+/* The variance in which those are measured is at most this many times independent sampling's. */
+static const double WIDEST_SPREAD = 8;
 /* The large sizes get half of FALSE_ALARM_LEVEL. A round makes fewer tests than this. */
 enum { MOST_TESTS = 150 };
 /* The speed at which a declared cost is taken to run, in flops per second. */
@@ -94,7 +96,7 @@ static bool clears(const examiner *self, bool suspicious, suspicion suspected)
 static double spread_of(const examiner *self, probe_group group, const double *errors, size_t width)
 {
     double independent = probes_independent_mse(&self->probes, group, width), mse = group_mse(group, errors);
-    return sqrt(isnan(independent) ? mse : CLAMP(mse, independent, highest_mse_ratio(self->subject) * independent));
+    return sqrt(isnan(independent) ? mse : independent * CLAMP(mse / independent, 1, WIDEST_SPREAD));
 }
 
 static bool is_centred(const examiner *self, probe_group group, const double *errors, size_t width, double threshold)
@@ -104,11 +106,13 @@ static bool is_centred(const examiner *self, probe_group group, const double *er
                   (suspicion){SUSPECT_BIAS, group, width, 0, NEGLIGIBLE_BIAS, copysign(1, mean), threshold / 4});
 }
 
+/* It is suspicious at `margin` times the limit. */
 static bool has_modest_mse(const examiner *self, probe_group group, const double *errors, size_t width, double margin)
 {
     double independent = probes_independent_mse(&self->probes, group, width);
-    return clears(self, independent > 0 && group_mse(group, errors) > margin * independent,
-                  (suspicion){SUSPECT_MSE, group, width, 0, highest_mse_ratio(self->subject)});
+    double limit = probes_highest_ratio(&self->probes, group, width);
+    return clears(self, independent > 0 && group_mse(group, errors) > margin * limit * independent,
+                  (suspicion){SUSPECT_MSE, group, width, 0, limit});
 }
 
 /* `all` has the pairs that were measured. A declared bias may fall with D, so it is settled at the width `wide`. */
@@ -127,11 +131,11 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
     double pooled_threshold = GROUP_SCORE * spread / sqrt((double)all.count);
     if (!is_centred(self, pair, errors, width, pair_threshold) ||
         !is_centred(self, all, errors, width, pooled_threshold) ||
-        !has_modest_mse(self, pair, errors, width, pow(PAIR_SCORE, 2) * highest_mse_ratio(self->subject) / 2) ||
-        !has_modest_mse(self, diagonal, errors, width, 3 * highest_mse_ratio(self->subject)))
+        !has_modest_mse(self, pair, errors, width, pow(PAIR_SCORE, 2) / 2) ||
+        !has_modest_mse(self, diagonal, errors, width, 3))
         return false;
     for (size_t i = 0; i < self->group_count; i++)
-        if (!has_modest_mse(self, self->groups[i], errors, width, highest_mse_ratio(self->subject)))
+        if (!has_modest_mse(self, self->groups[i], errors, width, 1.3))
             return false;
     trial_report_missed_bias(probes->trial, probes->findings, width, subject_rounds(self->subject),
                              pair_threshold + POWER_MARGIN * spread,
@@ -187,7 +191,7 @@ static bool climb(const examiner *self, const rung *below, rung *next, uint64_t 
         return false;
     /* Fitting the data is pointless if it ends far behind sampling that ignores them. */
     return !self->on_data || !self->subject->adapts || next->width < SURE_WIDTH ||
-           has_modest_mse(self, all, errors, next->width, highest_mse_ratio(self->subject));
+           has_modest_mse(self, all, errors, next->width, 1);
 }
 
 /* The nearest width from `width` on that the variant accepts, or 0. Some need whole pairs or whole blocks. */

@@ -1,8 +1,10 @@
 #include "verify/probes.h"
+#include "common/buffer.h"
 
 #include <cblas.h>
 #include <math.h>
 #include <rffbench/linalg.h>
+#include <rffbench/theory.h>
 #include <string.h>
 
 void probes_init(probe_set *probes, verify_trial *trial, GArray *findings)
@@ -183,6 +185,40 @@ double probes_independent_mse(const probe_set *probes, probe_group group, size_t
     if (sum < 1e-20 * (double)group.count)
         return NAN;
     return sum / (double)(group.count * width);
+}
+
+/* The MSE on a group by the variant's own theory, or NaN. */
+static double stated_mse(const probe_set *probes, probe_group group, size_t width)
+{
+    rfb_problem problem = probes->trial->problem;
+    problem.width = width;
+    double weights[RFB_TERM_COUNT], sum = 0;
+    if (!rfb_theory_weights(probes->trial->subject->variant, &problem, weights))
+        return NAN;
+    void *scratch = buffer_new(rfb_theory_scratch_bytes(1, 1, problem.dim));
+    for (size_t i = group.first; i < group.first + group.count; i++)
+        for (rfb_theory_term term = 0; term < RFB_TERM_COUNT; term++) {
+            rfb_view points = points_of(probes, i, 1);
+            double value = 0;
+            if (weights[term] != 0)
+                rfb_theory_term_matrix(term, problem.kernel, rfb_view_block(points, 0, 0, 1, problem.dim),
+                                       rfb_view_block(points, 1, 0, 1, problem.dim),
+                                       rfb_matrix_of(&value, 1, 1, RFB_FLOAT64), scratch);
+            sum += weights[term] * value / pow(probes_pair(probes, i)->scale, 2);
+        }
+    buffer_free(scratch);
+    return sum / (double)group.count;
+}
+
+/* Right structured maps come to about 2. A method that aims at its training rows gives up accuracy elsewhere, and
+ * `leverage` comes to about 20. */
+static const double HIGHEST_RATIO = 4, HIGHEST_ADAPTIVE_RATIO = 50, HIGHEST_OVER_THEORY = 1.25;
+
+double probes_highest_ratio(const probe_set *probes, probe_group group, size_t width)
+{
+    const verify_subject *subject = probes->trial->subject;
+    return fmin(subject->adapts && subject->unbiased ? HIGHEST_ADAPTIVE_RATIO : HIGHEST_RATIO,
+                HIGHEST_OVER_THEORY * stated_mse(probes, group, width) / probes_independent_mse(probes, group, width));
 }
 
 /* The mean error on a group if sigma were `factor` times as large. A few pairs stand for a large group. */

@@ -51,6 +51,8 @@ static inline probe_group probes_alone(const probe_set *probes, size_t pair)
 
 /* The MSE that independent sampling has on a group, or NaN. */
 double probes_independent_mse(const probe_set *probes, probe_group group, size_t width);
+/* The most that the variant's MSE may be on a group, as a multiple of that. */
+double probes_highest_ratio(const probe_set *probes, probe_group group, size_t width);
 /* ", as if sigma were 1.03 times as large" if one factor on sigma explains the mean errors of all these groups, or "".
  */
 char *probes_guess_cause(const probe_set *probes, const probe_group *groups, const double *means,

@@ -211,11 +211,12 @@ static bool mse_is_modest(survey *self, const size_probes *size, const GArray *s
     double independent = probes_independent_mse(&size->probes, every_pair(size), trial->problem.width);
     if (!(independent > 0))
         return true;
+    double limit = probes_highest_ratio(&size->probes, every_pair(size), trial->problem.width);
     size_t count = sample->len;
     g_autofree double *ratios = g_new(double, count), *excess = g_new(double, count);
     for (size_t i = 0; i < count; i++) {
         ratios[i] = g_array_index(sample, replicate, i).mse / independent;
-        excess[i] = cbrt(ratios[i] / highest_mse_ratio(trial->subject)) - 1;
+        excess[i] = cbrt(ratios[i] / limit) - 1;
     }
     g_autofree char *figure = findings_mean_figure(ratios, count);
     if (is_wide)
@@ -223,7 +224,7 @@ static bool mse_is_modest(survey *self, const size_probes *size, const GArray *s
     if (!trial->unbiased || trial->subject->options.high_mse || !mean_is_positive(excess, count, TEST_LEVEL))
         return true;
     findings_add(self->findings, OUTCOME_FAIL, trial->subject->kernel_label, "mse",
-                 "the MSE is %s times independent sampling's (d = %zu, D = %zu); " HIGH_MSE_ADVICE, figure,
+                 "the MSE is %s times independent sampling's, past the limit of %.2g (d = %zu, D = %zu); " HIGH_MSE_ADVICE, figure, limit,
                  trial->problem.dim, trial->problem.width);
     return false;
 }

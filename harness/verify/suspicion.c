@@ -101,7 +101,7 @@ static void report(const probe_set *probes, const suspicion *suspected, const do
         break;
     case SUSPECT_MSE:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "mse",
-                     "the MSE is %s times independent sampling's %s (%s); " HIGH_MSE_ADVICE, figure, place, size);
+                     "the MSE is %s times independent sampling's %s, past the limit of %.2g (%s); " HIGH_MSE_ADVICE, figure, place, suspected->limit, size);
         break;
     case SUSPECT_RATE:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "rate",

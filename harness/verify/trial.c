@@ -151,6 +151,7 @@ static double estimate_of(const verify_trial *trial, GBytes *features)
 
 void subject_classify(verify_subject *subject)
 {
+    enum { OTHER_SEEDS = 8 };
     static const size_t dims[] = {5, 2, 1}, widths[] = {16, 40, 64, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(dims); i++) {
         g_auto(verify_trial) trial;
@@ -163,12 +164,14 @@ void subject_classify(verify_subject *subject)
         g_autoptr(GBytes) first = features_of(&trial, rfb_as_view(x));
         draw_training_rows(&trial, 0, trial.problem.train.raw.rows);
         g_autoptr(GBytes) other_rows = features_of(&trial, rfb_as_view(x));
-        trial.problem.seed = trial_next_seed(&trial);
-        g_autoptr(GBytes) other_seed = features_of(&trial, rfb_as_view(x));
         subject->adapts = !first || !other_rows || !g_bytes_equal(first, other_rows);
-        /* Sparse maps often agree on one pair by chance, so equal estimates must also be nonzero. */
+        /* Two draws of a map of signs or bins may well agree on one pair. */
         double estimate = estimate_of(&trial, other_rows);
-        subject->draws = !(fabs(estimate - estimate_of(&trial, other_seed)) < 1e-12 * fabs(estimate));
+        for (size_t j = 0; j < OTHER_SEEDS && !subject->draws; j++) {
+            trial.problem.seed = trial_next_seed(&trial);
+            g_autoptr(GBytes) other_seed = features_of(&trial, rfb_as_view(x));
+            subject->draws = !(fabs(estimate - estimate_of(&trial, other_seed)) <= 1e-12 * fabs(estimate));
+        }
         g_free(x.data);
         return;
     }

@@ -45,13 +45,6 @@ bool mean_is_positive(const double *values, size_t count, double level);
 /* Standard errors by which a bias must pass a threshold to be found nine times in ten. */
 #define POWER_MARGIN 1.28
 
-/* The most that an MSE may be, over independent sampling's. Right structured maps come to about 2. A method that aims
- * at its training rows gives up accuracy elsewhere, and `leverage` comes to about 20. */
-static inline double highest_mse_ratio(const verify_subject *subject)
-{
-    return subject->adapts && subject->unbiased ? 50 : 4;
-}
-
 #define HIGH_MSE_ADVICE "if that is expected, say --high-mse"
 
 /* A bias below this share of the kernel's scale counts as none: it would take D = 10^8 to matter. */

@@ -46,6 +46,8 @@
       "    return rfb_dense_fit(": "rfb_matrix w = frequencies; EACH(W(i, j) = W(i % w.cols, j)) return rfb_dense_fit("
     the last partial block is left out:
       "norms, frequencies, error)": "norms, rfb_matrix_block(frequencies, 0, 0, frequencies.rows < problem->dim ? frequencies.rows : frequencies.rows / problem->dim * problem->dim, problem->dim), error)"
+    frequencies are independent where d > 128:
+      "    return rfb_dense_fit(": "rfb_rng rng = rfb_stream(context, \"w\"); if (problem->dim > 128) rfb_kernel_draw(problem->kernel, &rng, frequencies); return rfb_dense_fit("
     radii are fixed, yet it declares no bias:
       "norms, frequencies, error)": "RFB_NORMS_FIXED, frequencies, error)"
 - source: variants/methods/fastfood.c
