@@ -3,10 +3,10 @@
     ninja -C build rffbench test-plugins && python3 tools/studies/false_alarms.py build [sampler|built-ins]
 """
 
-import collections
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SEEDS = range(1, 201)
@@ -21,21 +21,23 @@ BUILT_INS = [
 ]
 
 
+def fails(build: Path, case: str, seed: int) -> bool:
+    done = subprocess.run([str(build / "rffbench"), "verify", *shlex.split(case), "--seed", str(seed)],
+                          capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr)
+    for line in done.stdout.splitlines():
+        if line.startswith("FAIL"):
+            print(f"{case} --seed {seed}: {line}", flush=True)
+    return done.returncode == 1
+
+
 def count_failures(build: Path, cases: list[str]) -> None:
-    runs, failures = collections.Counter[str](), collections.Counter[str]()
-    for seed in SEEDS:
-        case = cases[seed % len(cases)]
-        done = subprocess.run([str(build / "rffbench"), "verify", *shlex.split(case), "--seed", str(seed)],
-                              capture_output=True, text=True)
-        if done.returncode not in (0, 1):
-            sys.exit(done.stderr)
-        runs[case] += 1
-        failures[case] += done.returncode
-        for line in done.stdout.splitlines():
-            if line.startswith("FAIL"):
-                print(f"{case} --seed {seed}: {line}", flush=True)
-    for case in cases:
-        print(f"{failures[case]} of {runs[case]} fail: {case}", flush=True)
+    with ThreadPoolExecutor(4) as pool:
+        verdicts = {seed: pool.submit(fails, build, cases[seed % len(cases)], seed) for seed in SEEDS}
+    for index, case in enumerate(cases):
+        own = [verdict.result() for seed, verdict in verdicts.items() if seed % len(cases) == index]
+        print(f"{sum(own)} of {len(own)} fail: {case}", flush=True)
 
 
 def main() -> None:
