@@ -69,6 +69,12 @@ def test_a_fault_in_late_coordinates_is_found_and_placed(bench):
     assert line.split()[2] == "bias" and int(re.search(r"ax[ei]s (\d+)", line)[1]) > 64
 
 
+@pytest.mark.parametrize("fault, check", [("late-repeats", "repeats"), ("late-zeros", "idle")])
+def test_a_fault_in_late_columns_is_found(bench, fault, check):
+    [line] = failures(verify_wrong(bench, fault, "--kernel", "gaussian", "--max-dim", 13, status=1))
+    assert line.split()[2] == check and "D = 4097" in line
+
+
 def test_a_high_mse_passes_only_if_it_is_expected(bench):
     out = verify_wrong(bench, "few-distinct", "--kernel", "gaussian", "--high-mse", "--max-dim", 1).stdout
     assert float(re.search(r"independent sampling's: (\S+)", out)[1]) > 16

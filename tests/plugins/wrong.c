@@ -10,13 +10,13 @@ enum {
     NONE, RIGHT_WEIGHTS, VARIANCE_DOUBLED, SIGMA_HIGH, SIGMA_LOW, NO_PHASE, RADII_ON_AXES, BY_COORDINATE,
     WEIGHTS_DROPPED, HALF_SCALE, SEED_IGNORED, KEEPS_STATE, COLUMN_UNWRITTEN, STRIDE_IGNORED, OWN_RANDOMNESS,
     SHARED_BUFFER, BLOCK_DEPENDENT, NOT_NESTED, RAW_ROWS, HIDDEN_MEMORY, SCRATCH_OVERRUN, FLOAT32_OFF, FEW_DISTINCT,
-    FEW_INPUTS, FEW_ROWS, FEW_COLUMNS
+    FEW_INPUTS, FEW_ROWS, FEW_COLUMNS, LATE_REPEATS, LATE_ZEROS
 };
 static const char *const faults[] = {
     "none", "right-weights", "variance-doubled", "sigma-high", "sigma-low", "no-phase", "radii-on-axes", "by-coordinate",
     "weights-dropped", "half-scale", "seed-ignored", "keeps-state", "column-unwritten", "stride-ignored", "own-randomness",
     "shared-buffer", "block-dependent", "not-nested", "raw-rows", "hidden-memory", "scratch-overrun", "float32-off", "few-distinct",
-    "few-inputs", "few-rows", "few-columns", NULL
+    "few-inputs", "few-rows", "few-columns", "late-repeats", "late-zeros", NULL
 };
 /* clang-format on */
 static const rfb_param params[] = {{"fault", RFB_PARAM_CHOICE, "none", .choices = faults, .summary = "What is wrong"},
@@ -92,7 +92,9 @@ static rfb_status fit(const rfb_problem *problem, rfb_context *context, rfb_map 
         rng = rfb_rng_branch(&rng, problem->width);
     rfb_rng start = rng;
     for (size_t k = 0; k < rows.rows; k++) {
-        if (fault == FEW_DISTINCT && k % 8 == 0)
+        if (fault == LATE_ZEROS && k == 4000)
+            break;
+        if ((fault == FEW_DISTINCT && k % 8 == 0) || (fault == LATE_REPEATS && k == 2048))
             rng = start;
         draw_row(problem, &rng, rfb_matrix_row(rows, k));
     }
