@@ -27,11 +27,12 @@ class Nystrom:
         self.D, self.sigma, self.rng = n_components, sigma, np.random.default_rng(random_state)
 
     def kernel(self, X: np.ndarray) -> np.ndarray:
+        X = X.astype(float)
         squares = (X**2).sum(1)[:, None] + (self.landmarks**2).sum(1) - 2 * X @ self.landmarks.T
         return np.exp(-squares / (2 * self.sigma**2))
 
     def fit(self, X: np.ndarray) -> None:
-        self.landmarks = X[self.rng.permutation(len(X))[:self.D]]
+        self.landmarks = X[self.rng.permutation(len(X))[:self.D]].astype(float)
         self.mixing = np.linalg.inv(np.linalg.cholesky(self.kernel(self.landmarks) + 1e-10 * np.eye(self.D))).T
 
     def transform(self, X: np.ndarray) -> np.ndarray:
