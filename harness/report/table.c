@@ -75,9 +75,10 @@ void table_append_html(const text_table *table, GString *out)
         for (size_t column = 0; column < table->columns; column++) {
             const table_entry *entry = table_entry_at(table, row, column);
             const char *text = text_for_html(entry->text), *range = strstr(text, " (");
-            /* A line may break before an interval, but not within it. */
-            if (range && row && column && table->numeric)
-                text = text_format("%.*s <span>%s</span>", (int)(range - text), text, range + 1);
+            /* A line may break before an interval, unless that would part a mean from its exponent. */
+            range = range && g_str_has_suffix(text, ")") ? range + 1 : text;
+            if (row && column && table->numeric)
+                text = text_format("%.*s<span>%s</span>", (int)(range - text), text, range);
             g_string_append_printf(out, row ? "<td>%s</td>" : "<th scope=\"col\">%s</th>",
                                    entry->bold ? text_format("<b>%s</b>", text) : text);
         }

@@ -107,7 +107,7 @@ static latex_layout choose_layout(const text_table *table)
         {table, line, AS_MARGIN, NARROW_HEADING, true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
-        if (block_width(&layouts[i], 1, table->columns) <= layouts[i].room && block_lines(&layouts[i]) <= PAGE_LINES)
+        if (block_lines(&layouts[i]) <= PAGE_LINES && block_width(&layouts[i], 1, table->columns) <= layouts[i].room)
             return layouts[i];
     return (latex_layout){table, line, BESIDE, LABEL_WIDTH};
 }
