@@ -12,6 +12,8 @@ variants:
   - {name: qmc, sequence: [sobol, halton]}
   - {name: leverage, scores: [ridge, surrogate]}
   - adaptive
+  - quadrature
+  - learned
   - {name: nystrom, landmarks: [uniform, kmeans, rls, rpcholesky]}
 D: 1024
 seeds: 1

@@ -20,6 +20,8 @@ variants:
   - maclaurin
   - tensorsketch
   - binning
+  - quadrature
+  - learned
   - {name: nystrom, landmarks: [uniform, kmeans, rls, rpcholesky]}
 D: [64, 256, 1024]
 seeds: 3

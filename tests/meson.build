@@ -31,6 +31,7 @@ suites = {
     'variants/methods/test_nystrom.c',
     'variants/methods/test_orf.c',
     'variants/methods/test_qmc.c',
+    'variants/methods/test_quadrature.c',
     'variants/methods/test_structured.c',
     'variants/methods/test_table.c',
     'variants/methods/test_theory.c',

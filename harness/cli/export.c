@@ -1,7 +1,7 @@
 #include "cli/row_command.h"
 #include "common/error.h"
-#include "learners/tuner.h"
 #include "datasets/datasets.h"
+#include "learners/tuner.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,8 +17,9 @@ typedef struct {
 } feature_source;
 
 #define ROW_NAME "row.json"
-static const char *const ARRAY_NAMES[] = {"x_train.npy", "x_test.npy",  "x_eval.npy", "z_train.npy",      "z_test.npy",
-                                          "z_eval.npy",  "y_train.npy", "y_test.npy", "is_validation.npy", "signs.npy"};
+static const char *const ARRAY_NAMES[] = {"x_train.npy",       "x_test.npy", "x_eval.npy",     "z_train.npy",
+                                          "z_test.npy",        "z_eval.npy", "y_train.npy",    "y_test.npy",
+                                          "is_validation.npy", "signs.npy",  "frequencies.npy"};
 
 static const char *draft_array(owned_files *files, const char *kind, const char *part)
 {
@@ -71,6 +72,20 @@ static bool write_signs(const sweep_row *row, owned_files *files, GError **error
     return !values || npy_write_vector(path, values, row->width, error);
 }
 
+static bool write_frequencies(const sweep_row *row, owned_files *files, GError **error)
+{
+    const char *path = owned_files_draft(files, "frequencies.npy");
+    size_t count = rfb_map_frequency_count(row->map, row->width);
+    if (!count)
+        return true;
+    g_auto(owned_matrix) frequencies = owned_matrix_new(count, row->data->dim);
+    rfb_error cause;
+    rfb_status status = rfb_map_frequencies(row->map, frequencies, &cause);
+    if (status == RFB_OK)
+        return npy_write_matrix(path, rfb_as_view(frequencies), error);
+    return status == RFB_DECLINED || input_error(error, "%s", cause.message);
+}
+
 static bool write_description(const sweep_row *row, owned_files *files, GError **error)
 {
     json_t *description = sweep_row_json(row);
@@ -121,12 +136,15 @@ static int write_arrays(const sweep_row *row, G_GNUC_UNUSED const variant_regist
         return STATUS_BAD_INPUT;
     /* row.json goes first and comes last, so a folder that has it holds one row's arrays. */
     owned_files_draft(files, ROW_NAME);
-    bool written = write_targets(row, files, error) && write_signs(row, files, error) && write_rows(row, files, "train", row->split->x_train, error) &&
+    bool written = write_targets(row, files, error) && write_signs(row, files, error) &&
+                   write_frequencies(row, files, error) &&
+                   write_rows(row, files, "train", row->split->x_train, error) &&
                    write_rows(row, files, "test", row->split->x_test, error) &&
                    write_rows(row, files, "eval", row->split->x_eval, error);
     if (written && !python_class_check(row->entrant.variant->entry->python, error))
         return STATUS_FAILED;
-    if (!written || !command_commit(files, error) || !write_description(row, files, error) || !command_commit(files, error))
+    if (!written || !command_commit(files, error) || !write_description(row, files, error) ||
+        !command_commit(files, error))
         return STATUS_BAD_INPUT;
     printf("Wrote the row's arrays and row.json to %s\n", folder);
     return STATUS_OK;

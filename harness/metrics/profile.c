@@ -120,7 +120,8 @@ static bool measure(const measurement *given, row_record *records, GError **erro
         double *array = record_add_array(&records[i], FILE_NAME, probes->count * FIELD_COUNT);
         for (size_t p = 0; p < probes->count; p++) {
             double *fields = array + p * FIELD_COUNT;
-            double product = rfb_map_estimate(given->map, rfb_matrix_row(z, 2 * p), rfb_matrix_row(z, 2 * p + 1), width);
+            double product =
+                rfb_map_estimate(given->map, rfb_matrix_row(z, 2 * p), rfb_matrix_row(z, 2 * p + 1), width);
             fields[FIELD_DISTANCE] = probes->distance[p];
             fields[FIELD_EXACT] = probes->exact[p];
             fields[FIELD_THEORY] = theory_variance(given, width, &probes->terms[p]);

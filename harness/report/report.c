@@ -122,6 +122,7 @@ static bool prepare(run_report *report, const report_options *options, selection
     report->results = results_load(report->folder, error);
     if (!report->results)
         return false;
+    results_drop_learned_kernel_errors(report->results);
     if (options->study.block.select) {
         report->selected =
             selection_apply(report->results, (const char *const *)options->study.block.select, choices, error);

@@ -4,6 +4,7 @@
 #include "results/schema.h"
 
 #include <math.h>
+#include <rffbench/variant.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -251,6 +252,25 @@ static run_results *results_parse(const char *bytes, size_t length, const char *
     gsize count = 0;
     result_row *taken = g_array_steal(rows, &count);
     return results_from_rows(taken, count, file, error);
+}
+
+bool cell_key_learns_kernel(const cell_key *key)
+{
+    const rfb_variant *variant = rfb_variant_find(key->text[KEY_VARIANT]);
+    return variant && variant->learns_kernel;
+}
+
+void results_drop_learned_kernel_errors(run_results *results)
+{
+    memset(results->has_values, 0, column_count() * sizeof(bool));
+    for (result_row *row = results->rows; row < results->rows + results->row_count; row++) {
+        bool learns_kernel = cell_key_learns_kernel(&row->key);
+        for (column_id column = 0; column < column_count(); column++) {
+            if (learns_kernel && column_at(column)->compares == COMPARES_KERNELS)
+                row->values[column] = NAN;
+            results->has_values[column] |= !isnan(row->values[column]);
+        }
+    }
 }
 
 run_results *results_load(const char *folder, GError **error)

@@ -26,6 +26,8 @@ typedef struct {
 
 guint cell_key_hash(gconstpointer key);
 gboolean cell_key_equal(gconstpointer a, gconstpointer b);
+/* Whether its variant is a built-in one that learns a kernel of its own, so that its kernel errors mean nothing. */
+bool cell_key_learns_kernel(const cell_key *key);
 /* The key with only the texts from `first` to `last`. */
 cell_key cell_key_part(const cell_key *key, key_id first, key_id last);
 
@@ -66,6 +68,8 @@ GArray *result_rows_new(void);
 result_row *result_rows_add(GArray *rows, const result_row *row);
 /* Groups rows from g_malloc, and takes them over. A row given twice counts once, and is an error if the two differ. */
 run_results *results_from_rows(result_row *rows, size_t count, const char *file, GError **error);
+/* Drops the kernel errors of the variants that learn a kernel of their own, so that nothing ranks them. */
+void results_drop_learned_kernel_errors(run_results *results);
 void results_free(run_results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_results, results_free)
 

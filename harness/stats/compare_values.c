@@ -256,19 +256,25 @@ static bool needs_one_sigma(column_id column)
 static bool add_means(comparison *self, cell_pair cells)
 {
     bool same_draws = !self->within_run && have_same_draws(cells), apart = cells_are_tuned_apart(cells);
-    bool left_out = false;
+    bool learns_kernel =
+        self->within_run && (cell_key_learns_kernel(&cells.before->key) || cell_key_learns_kernel(&cells.after->key));
+    bool left_out = false, passed_over = false;
     size_t earlier = self->means->len;
     for (column_id column = 0; column < column_count(); column++) {
         if (column_at(column)->role != ROLE_SCORE || !count_values(cells.before, column))
             continue;
-        if (count_values(cells.after, column) && apart && needs_one_sigma(column))
+        if (learns_kernel && column_is_kernel_error(column))
+            passed_over = true;
+        else if (count_values(cells.after, column) && apart && needs_one_sigma(column))
             left_out = true;
         else if (count_values(cells.after, column))
             add_mean(self, cells, column, same_draws);
         else if (!cell_has_status(cells.after, ROW_FAILED) && !cell_has_status(cells.after, ROW_SKIPPED))
             comparison_note(self, cells.after, "missing %s", column_at(column)->name);
     }
-    if (left_out && self->means->len == earlier)
+    if (passed_over && self->means->len == earlier)
+        comparison_note(self, cells.after, "a learned kernel has no kernel error to compare; add ridge_test_error");
+    else if (left_out && self->means->len == earlier)
         comparison_note(self, cells.after,
                         "tuning chose different sigmas, so kernel errors do not compare; add ridge_test_error");
     return left_out;

@@ -37,7 +37,8 @@ static void check_subject(verify_subject subject, GArray *findings)
     /* Statistics mean nothing for a map that breaks the contract. */
     if (findings_count(found, OUTCOME_PASS) == found->len) {
         subject_classify(&subject);
-        if (small_sizes_check(&subject, found))
+        bool has_no_kernel_error = subject.variant->learns_kernel && !subject.unbiased;
+        if (has_no_kernel_error || small_sizes_check(&subject, found))
             large_sizes_check(&subject, found);
     }
     g_array_append_vals(findings, found->data, found->len);

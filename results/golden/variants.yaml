@@ -17,6 +17,8 @@ variants:
   - maclaurin
   - tensorsketch
   - binning
+  - quadrature
+  - {name: learned, steps: 0}
 D: [96]
 seeds: 2
 eval_points: 100

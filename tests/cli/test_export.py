@@ -30,7 +30,7 @@ def ridge_scores(z, y, penalty, z_new):
 
 def recompute(arrays, row):
     exact = np.exp(-cdist(arrays["x_eval"], arrays["x_eval"], "sqeuclidean") / (2 * float(row["sigma"]) ** 2))
-    gap = arrays["z_eval"] @ arrays["z_eval"].T - exact
+    gap = arrays["z_eval"] * arrays.get("signs", 1) @ arrays["z_eval"].T - exact
     z, y, held = arrays["z_train"], arrays["y_train"][:, None], arrays["is_validation"] == 1
     classes = row["task"] == "classification"
     if classes:
@@ -68,6 +68,27 @@ def test_metrics_follow_on_both_sides_of_d_equal_to_the_training_rows(bench, dat
             assert float(row[column]) == pytest.approx(value, rel=1e-6), (row["variant"], row["D"], column)
 
 
+@pytest.mark.parametrize("variant", [
+    "rff-paired", "rff-offset", "orf", "sorf", {"name": "sorf", "transform": "fft"}, {"name": "sorf", "form": "offset"},
+    "fastfood", "circulant", "quadrature", "adaptive"], ids=str)
+def test_each_feature_is_a_wave_of_its_exported_frequency(bench, variant):
+    bench.config({"datasets": [{**REGRESSION, "d": 37}], "variants": [variant], "D": [601, 700], "seeds": 1,
+                  "kernels": {"name": "gaussian", "sigma": 3, "column_sigmas": [1 + k / 9 for k in range(37)]}})
+    arrays = export(bench, "--where", "D=601")
+    each = 1 if "offset" in str(variant) else 2
+    assert arrays["frequencies"].shape == (-(-601 // each), 37)
+    for j, column in enumerate(arrays["z_test"].T):
+        angles = arrays["x_test"] @ arrays["frequencies"][j // each]
+        waves = np.column_stack([np.cos(angles), np.sin(angles)])
+        assert np.abs(waves @ np.linalg.lstsq(waves, column, rcond=None)[0] - column).max() < 1e-10
+
+
+def test_only_a_fourier_map_has_frequencies_and_only_a_signed_one_signs(bench):
+    bench.config({"datasets": [REGRESSION], "variants": ["quadrature", "nystrom", "positive"], "D": 9, "seeds": 1})
+    for number, extra in enumerate([{"signs", "frequencies"}, set(), set()], 1):
+        assert {"signs", "frequencies"} & set(export(bench, "--row", number)) == extra
+
+
 def test_features_longer_than_a_block_stay_with_their_rows(bench):
     bench.config({"datasets": [{**REGRESSION, "n": 5000, "test_fraction": 0}], "variants": "rff-paired", "D": 600})
     arrays = export(bench, "--row", 1)
@@ -98,8 +119,9 @@ def test_rows_are_numbered_as_in_results_and_where_finds_the_same(bench):
 
 def test_arrays_that_do_not_apply_are_absent_even_after_another_export(bench):
     bench.config({"datasets": [REGRESSION, GRID], "variants": "rff-paired", "D": 4, "seeds": 1})
-    assert len(export(bench, "--row", 1)) == 9
-    assert sorted(export(bench, "--row", 2)) == ["x_eval", "x_test", "x_train", "z_eval", "z_test", "z_train"]
+    assert len(export(bench, "--row", 1)) == 10
+    assert sorted(export(bench, "--row", 2)) == ["frequencies", "x_eval", "x_test", "x_train", "z_eval", "z_test",
+                                                 "z_train"]
 
 
 @pytest.mark.parametrize("how, message", [

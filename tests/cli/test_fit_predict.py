@@ -16,7 +16,7 @@ from conftest import BUILD, PROGRAM, ROOT, read_rows
 
 FIXTURES = Path(__file__).parent / "fixtures" / "models-0.1"
 LABELS = ["-1", "=1+2", 'a, "b"']
-STORED = ["nystrom", "leverage", "adaptive"]
+STORED = ["nystrom", "leverage", "adaptive", "learned"]
 
 
 def write_table(path, rows):
@@ -78,7 +78,8 @@ def forge(bench, change):
                                                         ("regression", "float32", 1e-4)])
 def test_predictions_give_the_row_s_test_error(bench, task, precision, tolerance):
     table = make_tables(bench.folder, task)
-    variants = ["rff-offset", "rff-paired", "orf", "sorf", "fastfood", "circulant", "qmc", "positive", *STORED]
+    variants = ["rff-offset", "rff-paired", "orf", "sorf", "fastfood", "circulant", "qmc", "positive", "quadrature",
+                *STORED]
     rows = bench.run(sweep(task, variants=variants, D=[23, 64], precision=precision))
     for number in range(1, len(rows), 2):
         bench.call("fit", "sweep.yaml", "--row", number, "-o", "model")

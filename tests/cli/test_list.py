@@ -30,8 +30,8 @@ def test_the_page_names_every_parameter_and_choice(bench):
 
 def test_the_page_s_table_says_which_kernels_each_variant_takes(bench):
     kernels, variants = names(bench, "kernels"), names(bench, "variants")
-    rows = bench.run({"datasets": {"generator": "normal", "n": 8, "d": 2}, "kernels": kernels, "variants": variants,
-                      "D": 4, "seeds": 1})
+    rows = bench.run({"datasets": {"generator": "friedman1", "n": 12, "d": 5}, "kernels": kernels,
+                      "variants": variants, "D": 4, "seeds": 1})
     for variant in variants:
         cell = re.search(rf"^\| `{variant}` \| (.*?) \|", PAGE, re.MULTILINE)[1]
         named = set(re.findall(r"`(\w+)`", cell))

@@ -16,7 +16,7 @@ def every_variant(bench):
     for line in bench.call("list", "variants").stdout.splitlines():
         if entry := re.match(r"  (\S+)  ", line):
             name = entry[1]
-            variants.append(name)
+            variants.append({"name": name, "steps": 20} if name == "learned" else name)
         elif choice := re.match(r" +(\w+): (\w+(?: \| \w+)+) \(default: (\w+)\)", line):
             key, values, default = choice.groups()
             if key != "phase":  # the control, whose estimate depends on the origin

@@ -20,6 +20,8 @@ static rfb_problem problem_of(trial setup, const rfb_kernel *kernel)
                            .seed = setup.seed,
                            .train = {rfb_as_view(setup.train)},
                            .targets = rfb_as_view(setup.targets)};
+    if (!setup.targets.data && setup.train.data && rfb_variant_find(setup.variant)->learns_kernel)
+        problem.targets = rfb_view_block(problem.train.raw, 0, 0, setup.train.rows, 1);
     rfb_error error = {0};
     rfb_status status =
         rfb_settings_parse(rfb_variant_find(setup.variant)->params, setup.params, &problem.settings, &error);
@@ -167,13 +169,27 @@ void expect_below(tally lower, double factor, tally higher, const char *what)
                  error);
 }
 
+pair_estimate trial_estimate(trial setup, rfb_matrix pair)
+{
+    fitted model = trial_fit(setup);
+    rfb_matrix z = zeros(2, setup.width), own = zeros(2, setup.width);
+    own.precision = setup.precision;
+    cr_assert_eq(rfb_map_transform(model.map, rfb_as_view(pair), own, NULL), RFB_OK);
+    rfb_copy_scaled(rfb_as_view(own), 1, z);
+    const double *x = rfb_matrix_row(z, 0), *y = rfb_matrix_row(z, 1);
+    pair_estimate found = {rfb_map_estimate(model.map, x, y, z.cols),
+                           rfb_map_estimate(model.map, x, x, z.cols) + rfb_map_estimate(model.map, y, y, z.cols)};
+    free(z.data);
+    free(own.data);
+    fitted_free(model);
+    return found;
+}
+
 tally estimates(trial setup, rfb_matrix pair, size_t seeds)
 {
     tally values = {0};
     for (setup.seed = 0; setup.seed < seeds; setup.seed++) {
-        rfb_matrix z = trial_features(setup, pair);
-        tally_add(&values, dot(rfb_matrix_row(z, 0), rfb_matrix_row(z, 1), z.cols));
-        free(z.data);
+        tally_add(&values, trial_estimate(setup, pair).across);
     }
     return values;
 }

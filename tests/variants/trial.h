@@ -6,7 +6,8 @@
 #include <math.h>
 #include <rffbench/rffbench.h>
 
-/* The kernel is the Gaussian and sigma is 1 unless given. Without `train`, `dim` gives d. */
+/* The kernel is the Gaussian and sigma is 1 unless given. Without `train`, `dim` gives d. A variant that learns
+ * its kernel gets the first column as its targets, unless others are given. */
 typedef struct {
     const char *variant, *params, *kernel, *kernel_params;
     double sigma;
@@ -38,6 +39,12 @@ rfb_matrix trial_features(trial setup, rfb_matrix x);
 
 /* The errors over all pairs of rows, with `sum_squares` divided by their number. */
 rfb_gap trial_error(trial setup, rfb_matrix x);
+
+/* The estimates of k(x, y) and of k(x, x) + k(y, y), for the two rows of `pair`. */
+typedef struct {
+    double across, diagonal;
+} pair_estimate;
+pair_estimate trial_estimate(trial setup, rfb_matrix pair);
 
 double dot(const double *a, const double *b, size_t count);
 

@@ -14,7 +14,8 @@ KERNELS: list[dict] = [
 VARIANTS: list[dict] = [
     {"name": "rff-offset"}, {"name": "rff-paired"}, {"name": "orf"}, {"name": "sorf"},
     {"name": "sorf", "transform": "fft"}, {"name": "fastfood"}, {"name": "circulant"}, {"name": "qmc"},
-    {"name": "leverage"}, {"name": "positive"}, {"name": "adaptive"}, {"name": "nystrom"}, {"name": "iid"},
+    {"name": "leverage"}, {"name": "positive"}, {"name": "adaptive"}, {"name": "nystrom"},
+    {"name": "quadrature"}, {"name": "learned"}, {"name": "iid"},
     {"name": "maclaurin"}, {"name": "tensorsketch"}, {"name": "binning"}]
 
 

@@ -12,6 +12,7 @@ UNITS = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "kB": 1e3, "MB": 1e6, "GB": 1
 # Each variant, and the choices that change what it costs.
 VARIANTS: list[dict] = [
     *({"name": name} for name in ["rff-offset", "rff-paired", "orf", "fastfood", "circulant", "positive", "adaptive"]),
+    {"name": "quadrature"}, {"name": "learned"},
     *({"name": "sorf", "transform": transform} for transform in ["hadamard", "fft"]),
     *({"name": "qmc", "sequence": sequence} for sequence in ["sobol", "halton"]),
     *({"name": "leverage", "scores": scores} for scores in ["ridge", "surrogate"]),

@@ -6,12 +6,12 @@
 
 extern const rfb_variant rff_offset_variant, rff_paired_variant, orf_variant, sorf_variant, fastfood_variant,
     qmc_variant, leverage_variant, nystrom_variant, positive_variant, circulant_variant, adaptive_variant, iid_variant,
-    maclaurin_variant, tensorsketch_variant, binning_variant;
+    maclaurin_variant, tensorsketch_variant, binning_variant, quadrature_variant, learned_variant;
 
 static const rfb_variant *const variants[] = {
-    &rff_offset_variant, &rff_paired_variant, &orf_variant,       &sorf_variant,         &fastfood_variant,
-    &qmc_variant,        &leverage_variant,   &nystrom_variant,   &positive_variant,     &circulant_variant,
-    &adaptive_variant,   &iid_variant,        &maclaurin_variant, &tensorsketch_variant, &binning_variant,
+    &rff_offset_variant, &rff_paired_variant,   &orf_variant,      &sorf_variant,       &fastfood_variant, &qmc_variant,
+    &leverage_variant,   &nystrom_variant,      &positive_variant, &circulant_variant,  &adaptive_variant, &iid_variant,
+    &maclaurin_variant,  &tensorsketch_variant, &binning_variant,  &quadrature_variant, &learned_variant,
 };
 
 const rfb_variant *rfb_variant_at(size_t index)

@@ -5,6 +5,9 @@
 #include "numerics/loops.h"
 #include "numerics/sizes.h"
 
+/* Given a map with this array, a structured transform writes the projections of its rows there, and no features. */
+#define PROJECTIONS_ARRAY "requested projections"
+
 /* As rfb_fourier_describe, without the memory of a projection. */
 rfb_description fourier_describe_columns(const rfb_problem *problem, rfb_fourier_form form, unsigned traits);
 /* The arrays that rfb_fourier_fit_columns added. */

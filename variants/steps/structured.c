@@ -217,6 +217,11 @@ void rfb_apply_circulant(rfb_span *x, const rfb_fft *real_plan, const rfb_view *
     fft_backward(real_plan, spectrum, values);
 }
 
+static __attribute__((cold, noinline)) void copy_projections(const rfb_span *x, size_t count, void *out)
+{
+    x->loops->multiply(x->values, x->diagonal ? waiting_diagonal(x) : ones(x), out, count);
+}
+
 void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_span_projector *project,
                               const void *factors, rfb_view x, rfb_matrix z, void *scratch)
 {
@@ -225,6 +230,7 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
     void *work = scratch_take(&scratch, room);
     rfb_span span = {loops_for(x.precision), stack, x.precision, .row = padded, .work = work, .spare = scratch};
     last_step step = last_step_of(map);
+    rfb_view requested = rfb_map_array(map, PROJECTIONS_ARRAY);
     const rfb_kernel *kernel = rfb_map_problem(map)->kernel;
     bool has_envelope = !step.rectifies && !rfb_kernel_has(kernel, RFB_KERNEL_SHIFT_INVARIANT);
 
@@ -242,7 +248,10 @@ void rfb_structured_transform(const rfb_map *map, rfb_block_stack stack, rfb_spa
             project(factors, &span);
             step.columns.scales = span.diagonal;
             size_t used = min_size(stack.span, stack.count - first);
-            last_step_write(&step, i, first, rfb_view_of(span.values, 1, used, x.precision), envelope, z);
+            if (requested.data)
+                copy_projections(&span, used, (void *)rfb_view_block(requested, i, first, 1, used).data);
+            else
+                last_step_write(&step, i, first, rfb_view_of(span.values, 1, used, x.precision), envelope, z);
         }
     }
 }

@@ -8,7 +8,8 @@
 static rfb_map *fit(const char *kernel, const char *variant, size_t width, rfb_view train)
 {
     rfb_error error = {0};
-    rfb_map *map = rfb_fit(kernel, variant, width, 5, train, &error);
+    rfb_view targets = rfb_view_of((const double[]){1}, 1, 1, RFB_FLOAT64);
+    rfb_map *map = rfb_fit_with_targets(kernel, variant, width, 5, train, targets, &error);
     cr_assert(map, "%s, %s: %s", kernel, variant, error.message);
     return map;
 }

@@ -43,7 +43,8 @@ Test(saving, every_variant_gives_the_same_bits_after_loading)
         for (size_t j = 0; j < 2; j++) {
             const char *name = rfb_variant_at(i)->name;
             rfb_error error = {0};
-            rfb_map *map = rfb_fit(first_kernel_for(name), name, WIDTH, 7, inputs[j], &error);
+            rfb_map *map = rfb_fit_with_targets(first_kernel_for(name), name, WIDTH, 7, inputs[j],
+                                                rfb_view_block(inputs[0], 0, 0, ROWS, 1), &error);
             cr_assert(map, "%s: %s", name, error.message);
             expect_same_after_loading(map, name, inputs[j]);
             rfb_map_free(map);

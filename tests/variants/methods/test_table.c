@@ -156,12 +156,10 @@ static void expect_column_counts(trial setup, size_t column)
 {
     rfb_matrix pair = zeros(2, setup.train.cols);
     rfb_set(pair, 1, column, 0.25);
-    rfb_matrix z = trial_features(setup, pair);
-    const double *x = rfb_matrix_row(z, 0), *y = rfb_matrix_row(z, 1);
-    double ratio = (dot(x, x, z.cols) + dot(y, y, z.cols) - 2 * dot(x, y, z.cols)) / (2 - 2 * exp(-1.0 / 32));
+    pair_estimate found = trial_estimate(setup, pair);
+    double ratio = (found.diagonal - 2 * found.across) / (2 - 2 * exp(-1.0 / 32));
     cr_expect_float_eq(ratio, 1, 4.5 * 0.16, "%s at d = %zu: %g", setup.variant, pair.cols, ratio);
     free(pair.data);
-    free(z.data);
 }
 
 Test(table, every_gaussian_variant_reads_its_first_and_last_column_around_each_limit_of_dimension)
@@ -176,7 +174,7 @@ Test(table, every_gaussian_variant_reads_its_first_and_last_column_around_each_l
         }
         for (size_t k = 0; rfb_variant_at(k); k++) {
             trial setup = {.variant = rfb_variant_at(k)->name, .width = 160, .train = train};
-            if (strcmp(first_kernel_for(setup.variant), "gaussian") != 0)
+            if (strcmp(first_kernel_for(setup.variant), "gaussian") != 0 || rfb_variant_at(k)->learns_kernel)
                 continue;
             expect_column_counts(setup, 0);
             expect_column_counts(setup, dims[i] - 1);

@@ -53,6 +53,12 @@ double rfb_map_estimate(const rfb_map *map, const double *zx, const double *zy, 
  * three share one precision. */
 void rfb_map_estimate_matrix(const rfb_map *map, size_t first, rfb_view zx, rfb_view zy, double keep, rfb_matrix out);
 
+/* How many frequencies a Fourier map's first `width` features have; 0 for any other map. */
+size_t rfb_map_frequency_count(const rfb_map *map, size_t width);
+/* Fills the rows of `out` with the first frequencies, dense or structured. They include 1 / sigma and any column
+ * sigmas. Gives RFB_DECLINED for a map that does not end in the library's Fourier step. */
+rfb_status rfb_map_frequencies(const rfb_map *map, rfb_matrix out, rfb_error *error);
+
 const rfb_description *rfb_map_description(const rfb_map *map);
 size_t rfb_map_bytes(const rfb_map *map);
 

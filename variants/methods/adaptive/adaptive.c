@@ -44,7 +44,7 @@ static rfb_description describe(const rfb_problem *problem)
     unsigned traits = (uses_data ? RFB_USES_DATA : 0) | (parts.whiten || weighs ? 0 : RFB_UNBIASED);
     rfb_description description = rfb_quasi_describe(problem, RFB_FORM_PAIRED, traits);
     size_t count = rfb_frequency_count(RFB_FORM_PAIRED, problem->width);
-    description.fit_bytes += count * sizeof(double) + row_sample_bytes(problem) +
+    description.fit_bytes += count * sizeof(double) + row_sample_bytes(problem) + row_picker_bytes(problem) +
                              start_bytes(parts, count, problem->dim) +
                              (weighs ? descent_bytes(count, problem->dim) : 0);
     return description;

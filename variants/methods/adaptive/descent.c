@@ -24,22 +24,11 @@ typedef struct {
     void *scratch;
 } batch;
 
-static float *float_row(rfb_matrix matrix, size_t row)
-{
-    return (float *)matrix.data + row * matrix.stride;
-}
-
 /* The diagonal is given the share of the error that it has among this many rows, however small the batch. */
 static const double NOMINAL_ROWS = 1000;
 /* A row counts less once its squared error, or its squared distance from the mean, is this many times the median. */
 static const double ERROR_CAP = 2;
 static const double DISTANCE_CAP = 1;
-
-/* Zeroed float32 scratch memory; the data is NULL if that runs out. */
-static rfb_matrix float_matrix(rfb_context *context, size_t rows, size_t cols)
-{
-    return rfb_matrix_of(rfb_scratch(context, rows * cols, sizeof(float)), rows, cols, RFB_FLOAT32);
-}
 
 static size_t batch_bytes(size_t rows, size_t count, size_t dim)
 {
@@ -204,45 +193,9 @@ static bool curvature_invert(rfb_matrix gram, curvature *inverses)
     return invert(inverses->of_moves, MOVE_DAMPING) && invert(inverses->of_weights, WEIGHT_DAMPING);
 }
 
-/* A float32 matrix of parameters that descends with momentum, in steps scaled by one running mean square. */
-typedef struct {
-    rfb_matrix values, direction, velocity;
-    double mean_square, steps;
-} momentum;
-
-/* What each running mean keeps at a step. */
-static const double VELOCITY_MEMORY = 0.8;
-static const double SIZE_MEMORY = 0.9;
-
-/* The values start at 0. Returns false if scratch memory runs out. */
-static bool momentum_new(rfb_context *context, size_t rows, size_t cols, momentum *block)
-{
-    *block = (momentum){float_matrix(context, rows, cols), float_matrix(context, rows, cols),
-                        float_matrix(context, rows, cols)};
-    return block->values.data && block->direction.data && block->velocity.data;
-}
-
-/* Steps against `direction`, whose size is the root mean square of `effect`. A steady direction gives a step of size
- * `rate`. */
-static void momentum_step(momentum *block, rfb_matrix effect, double rate)
-{
-    int measured = (int)(effect.rows * effect.cols);
-    double square = cblas_dsdot(measured, effect.data, 1, effect.data, 1) / measured;
-    block->mean_square += (1 - SIZE_MEMORY) * (square - block->mean_square);
-    cblas_saxpby((int)(block->values.rows * block->values.cols), (float)(1 - VELOCITY_MEMORY), block->direction.data, 1,
-                 (float)VELOCITY_MEMORY, block->velocity.data, 1);
-
-    /* Both running means started at 0, which these factors undo. */
-    block->steps++;
-    double size = sqrt(block->mean_square / (1 - pow(SIZE_MEMORY, block->steps)));
-    if (size > 0)
-        rfb_add_scaled(rfb_as_view(block->velocity), -rate / size / (1 - pow(VELOCITY_MEMORY, block->steps)),
-                       block->values);
-}
-
 /* The descent. */
 
-enum { LEAST_BATCH = 4, PROBE_ROWS = 16, WARM_UP_STEPS = 3, LEAST_CURVATURE_ROWS = 128 };
+enum { LEAST_BATCH = 4, PROBE_ROWS = 16, LEAST_CURVATURE_ROWS = 128 };
 
 /* A step of this size in a random direction would add this share of the starting error. */
 static const double MOVE_RATE = 0.2;
@@ -407,7 +360,7 @@ static void move_weights(descent *state, double rate)
 
 static void descend(descent *state, double starting_error)
 {
-    double steps = (double)state->options->steps, sine = state->inverses.typical_sine;
+    double sine = state->inverses.typical_sine;
     double noise = sqrt(starting_error * (double)state->amplitudes.cols);
     double move = fmin(MOVE_RATE * noise / sine, LARGEST_MOVE * sine);
     for (size_t step = 0; step < state->options->steps; step++) {
@@ -415,8 +368,7 @@ static void descend(descent *state, double starting_error)
         batch_errors(&state->work);
         batch_gradient(&state->work, state->by_weights.data);
 
-        /* The rate warms up, and then falls to 0. */
-        double rate = fmin(1, (double)(step + 1) / WARM_UP_STEPS) * (1 - (double)step / steps);
+        double rate = descent_rate(step, state->options->steps);
         if (state->options->move)
             move_frequencies(state, rate * move);
         move_weights(state, rate * WEIGHT_RATE * noise);
