@@ -17,6 +17,7 @@ variants:
   - fastfood
   - circulant
   - qmc
+  - quadrature
   - leverage
   - nystrom
 D: [2d, 4d, 8d, 16d, 32d]

@@ -28,8 +28,19 @@ def ridge_scores(z, y, penalty, z_new):
     return (z_new - centre) @ weights + mean
 
 
+def arccos(x):
+    lengths = np.outer(*[np.linalg.norm(x, axis=1)] * 2)
+    angles = np.arccos(np.clip(x @ x.T / lengths, -1, 1))
+    return lengths * (np.sin(angles) + (np.pi - angles) * np.cos(angles)) / np.pi
+
+
+KERNELS = {"gaussian": lambda x: np.exp(-cdist(x, x, "sqeuclidean") / 2), "arccos": arccos,
+           "laplacian": lambda x: np.exp(-cdist(x, x, "cityblock")), "polynomial": lambda x: (x @ x.T + 1) ** 2}
+NOT_GAUSSIAN = {"arccos": ["iid"], "polynomial": ["maclaurin", "tensorsketch"], "laplacian": ["binning"]}
+
+
 def recompute(arrays, row):
-    exact = np.exp(-cdist(arrays["x_eval"], arrays["x_eval"], "sqeuclidean") / (2 * float(row["sigma"]) ** 2))
+    exact = KERNELS[row["kernel"]](arrays["x_eval"] / float(row["sigma"]))
     gap = arrays["z_eval"] * arrays.get("signs", 1) @ arrays["z_eval"].T - exact
     z, y, held = arrays["z_train"], arrays["y_train"][:, None], arrays["is_validation"] == 1
     classes = row["task"] == "classification"
@@ -44,12 +55,14 @@ def recompute(arrays, row):
             "ridge_lambda": best, "ridge_validation_mse": min(losses)}
 
 
+@pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("dataset", [REGRESSION, CLASSES], ids=["regression", "classes"])
-def test_metrics_follow_from_the_arrays_for_every_variant(bench, dataset):
+def test_metrics_follow_from_the_arrays_for_every_variant(bench, dataset, kernel):
     variants = bench.call("list", "variants").stdout
     names = [line.split()[0] for line in variants.splitlines() if line[:2] == "  " and line[2] != " "]
-    rows = bench.run({"datasets": [dataset], "variants": names, "D": [48, 21], "seeds": [3], "eval_points": 30,
-                      "ridge": {"lambda": LAMBDAS}})
+    chosen = NOT_GAUSSIAN.get(kernel, [name for name in names if name not in sum(NOT_GAUSSIAN.values(), [])])
+    rows = bench.run({"datasets": [dataset], "kernels": [kernel], "variants": chosen, "D": [48, 21], "seeds": [3],
+                      "eval_points": 30, "ridge": {"lambda": LAMBDAS}})
     assert len(names) >= 8 and {row["status"] for row in rows} == {"ok"}
     for number, row in enumerate(rows, 1):
         arrays = export(bench, "--row", number)
