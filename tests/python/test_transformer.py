@@ -64,12 +64,13 @@ def test_inner_products_approximate_the_kernel(kernel, exact, X):
     assert np.abs(z @ z.T - exact(X[:50])).max() < 5 / 64
 
 
-@pytest.mark.parametrize("variant", [name for name in _native.VARIANTS if name in ("orf", "sorf", "quadrature")])
+@pytest.mark.parametrize("variant", ["orf", "sorf", "quadrature"])
 def test_a_seed_gives_the_kernel_error_of_that_seed_in_a_sweep(variant, X):
     X = X[:80]
     rows = rffbench.run({"datasets": {"X": X, "scaling": "none", "test_fraction": 0}, "variants": variant, "D": 64,
-                         "kernels": {"name": "gaussian", "sigma": 1}, "seeds": [7], "metrics": "kernel_mse"})
-    fitted = features(variant, sigma=1, random_state=7).fit(X)
+                         "kernels": {"name": "gaussian", "sigma": 1}, "seeds": [4], "metrics": "kernel_mse"})
+    fitted = features(variant, sigma=1, random_state=4).fit(X)
+    assert (-1 in fitted.signs_) == (variant == "quadrature")
     z = fitted.transform(X)
     assert np.mean(((z * fitted.signs_) @ z.T - rbf_kernel(X, gamma=0.5))**2) == pytest.approx(rows.kernel_mse[0])
 
