@@ -62,7 +62,8 @@ def variants(rig: Rig) -> None:
         return f"{number(nanoseconds)} ({nanoseconds / 1e9 / floor:.1f})"
 
     def line(variant: dict, dim: int, width: int) -> list:
-        rows = rig.run({"datasets": [{"name": "cloud", "generator": "normal", "n": 3000, "d": dim}], "D": width,
+        generator = "friedman1" if variant["name"] == "learned" else "normal"  # the first has targets
+        rows = rig.run({"datasets": [{"name": "cloud", "generator": generator, "n": 3000, "d": dim}], "D": width,
                         "kernels": [{**kernel, "sigma": "median"} for kernel in KERNELS], "variants": [variant],
                         "seeds": 1, "metrics": "timing"}, "-j", 1).rows()
         cells = [cell(row) if row["status"] == "ok" else "" for row in rows]

@@ -277,14 +277,20 @@ static double lead_over(const learning *state, const double *losses, const doubl
     return sum / sqrt(fmax(squares - sum * sum / (double)state->judge.held, 0));
 }
 
+/* A few held examples hide overfitting, and chance often favours one of the checkpoints, so they must show more. */
+static double least_gain(const learning *state)
+{
+    return fmax(GAIN, 3.5 - (double)state->judge.held / 45);
+}
+
 /* Keeps the frequencies if they gain on those kept so far, and returns their lead on those. */
 static double check(learning *state, bool *beats_start)
 {
     verdict found = judge(state, 1);
     state->lambda = found.lambda;
-    *beats_start = lead_over(state, found.losses, state->start_losses) > GAIN;
+    *beats_start = lead_over(state, found.losses, state->start_losses) > least_gain(state);
     double lead = lead_over(state, found.losses, state->kept_losses);
-    if (lead > GAIN) {
+    if (lead > least_gain(state)) {
         memcpy(state->kept_losses, found.losses, state->judge.held * sizeof(double));
         keep_frequencies(state);
     }
