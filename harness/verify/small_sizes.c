@@ -223,9 +223,10 @@ static bool mse_is_modest(survey *self, const size_probes *size, const GArray *s
         g_string_append_printf(self->ratios, ", %s at d = %zu", figure, trial->problem.dim);
     if (!trial->unbiased || trial->subject->options.high_mse || !mean_is_positive(excess, count, TEST_LEVEL))
         return true;
-    findings_add(self->findings, OUTCOME_FAIL, trial->subject->kernel_label, "mse",
-                 "the MSE is %s times independent sampling's, past the limit of %.2g (d = %zu, D = %zu); " HIGH_MSE_ADVICE, figure, limit,
-                 trial->problem.dim, trial->problem.width);
+    findings_add(
+        self->findings, OUTCOME_FAIL, trial->subject->kernel_label, "mse",
+        "the MSE is %s times independent sampling's, past the limit of %.2g (d = %zu, D = %zu); " HIGH_MSE_ADVICE,
+        figure, limit, trial->problem.dim, trial->problem.width);
     return false;
 }
 
