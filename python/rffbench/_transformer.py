@@ -7,6 +7,7 @@ from typing import Any, Mapping
 import numpy as np
 from joblib import cpu_count
 from scipy.sparse import issparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d, validation
 
@@ -71,8 +72,10 @@ class KernelFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         self._check_parameters()
         # A fit that fails must not leave the last map beside the new number of columns.
         self.__dict__.pop("_map", None)
-        X = validate_data(self, X, accept_sparse="csr", dtype=PRECISIONS, order="C",
-                          ensure_min_samples=2 if self.sigma == "median" else 1)
+        # C checks dense rows for NaN, but may see only a sample of sparse ones.
+        with config_context(assume_finite=not issparse(X)):
+            X = validate_data(self, X, accept_sparse="csr", dtype=PRECISIONS, order="C",
+                              ensure_min_samples=2 if self.sigma == "median" else 1)
         width, seed = self._width(*X.shape), self._seed()
         targets = None
         if self._traits(width, *X.shape) & _native.USES_TARGETS:

@@ -4,26 +4,52 @@
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <rffbench/pieces.h>
 
 enum { SAMPLE_ROWS = 1000 };
 enum { BLOCK_ROWS = 64, PILOT = 4096, PILOT_MARGIN = 160 /* five deviations of the median's rank in the pilot */ };
 
-/* Collects the lower triangle's positive distances, and returns their number. */
-static size_t collect(const rfb_kernel_type *type, rfb_view x, double *room, void *scratch, double *distances)
+/* The distances between all pairs of rows. A fixed number of pieces bounds the memory that lent threads take. */
+enum { PIECES = 4 };
+typedef struct {
+    const rfb_kernel_type *type;
+    rfb_view x;
+    double *distances, *room[PIECES];
+    void *scratch[PIECES];
+} all_pairs;
+
+/* The number of pairs whose earlier row is one of the first `first`. */
+static size_t pairs_before(size_t first, size_t rows)
 {
-    size_t count = 0;
-    for (size_t first = 0; first < x.rows; first += BLOCK_ROWS) {
+    return first * rows - first * (first + 1) / 2;
+}
+
+/* The pieces take turns at the blocks, since the earlier ones have more pairs. */
+static void measure_pairs(void *context, size_t piece)
+{
+    const all_pairs *job = context;
+    rfb_view x = job->x;
+    for (size_t first = piece * BLOCK_ROWS; first < x.rows; first += (size_t)PIECES * BLOCK_ROWS) {
         size_t rows = min_size(BLOCK_ROWS, x.rows - first), later = x.rows - first;
-        rfb_kernel_distances(type, rfb_view_block(x, first, 0, later, x.cols),
+        double *room = job->room[piece], *next = job->distances + pairs_before(first, x.rows);
+        rfb_kernel_distances(job->type, rfb_view_block(x, first, 0, later, x.cols),
                              rfb_view_block(x, first, 0, rows, x.cols), rfb_matrix_of(room, later, rows, RFB_FLOAT64),
-                             scratch);
+                             job->scratch[piece]);
         for (size_t i = 0; i < later; i++)
-            for (size_t j = 0; j < min_size(i, rows); j++) {
-                distances[count] = room[i * rows + j];
-                count += distances[count] > 0;
-            }
+            for (size_t j = 0; j < min_size(i, rows); j++)
+                *next++ = room[i * rows + j];
     }
-    return count;
+}
+
+/* Moves the positive values to the front, and returns their number. */
+static size_t keep_positive(double *values, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[kept] = values[i];
+        kept += value > 0;
+    }
+    return kept;
 }
 
 /* Selection mispredicts a branch for each value, so a pilot sample first brackets the median. `pilot` is room. */
@@ -53,10 +79,15 @@ static double median_of(double *values, size_t count, double *pilot)
 double rfb_kernel_median_distance(const rfb_kernel_type *type, rfb_view x)
 {
     AUTO_RELEASE memory_arena memory = {0};
-    double *distances = arena_take(&memory, x.rows, x.rows / 2 + 1, sizeof *distances);
-    double *room = arena_take(&memory, 1, max_size(x.rows * BLOCK_ROWS, PILOT), sizeof *room);
-    void *scratch = arena_take(&memory, 1, rfb_kernel_scratch_bytes(x.rows, BLOCK_ROWS, x.cols), 1);
-    return distances && room && scratch ? median_of(distances, collect(type, x, room, scratch, distances), room) : NAN;
+    all_pairs job = {type, x, arena_take(&memory, x.rows, x.rows / 2 + 1, sizeof(double))};
+    for (size_t i = 0; i < PIECES; i++) {
+        job.room[i] = arena_take(&memory, 1, max_size(x.rows * BLOCK_ROWS, PILOT), sizeof(double));
+        job.scratch[i] = arena_take(&memory, 1, rfb_kernel_scratch_bytes(x.rows, BLOCK_ROWS, x.cols), 1);
+        if (!job.distances || !job.room[i] || !job.scratch[i])
+            return NAN;
+    }
+    rfb_run_pieces(PIECES, measure_pairs, &job);
+    return median_of(job.distances, keep_positive(job.distances, pairs_before(x.rows, x.rows)), job.room[0]);
 }
 
 /* The first rows, or those that `order` names first. The data is NULL if memory runs out. */

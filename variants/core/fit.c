@@ -170,7 +170,7 @@ static rfb_status check_rows(rfb_view train, rfb_error *error)
     if (!train.cols || train.stride < train.cols || (train.rows && !train.data))
         return rfb_fail(error, RFB_INVALID, "the training rows need data, columns, and a stride of at least as many");
     if (!rfb_all_finite(train))
-        return rfb_fail(error, RFB_INVALID, "the training rows hold a value that is not finite");
+        return rfb_fail(error, RFB_INVALID, "the training rows hold a value that is not finite (NaN or infinity)");
     return RFB_OK;
 }
 

@@ -51,6 +51,19 @@ Test(by_name, sigma_is_the_median_positive_distance_in_the_kernels_norm)
     free(line.data);
 }
 
+Test(by_name, the_median_distance_counts_each_pair_once)
+{
+    /* Among the points 0 to n - 1, n - k pairs are k apart. The medians follow from counting them. */
+    const size_t cases[][2] = {{2, 1}, {65, 19}, {257, 76}, {1000, 293}};
+    for (size_t i = 0; i < 4; i++) {
+        size_t rows = cases[i][0];
+        double line[1000];
+        for (size_t j = 0; j < rows; j++)
+            line[j] = (double)j;
+        cr_expect_eq(sigma_of("gaussian", rfb_view_of(line, rows, 1, RFB_FLOAT64)), (double)cases[i][1], "%zu", rows);
+    }
+}
+
 Test(by_name, float32_rows_far_from_the_origin_give_the_features_of_near_ones)
 {
     enum { ROWS = 4, WIDTH = 4 };
