@@ -12,7 +12,8 @@
 struct python_class {
     char *source;
     json_t *declared; /* the script's description of the class */
-    GMutex lock;      /* for the rest */
+    double timeout_seconds;
+    GMutex lock; /* for the rest */
     python_interpreter *interpreter;
     json_int_t maps_made;
     GError *transform_fault;
@@ -34,6 +35,11 @@ void python_class_free(python_class *class)
     json_decref(class->declared);
     g_free(class->source);
     g_free(class);
+}
+
+void python_class_limit(python_class *class, double timeout_seconds)
+{
+    class->timeout_seconds = timeout_seconds;
 }
 
 const char *python_class_digest(const python_class *class)
@@ -84,6 +90,7 @@ static bool ensure_running(python_class *class, GError **error)
     if (declared && json_equal(json_object_get(declared, "digest"), json_object_get(class->declared, "digest"))) {
         g_clear_pointer(&class->interpreter, python_interpreter_stop);
         class->interpreter = started;
+        python_interpreter_limit(started, class->timeout_seconds);
         return true;
     }
     g_clear_pointer(&started, python_interpreter_stop);

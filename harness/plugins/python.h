@@ -17,6 +17,9 @@ typedef struct {
 /* Starts nothing. `source` is MODULE:CLASS or FILE.py:CLASS. */
 python_class *python_class_new(const char *source);
 void python_class_free(python_class *class);
+/* Bounds each `fit` and `transform` that this process calls itself; 0 is no bound. A worker's pool bounds the worker.
+ */
+void python_class_limit(python_class *class, double timeout_seconds);
 /* Free it with g_free. */
 rfb_variant *python_variant_new(const char *name);
 

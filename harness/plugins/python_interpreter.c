@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -27,6 +29,7 @@ struct python_interpreter {
     int file;
     void *memory;
     size_t bytes;
+    double timeout_seconds;
 };
 
 /* The sweep already keeps each core busy with a pass of its own. */
@@ -109,6 +112,11 @@ void python_interpreter_stop(python_interpreter *self)
     g_free(self);
 }
 
+void python_interpreter_limit(python_interpreter *self, double timeout_seconds)
+{
+    self->timeout_seconds = timeout_seconds;
+}
+
 bool python_interpreter_lives(const python_interpreter *self)
 {
     return self->pid != 0;
@@ -145,6 +153,19 @@ static void send_line(const python_interpreter *self, const json_t *request)
     }
 }
 
+/* Each request gets one line in reply, so the stream's buffer is empty here. */
+static bool answers_in_time(const python_interpreter *self)
+{
+    if (!self->timeout_seconds)
+        return true;
+    struct pollfd reply = {fileno(self->socket), POLLIN};
+    double deadline = (double)g_get_monotonic_time() / 1e3 + self->timeout_seconds * 1e3;
+    for (double left; (left = deadline - (double)g_get_monotonic_time() / 1e3) > 0;)
+        if (poll(&reply, 1, (int)MIN(ceil(left), G_MAXINT)) > 0)
+            return true;
+    return false;
+}
+
 json_t *python_interpreter_call(python_interpreter *self, json_t *request, GError **error)
 {
     if (request)
@@ -152,6 +173,12 @@ json_t *python_interpreter_call(python_interpreter *self, json_t *request, GErro
     json_decref(request);
     if (!self->pid) {
         input_error(error, "Python has ended");
+        return NULL;
+    }
+    if (!answers_in_time(self)) {
+        kill(self->pid, SIGKILL);
+        reap(self);
+        input_error(error, "the class timed out after %g s; raise --timeout if it needs longer", self->timeout_seconds);
         return NULL;
     }
     g_autofree char *line = NULL;

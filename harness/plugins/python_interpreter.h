@@ -12,6 +12,8 @@ typedef struct python_interpreter python_interpreter;
 /* `source` is MODULE:CLASS or FILE.py:CLASS. NULL on failure. */
 python_interpreter *python_interpreter_start(const char *source, GError **error);
 void python_interpreter_stop(python_interpreter *self);
+/* From now on, a call that takes longer fails and ends the interpreter. 0, as at first, is no limit. */
+void python_interpreter_limit(python_interpreter *self, double timeout_seconds);
 /* False once a call has found that the process ended. */
 bool python_interpreter_lives(const python_interpreter *self);
 

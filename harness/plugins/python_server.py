@@ -43,6 +43,9 @@ SKLEARN_TRAITS: dict[str, Message] = {
 }
 # Its name for a kernel, and its gamma as a factor and a power of sigma.
 SKLEARN_KERNELS = {"gaussian": ("rbf", 0.5, -2), "laplacian": ("laplacian", 1, -1), "polynomial": ("polynomial", 1, -2)}
+# Left at its default, such an argument would give every seed the same draws, or every row the same bandwidth.
+OTHER_NAMES = {"random_state": {"seed", "random_seed", "rng"},
+               "sigma": {"bandwidth", "lengthscale", "length_scale"}}
 # Their versions count towards the digest of any class that loads them.
 NUMERICAL_PACKAGES = {"numpy", "scipy", "sklearn", "torch", "jax"}
 INSTALLED = tuple(os.path.realpath(folder) + os.sep for folder in
@@ -176,7 +179,9 @@ def dense(features: Any) -> Any:
     if hasattr(features, "toarray"):  # SciPy's sparse matrices
         return features.toarray()
     if hasattr(features, "detach"):  # PyTorch's tensors
-        return features.detach().to_dense().numpy()
+        tensor = features.detach().to_dense()
+        # NumPy has no bfloat16.
+        return (tensor.float() if tensor.is_floating_point() and tensor.element_size() < 4 else tensor).numpy()
     return features
 
 
@@ -236,7 +241,20 @@ class Server:
             if key in arguments:
                 raise Refusal(f"the {kernel} kernel sets {key}, so the variant's entry cannot; give it to the kernel")
             arguments[key] = text if is_quoted else yaml_value(text)
+        given = arguments.keys() | ({"sigma"} if "gamma" in arguments else set())
+        for name, others in OTHER_NAMES.items():
+            if name not in given and (unset := sorted(others.intersection(self.names) - given)):
+                raise Refusal(f"nothing sets the constructor's {unset[0]}; rename it {name}, which each row supplies")
         return arguments
+
+    def check_traits(self, fitted: Any, kernel: str) -> None:
+        """The sweep is planned from the class, before there is an object to ask."""
+        own = getattr(fitted, "__dict__", {})
+        kernels = own.get("kernels")
+        if isinstance(kernels, (list, tuple)) and {type(name) for name in kernels} == {str} and kernel not in kernels:
+            raise Refusal("set `kernels` on the class, not on the object")
+        if own.get("uses_targets") and not self.trait("uses_targets", False):
+            raise Refusal("set `uses_targets` on the class, not on the object")
 
     def fit(self, request: Message) -> Message:
         # The class gets copies, which it may change or keep.
@@ -254,6 +272,7 @@ class Server:
         fitted = self.cls(**arguments)
         fitted.fit(*data)
         seconds = time.perf_counter() - start
+        self.check_traits(fitted, request["kernel"])
         reply: Message = {"seconds": seconds, "bytes": array_bytes(fitted, set())}
         if getattr(fitted, "signs_", None) is not None:
             signs = self.np.asarray(dense(fitted.signs_))

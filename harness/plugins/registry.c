@@ -234,6 +234,8 @@ variant_registry *variant_registry_new(guest_sources guests, double timeout_seco
         variant_entry *entry = registry->entries->pdata[i];
         if (entry->origin == ORIGIN_PLUGIN)
             entry->proxy = variant_proxy_new(entry, registry->workers);
+        if (entry->python)
+            python_class_limit(entry->python, timeout_seconds);
         if (entry->python && !learn_class(registry, entry, error))
             return NULL;
     }

@@ -214,10 +214,29 @@ def test_each_fault_fails_its_own_rows_with_its_reason(bench):
     assert not list((bench.folder / "arrays").glob("*.npy"))
 
 
+@pytest.mark.parametrize("arguments, body, reason", [
+    ("sigma, seed=0", "pass", "rename it random_state"), ("random_state, lengthscale=1", "pass", "rename it sigma"),
+    ("sigma", "self.kernels = ['laplacian']", "`kernels` on the class"),
+    ("sigma", "self.uses_targets = True", "`uses_targets` on the class"),
+    ("gamma, random_state, seed=0, bandwidth=1", "self.kernels = [np.eye(2)]", "")])
+def test_a_class_is_not_measured_with_settings_that_it_never_got(bench, arguments, body, reason):
+    write(bench, f"""
+        class Mine:
+            def __init__(self, {arguments}): {body}
+            def fit(self, X, y=None): pass
+            def transform(self, X): return np.ones((len(X), 4))
+    """)
+    (row,) = bench.run(config(), *MINE, status=1 if reason else 0)
+    assert reason in row["reason"]
+
+
 def test_a_hang_times_out(bench):
     write(bench, UNRULY)
     (row,) = bench.run(config({"name": "mine", "fault": "hang"}), "--timeout", 0.5, *MINE, status=1)
     assert "timed out" in row["reason"]
+    path = bench.config(config({"name": "mine", "fault": "hang"}))
+    done = bench.call("export", path, "--row", 1, "-o", "arrays", "--timeout", 0.5, *MINE, status=1)
+    assert "timed out" in done.stderr and not list(bench.folder.glob("arrays/*.npy"))
 
 
 @pytest.mark.parametrize("command", [["run"], ["export", "--row", "1"]])
