@@ -2,7 +2,6 @@
 #include "common/buffer.h"
 #include "common/error.h"
 #include "learners/learner.h"
-#include "measure/metric.h"
 #include "model/model.h"
 
 #include <errno.h>
@@ -64,7 +63,7 @@ static int save(const sweep_row *row, const variant_registry *registry, const li
                 const char *path, GError **error)
 {
     if (!fitted->weights.data) {
-        input_error(error, "ridge could not be solved for any lambda; try larger ones");
+        input_error(error, "%s", row->learner->unsolved);
         return STATUS_FAILED;
     }
     g_autoptr(GBytes) file = model_encode(row, fitted, lambda, error);
@@ -86,7 +85,7 @@ static int save(const sweep_row *row, const variant_registry *registry, const li
 
 static int write_model(const sweep_row *row, const variant_registry *registry, const char *path, GError **error)
 {
-    const learner *method = learner_named("ridge");
+    const learner *method = row->learner;
     learner_fit *fit = learner_run(method, &row->pass, row->map, error);
     if (!fit)
         return STATUS_FAILED;
@@ -100,7 +99,6 @@ static int write_model(const sweep_row *row, const variant_registry *registry, c
 
 int fit_main(const command *self, int argc, char **argv, GError **error)
 {
-    const metric_info *const metrics[] = {metric_named("ridge_test_error"), NULL};
-    const row_command how = {"MODEL", "The model's file", metrics, check_fit, write_model};
+    const row_command how = {"MODEL", "The model's file", NULL, check_fit, write_model, .fits_learner = true};
     return row_command_run(self, &how, argc, argv, error);
 }

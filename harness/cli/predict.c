@@ -39,20 +39,37 @@ static char **format_labels(const saved_model *model)
     return labels;
 }
 
-static void append_header(const prediction *job, GString *out)
+static void append_class_columns(const saved_model *model, const char *prefix, GString *out)
 {
-    g_string_append(out, "prediction");
-    for (size_t i = 0; job->with_scores && i < job->model->class_count; i++) {
-        g_autofree char *name = g_strconcat("score_", job->model->class_names[i], NULL);
+    for (size_t i = 0; i < model->class_count; i++) {
+        g_autofree char *name = g_strconcat(prefix, model->class_names[i], NULL);
         g_string_append_c(out, ',');
         csv_append_text(out, name);
     }
+}
+
+static void append_numbers(const double *values, size_t count, GString *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_c(out, ',');
+        csv_append_number(out, values[i]);
+    }
+}
+
+static void append_header(const prediction *job, GString *out)
+{
+    g_string_append(out, "prediction");
+    if (job->model->learner->probabilities)
+        append_class_columns(job->model, "probability_", out);
+    if (job->with_scores)
+        append_class_columns(job->model, "score_", out);
     g_string_append_c(out, '\n');
 }
 
 static bool append_rows(prediction *job, rfb_view scores, GString *out)
 {
     size_t classes = job->model->class_count;
+    g_autofree double *probabilities = g_new(double, classes);
     bool all_finite = rfb_all_finite(scores);
     for (size_t i = 0; i < scores.rows; i++, job->rows_done++) {
         if (!all_finite && !rfb_all_finite(rfb_view_block(scores, i, 0, 1, scores.cols)))
@@ -64,10 +81,12 @@ static bool append_rows(prediction *job, rfb_view scores, GString *out)
             g_string_append(out, job->labels[best_class(row, classes)]);
         else
             csv_append_number(out, row[0]);
-        for (size_t j = 0; job->with_scores && j < classes; j++) {
-            g_string_append_c(out, ',');
-            csv_append_number(out, row[j]);
+        if (classes && job->model->learner->probabilities) {
+            job->model->learner->probabilities(row, classes, probabilities);
+            append_numbers(probabilities, classes, out);
         }
+        if (job->with_scores)
+            append_numbers(row, classes, out);
         g_string_append_c(out, '\n');
     }
     return true;

@@ -2,6 +2,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/parallel.h"
+#include "measure/metric.h"
 
 #include <stdio.h>
 
@@ -33,9 +34,11 @@ static bool read_number(const char *text, bool has_where, uint64_t *number, GErr
 
 int row_command_run(const command *self, const row_command *how, int argc, char **argv, GError **error)
 {
-    g_autofree char *number_text = NULL, *output = NULL, *memory = NULL;
+    g_autofree char *number_text = NULL, *output = NULL, *memory = NULL, *learner_name = NULL;
     g_auto(GStrv) conditions = NULL;
     int jobs = 0;
+    const GOptionEntry learner_option = {"learner", 0, 0, G_OPTION_ARG_STRING, &learner_name,
+        "ridge or logistic (default: the first of these that the config measures)", "NAME"};
     const GOptionEntry entries[] = {
         {"row", 0, 0, G_OPTION_ARG_FILENAME, &number_text, "The row of results.csv, from 1", "R"},
         {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &conditions, "Name the row by its columns and parameters instead",
@@ -43,6 +46,7 @@ int row_command_run(const command *self, const row_command *how, int argc, char 
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, how->output_help, how->output_name},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Threads (default: every core)", "N"},
         command_memory_option(&memory),
+        how->fits_learner ? learner_option : (GOptionEntry)G_OPTION_ENTRY_NULL,
         G_OPTION_ENTRY_NULL,
     };
     g_auto(variant_options) variants = {0};
@@ -58,7 +62,10 @@ int row_command_run(const command *self, const row_command *how, int argc, char 
     g_autofree char *where = conditions ? g_strjoinv(",", conditions) : NULL;
     g_autoptr(sweep_row) row = config ? sweep_row_open(config, number, where, memory_limit, error) : NULL;
     size_t threads = command_threads(jobs);
-    if (!row || !sweep_row_check_memory(row, how->metrics, &threads, error) || !how->check(row, output, error))
+    if (!row || (how->fits_learner && !sweep_row_choose_learner(row, learner_name, error)))
+        return STATUS_BAD_INPUT;
+    const metric_info *const of_learner[] = {row->learner ? metric_named(row->learner->metric) : NULL, NULL};
+    if (!sweep_row_check_memory(row, row->learner ? of_learner : how->metrics, &threads, error) || !how->check(row, output, error))
         return STATUS_BAD_INPUT;
     g_autofree char *label = sweep_row_label(row);
     fprintf(stderr, "%s\nRow: %s\n", row->data->summary, label);

@@ -12,6 +12,7 @@ typedef struct {
     bool (*check)(const sweep_row *row, const char *output, GError **error);
     /* Returns the exit status, and sets the error unless that is STATUS_OK. */
     int (*write)(const sweep_row *row, const variant_registry *registry, const char *output, GError **error);
+    bool fits_learner; /* it takes --learner, whose metric stands in for `metrics` */
 } row_command;
 
 int row_command_run(const command *self, const row_command *how, int argc, char **argv, GError **error);

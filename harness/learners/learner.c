@@ -1,12 +1,14 @@
 #include "learners/learner.h"
 
-static const learner *const learners[] = {
+const learner *const learners[] = {
     &ridge_learner,
+    &logistic_learner,
+    NULL,
 };
 
 const learner *learner_named(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(learners); i++)
+    for (size_t i = 0; learners[i]; i++)
         if (g_str_equal(learners[i]->name, name))
             return learners[i];
     return NULL;

@@ -18,11 +18,17 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    pass_work work; /* yields a learner_fit */
+    pass_work work;       /* yields a learner_fit */
+    const char *metric;   /* the one that declares its options and tests its models */
+    const char *unsolved; /* what to tell a user when no lambda could be fitted */
+    /* From one row's scores; NULL if they have no such meaning. */
+    void (*probabilities)(const double *scores, size_t class_count, double *probabilities);
 } learner;
 
-extern const learner ridge_learner;
+extern const learner ridge_learner, logistic_learner;
 
+/* The table, which ends with NULL. */
+extern const learner *const learners[];
 /* NULL if the table has none. */
 const learner *learner_named(const char *name);
 /* Fits outside a pass's measurement. Returns NULL on an error; release the result with `work.release`. */

@@ -1,7 +1,12 @@
 harness_sources += files(
+  'design.c',
   'learner.c',
   'linear_model.c',
+  'sketched_cg.c',
   'tuner.c',
+  'logistic/logistic.c',
+  'logistic/newton.c',
+  'logistic/softmax.c',
   'ridge/dual.c',
   'ridge/exact.c',
   'ridge/primal.c',

@@ -3,6 +3,15 @@
 #include <math.h>
 #include <rffbench/linalg.h>
 
+char *lacks_validation_rows(const option_set *options, const char *key)
+{
+    size_t count;
+    option_list(options, key, &count);
+    if (option_number(options, VALIDATION_FRACTION) > 0 || !isnan(option_number(options, FOLDS)) || count == 1)
+        return NULL;
+    return g_strdup_printf("validation_fraction is 0, so nothing can choose among %zu lambdas; give one lambda", count);
+}
+
 static fold_layout lay_out_folds(const sweep_stage *stage, unsigned traits)
 {
     size_t rows = stage->targets.rows;

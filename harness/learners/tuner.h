@@ -13,6 +13,9 @@ typedef struct {
     bool at_edge;           /* it is the least or the greatest lambda that could be fitted */
 } lambda_choice;
 
+/* For an option's `conflict`: says so if nothing could choose among the lambdas that `key` lists. */
+char *lacks_validation_rows(const option_set *options, const char *key);
+
 /* The training rows from `first` on are cut into `count` folds, which are held out in turn. Under `ridge.folds` they
  * cover all rows. Otherwise the stage's validation rows are the only fold, and without any the count is 0. */
 typedef struct {

@@ -4,6 +4,7 @@ harness_sources += files(
   'option.c',
   'pass.c',
   'pass_estimate.c',
+  'spare_memory.c',
   'stage.c',
   'stopwatch.c',
 )

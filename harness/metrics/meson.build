@@ -4,6 +4,7 @@ harness_sources += files(
   'kernel_error.c',
   'kernel_shape.c',
   'lanczos.c',
+  'logistic.c',
   'mmd.c',
   'pairs.c',
   'profile.c',

@@ -15,6 +15,7 @@
     ROW(mmd) \
     ROW(profile) \
     ROW(timing) \
+    ROW(logistic) \
     ROW(validation) \
     ROW(gram) \
     ROW(kernel_shape)

@@ -37,6 +37,11 @@ static bool read_header(saved_model *model, model_header *header, GError **error
     if (header->dim < 1 || header->width < 1 || header->map_width < header->width || header->fit_rows < 1 ||
         header->train_rows < header->fit_rows)
         return model_damaged(error, "impossible sizes");
+    const char *learner_name = json_string_value(json_object_get(model->archive->header, "learner"));
+    model->learner = learner_name ? learner_named(learner_name) : &ridge_learner;
+    if (!model->learner)
+        return input_error(error, "the model needs the learner \"%s\"; use the rffbench that fitted it (version %s)",
+                           learner_name, header->version);
     model->dim = (size_t)header->dim;
     model->class_count = json_array_size(header->classes);
     model->class_names = g_new(const char *, model->class_count);

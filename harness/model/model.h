@@ -1,4 +1,4 @@
-/* One row's ridge model, saved so that it predicts without its config or its data. */
+/* One row's model, saved so that it predicts without its config or its data. */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
@@ -15,6 +15,7 @@ typedef struct {
     const double *offset, *divisor; /* for scaling_apply */
     size_t class_count;             /* 0 for regression */
     const char **class_names;
+    const learner *learner;
     rfb_map *map;
     linear_model linear; /* for linear_model_predict, on scaled rows */
 

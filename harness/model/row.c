@@ -1,6 +1,7 @@
 #include "model/row.h"
 #include "common/error.h"
 #include "common/params.h"
+#include "measure/metric.h"
 #include "model/where.h"
 #include "plugins/host.h"
 #include "sweep/folder.h"
@@ -118,6 +119,34 @@ void sweep_row_free(sweep_row *row)
     g_clear_pointer(&row->data, dataset_free);
     width_grid_clear(&row->widths);
     g_free(row);
+}
+
+static const learner *default_learner(const sweep_row *row)
+{
+    for (const learner *const *method = learners; *method; method++) {
+        const metric_info *metric = metric_named((*method)->metric);
+        if (metric_list_has(row->config->metrics, metric) && metric_applies(metric, row->stage))
+            return *method;
+    }
+    return &ridge_learner;
+}
+
+bool sweep_row_choose_learner(sweep_row *row, const char *name, GError **error)
+{
+    row->learner = name ? learner_named(name) : default_learner(row);
+    if (!row->learner) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (const learner *const *method = learners; *method; method++)
+            g_string_append_printf(names, "%s%s", names->len ? " or " : "", (*method)->name);
+        return input_error(error, "--learner takes %s, not \"%s\"", names->str, name);
+    }
+    const metric_info *metric = metric_named(row->learner->metric);
+    if (!metric->is_standard && !metric_list_has(row->config->metrics, metric))
+        return input_error(error, "the config does not measure %s; add it to `metrics`", metric->name);
+    if (metric->method->unmet && !metric_applies(metric, row->stage))
+        return input_error(error, "%s: %s, which \"%s\" lacks", row->dataset->position, metric->method->unmet,
+                           row->dataset->name);
+    return true;
 }
 
 bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error)

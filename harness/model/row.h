@@ -2,6 +2,7 @@
 #ifndef MODEL_ROW_H
 #define MODEL_ROW_H
 
+#include "learners/learner.h"
 #include "sweep/search.h"
 
 #include <jansson.h>
@@ -20,6 +21,7 @@ typedef struct {
     size_t width, width_index;
     sigma_search *search; /* NULL unless sigma is tuned */
     rfb_map *map;         /* after sweep_row_fit */
+    const learner *learner; /* after sweep_row_choose_learner */
 } sweep_row;
 
 /* The row that `where` names or, if that is NULL, the one at `number`, from 1. A skipped row is an error. The config
@@ -28,6 +30,8 @@ sweep_row *sweep_row_open(const sweep_config *config, uint64_t number, const cha
                           GError **error);
 void sweep_row_free(sweep_row *row);
 
+/* The learner of this name or, for NULL, the first whose metric the config measures here, or else ridge. */
+bool sweep_row_choose_learner(sweep_row *row, const char *name, GError **error);
 /* Lowers `*threads` until the row's map and `metrics` fit in memory, and refuses if they would not on one. */
 bool sweep_row_check_memory(const sweep_row *row, metric_list metrics, size_t *threads, GError **error);
 /* Call before fitting. Where sigma is tuned, it repeats the run's search and moves the stage and pass to that sigma. It

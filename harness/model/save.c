@@ -18,7 +18,11 @@ static json_t *make_header(const sweep_row *row, const rfb_map *map, double lamb
     g_autofree char *columns = data_split_describe(row->split);
     json_t *header = sweep_row_json(row);
     json_object_set_new(header, "version", json_string(RFFBENCH_VERSION));
-    json_object_set_new(header, "ridge_lambda", json_real(lambda));
+    /* A model that names no learner is ridge's. */
+    if (row->learner != &ridge_learner)
+        json_object_set_new(header, "learner", json_string(row->learner->name));
+    g_autofree char *lambda_key = g_strconcat(row->learner->name, "_lambda", NULL);
+    json_object_set_new(header, lambda_key, json_real(lambda));
     json_object_set_new(header, "kernel_settings", settings_text(kernel->type->params, &kernel->settings));
     json_object_set_new(header, "variant_settings", settings_text(variant->entry->variant->params, &variant->settings));
     json_object_set_new(header, "origin", json_string(variant_origin_name(variant->entry->origin)));

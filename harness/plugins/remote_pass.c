@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "measure/description.h"
+#include "measure/spare_memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -129,8 +130,9 @@ static void shared_split_free(shared_split *shared)
     g_free(shared);
 }
 
-/* The job's description, the seed, `is_first`, the stage's rule_distance, and the split's descriptor in the program. */
-#define REQUEST "(*tbdi)"
+/* The job's description, the seed, `is_first`, the stage's rule_distance, the split's descriptor in the program, and
+ * the spare bytes. */
+#define REQUEST "(*tbdit)"
 
 /* What a worker keeps from one pass to the next. */
 static struct {
@@ -160,11 +162,12 @@ static bool hold_stage(GVariant *job, int descriptor, double rule_distance, GErr
 static GVariant *measure_in_worker(const variant_entry *entry, GVariant *request, GError **error)
 {
     g_autoptr(GVariant) description = NULL;
-    guint64 seed;
+    guint64 seed, spare_bytes;
     gboolean is_first;
     double rule_distance;
     int descriptor;
-    g_variant_get(request, REQUEST, &description, &seed, &is_first, &rule_distance, &descriptor);
+    g_variant_get(request, REQUEST, &description, &seed, &is_first, &rule_distance, &descriptor, &spare_bytes);
+    pass_set_spare_bytes(spare_bytes);
     if (!hold_stage(description, descriptor, rule_distance, error))
         return NULL;
     g_auto(sweep_pass) pass = description_read_pass(description, held.stage, entry->variant);
@@ -193,7 +196,7 @@ bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const
 {
     GVariant *request =
         g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
-                      pass->stage->rule_distance, *(const int *)g_bytes_get_data(split_file, NULL));
+                      pass->stage->rule_distance, *(const int *)g_bytes_get_data(split_file, NULL), (guint64)pass_spare_bytes());
     g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, error);
     if (!reply)
         return false;

@@ -106,6 +106,13 @@ static void lay_out_against_width(figure_layout *layout)
     }
 }
 
+/* `timing` clocks ridge, and no other learner. */
+static bool is_timed(column_id column)
+{
+    const char *validation = column_at(column)->validation;
+    return !selection_covers(column) || !validation || g_str_equal(validation, "ridge_validation_rmse");
+}
+
 static double cell_seconds(const result_cell *cell, column_id column)
 {
     double fit = cell_mean(cell, column_named("fit_seconds"));
@@ -163,7 +170,7 @@ static void lay_out_against_time(figure_layout *layout)
     for (guint i = 0; i < layout->study->panels->len; i++) {
         const study_panel *panel = layout->study->panels->pdata[i];
         for (column_id column = 0; column < column_count() && panel->has_values[column_named("fit_seconds")]; column++)
-            if (column_at(column)->role == ROLE_SCORE && panel->has_values[column] &&
+            if (column_at(column)->role == ROLE_SCORE && panel->has_values[column] && is_timed(column) &&
                 !panel_is_unranked(panel, column) && layout_has_room(layout))
                 layout_add(layout, against_time(panel, column));
     }

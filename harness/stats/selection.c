@@ -61,24 +61,51 @@ static bool check_names(const run_results *results, const char *const *names, GE
     return true;
 }
 
-/* What chooses among the candidates. */
+/* What chooses among the candidates. Each learner has a judge of its own. */
 typedef struct {
-    column_id validation; /* ridge's, or without ridge that of the first score that has one */
-    bool is_ridge;        /* ridge is judged by its mean square, which older results hold without the root */
-    bool is_known;
+    column_id validation;
+    bool is_ridge;       /* ridge is judged by its mean square, which older results hold without the root */
+    GArray *candidates;  /* in the same order for every judge */
+    GHashTable *winners; /* see find_winners */
 } selection_judge;
 
-static selection_judge find_judge(const run_results *results)
+static void judge_clear(void *element)
 {
+    selection_judge *judge = element;
+    g_array_unref(judge->candidates);
+    g_hash_table_unref(judge->winners);
+}
+
+/* The judge whose validation column this is, or that it names. The first judge has all other columns. */
+static guint judge_of(const GArray *judges, column_id column)
+{
+    for (guint i = 1; i < judges->len; i++) {
+        column_id validation = g_array_index(judges, selection_judge, i).validation;
+        if (column == validation || g_strcmp0(column_at(column)->validation, column_at(validation)->name) == 0)
+            return i;
+    }
+    return 0;
+}
+
+/* Ridge's comes first. Empty if the results have no validation errors. */
+static GArray *find_judges(const run_results *results)
+{
+    GArray *judges = g_array_new(false, false, sizeof(selection_judge));
     column_id ridge = column_named("ridge_validation_rmse");
     if (results->has_values[ridge] || results->has_values[column_named("ridge_validation_mse")])
-        return (selection_judge){ridge, true, true};
+        g_array_append_vals(judges, &(selection_judge){ridge, true}, 1);
     for (column_id column = 0; column < column_count(); column++) {
         const column_info *info = column_at(column);
-        if (info->role == ROLE_SCORE && info->validation && results->has_values[column_named(info->validation)])
-            return (selection_judge){column_named(info->validation), false, true};
+        if (info->role != ROLE_SCORE || !info->validation)
+            continue;
+        column_id validation = column_named(info->validation);
+        bool is_new = results->has_values[validation];
+        for (guint i = 0; i < judges->len; i++)
+            is_new &= g_array_index(judges, selection_judge, i).validation != validation;
+        if (is_new)
+            g_array_append_vals(judges, &(selection_judge){validation}, 1);
     }
-    return (selection_judge){ridge, true, false};
+    return judges;
 }
 
 static long double validation_loss(const result_row *row, selection_judge judge)
@@ -125,28 +152,61 @@ static void note_rival(candidate *winner, const candidate *rival, const char *co
     }
 }
 
-/* A winner's copy keeps the columns that selection covers, and an original keeps the others. Both keep their costs. */
-static void keep_values(result_row *row, bool of_winner)
+/* The selected row of this seed, among those from `first` to `end`. A new one has the source's costs and no other values. */
+static result_row *selected_row(GArray *rows, guint first, guint end, const cell_key *key, const result_row *source)
 {
+    for (guint i = first; i < end; i++)
+        if (g_array_index(rows, result_row, i).seed == source->seed)
+            return &g_array_index(rows, result_row, i);
+    result_row *row = result_rows_add(rows, source);
+    row->key = *key;
     for (column_id column = 0; column < column_count(); column++)
-        if (selection_covers(column) != of_winner && column_at(column)->role != ROLE_COST)
+        if (column_at(column)->role != ROLE_COST)
             row->values[column] = NAN;
+    return row;
 }
 
-static void take_winner(const candidate *winner, selection_judge judge, GArray *rows, selection_choices *choices)
+/* Copies the columns that this judge decides. A NULL source empties them. */
+static void copy_judged(const GArray *judges, guint judge, const result_row *from, result_row *to)
 {
-    for (size_t i = 0; i < winner->row_count; i++) {
-        result_row *row = result_rows_add(rows, winner->rows[i]);
-        row->key = winner->selected;
-        keep_values(row, true);
-    }
+    for (column_id column = 0; column < column_count(); column++)
+        if (selection_covers(column) && column_at(column)->role != ROLE_COST && judge_of(judges, column) == judge)
+            to->values[column] = from ? from->values[column] : NAN;
+}
+
+static void note_choice(const GArray *judges, guint judge, const candidate *winner, selection_choices *choices)
+{
     choices->count++;
     choices->at_edge += winner->beat_lesser != winner->beat_greater;
     summary_append_key(choices->csv, &winner->rows[0]->key);
-    g_string_append_printf(choices->csv, "%" G_GUINT64_FORMAT ",", winner->split);
-    double mean = column_loss(judge.validation, (double)winner->validation_error);
-    csv_append_number(choices->csv, isnormal(mean) || winner->validation_error == 0 ? mean : NAN);
+    g_string_append_printf(choices->csv, "%" G_GUINT64_FORMAT, winner->split);
+    column_id validation = g_array_index(judges, selection_judge, judge).validation;
+    double mean = column_loss(validation, (double)winner->validation_error);
+    for (guint i = 0; i < judges->len; i++) {
+        g_string_append_c(choices->csv, ',');
+        csv_append_number(choices->csv, i == judge && (isnormal(mean) || winner->validation_error == 0) ? mean : NAN);
+    }
     g_string_append_c(choices->csv, '\n');
+}
+
+static const candidate *winner_of(const GArray *judges, guint judge, const candidate *entry)
+{
+    return g_hash_table_lookup(g_array_index(judges, selection_judge, judge).winners, entry);
+}
+
+/* The judges' winners of one contest share their selected rows. */
+static void take_winners(const GArray *judges, const candidate *entry, GArray *rows, selection_choices *choices)
+{
+    guint first = rows->len;
+    for (guint judge = 0; judge < judges->len; judge++) {
+        const candidate *winner = winner_of(judges, judge, entry);
+        if (!winner)
+            continue;
+        guint end = rows->len;
+        for (size_t i = 0; i < winner->row_count; i++)
+            copy_judged(judges, judge, winner->rows[i], selected_row(rows, first, end, &winner->selected, winner->rows[i]));
+        note_choice(judges, judge, winner, choices);
+    }
 }
 
 /* The set of winners. Looking up any candidate gives the winner of its contest. */
@@ -238,37 +298,53 @@ static bool choose_exact(const run_results *results, column_id score, const char
     return all_chosen;
 }
 
+/* Winners stand where their first rival did, so that variants stay in the config's order. */
+static GArray *choose_rows(const GArray *judges, selection_choices *choices)
+{
+    const GArray *candidates = g_array_index(judges, selection_judge, 0).candidates;
+    GArray *rows = result_rows_new();
+    g_autoptr(GHashTable) contests = g_hash_table_new(contest_hash, same_contest);
+    for (guint i = 0; i < candidates->len; i++) {
+        const candidate *entry = &g_array_index(candidates, candidate, i);
+        if (g_hash_table_add(contests, (gpointer)entry))
+            take_winners(judges, entry, rows, choices);
+        for (size_t j = 0; j < entry->row_count; j++) {
+            result_row *row = result_rows_add(rows, entry->rows[j]);
+            for (guint judge = 0; judge < judges->len; judge++)
+                if (winner_of(judges, judge, entry))
+                    copy_judged(judges, judge, NULL, row);
+        }
+    }
+    return rows;
+}
+
 run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
                              GError **error)
 {
-    selection_judge judge = find_judge(results);
+    g_autoptr(GArray) judges = find_judges(results);
     if (!results_are_unfinished(results) && !check_names(results, names, error))
         return NULL;
-    if (!results_are_unfinished(results) && !judge.is_known) {
+    if (!results_are_unfinished(results) && judges->len == 0) {
         input_error(error, "cannot select without validation errors; run the sweep with the metric ridge_test_error "
                            "and a validation_fraction above 0");
         return NULL;
     }
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
-    for (size_t i = 0; i < results->cell_count; i++)
-        add_candidates(&results->cells[i], judge, names, candidates);
-
-    g_autoptr(GHashTable) winners = find_winners(candidates, names);
-    g_autoptr(GArray) rows = result_rows_new();
-    g_autoptr(GHashTable) taken_winners = g_hash_table_new(NULL, NULL);
-    g_string_append_printf(choices->csv, SUMMARY_KEY_HEADER "D,split,%s\n",
-                           judge.is_ridge ? "ridge_validation_mse" : column_at(judge.validation)->name);
-    /* A winner stands where its first rival did, so that variants stay in the config's order. */
-    for (guint i = 0; i < candidates->len; i++) {
-        const candidate *entry = &g_array_index(candidates, candidate, i), *best = g_hash_table_lookup(winners, entry);
-        if (best && g_hash_table_add(taken_winners, (gpointer)best))
-            take_winner(best, judge, rows, choices);
-        for (size_t j = 0; j < entry->row_count; j++) {
-            result_row *row = result_rows_add(rows, entry->rows[j]);
-            if (best)
-                keep_values(row, false);
-        }
+    if (judges->len == 0)
+        g_array_append_vals(judges, &(selection_judge){column_named("ridge_validation_rmse"), true}, 1);
+    g_array_set_clear_func(judges, judge_clear);
+    g_string_append(choices->csv, SUMMARY_KEY_HEADER "D,split");
+    for (guint i = 0; i < judges->len; i++) {
+        selection_judge *judge = &g_array_index(judges, selection_judge, i);
+        judge->candidates = g_array_new(false, false, sizeof(candidate));
+        for (size_t cell = 0; cell < results->cell_count; cell++)
+            add_candidates(&results->cells[cell], *judge, names, judge->candidates);
+        judge->winners = find_winners(judge->candidates, names);
+        g_string_append_printf(choices->csv, ",%s",
+                               judge->is_ridge ? "ridge_validation_mse" : column_at(judge->validation)->name);
     }
+    g_string_append_c(choices->csv, '\n');
+
+    g_autoptr(GArray) rows = choose_rows(judges, choices);
     gsize count = 0;
     result_row *taken = g_array_steal(rows, &count);
     for (column_id column = 0; column < column_count(); column++)

@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/machine.h"
 #include "measure/metric.h"
+#include "measure/spare_memory.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -122,6 +123,8 @@ sweep_budget budget_reserve(const workload *load, cache_footprint data, size_t t
         budget = budget_choose(load, data, reserved, memory_limit);
         budget.held_back = true;
     }
+    /* Half is left alone, since the limit is often all that the machine has free. */
+    pass_set_spare_bytes((size_t)(fmax((double)memory_limit - budget.bytes, 0) / 2 / (double)budget.slots));
     return budget;
 }
 

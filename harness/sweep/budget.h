@@ -30,7 +30,8 @@ typedef struct {
 
 /* The most that fits in the limit; or one thread, which may not. */
 sweep_budget budget_choose(const workload *load, cache_footprint data, size_t threads, size_t memory_limit);
-/* As budget_choose, with no more threads than there is address space for, which it reserves. */
+/* As budget_choose, with no more threads than there is address space for, which it reserves. It also sets
+ * the passes' spare memory. */
 sweep_budget budget_reserve(const workload *load, cache_footprint data, size_t threads, size_t memory_limit);
 /* Refuses a budget past the limit, naming the pass that needs the most. */
 bool budget_check(sweep_budget budget, const workload *load, size_t memory_limit, GError **error);

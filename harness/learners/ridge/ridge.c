@@ -14,12 +14,9 @@ ridge_options ridge_options_of(const option_set *options)
     return ridge;
 }
 
-static char *lacks_validation_rows(const option_set *options)
+static char *conflict(const option_set *options)
 {
-    size_t count = ridge_options_of(options).lambda_count;
-    if (option_number(options, VALIDATION_FRACTION) > 0 || !isnan(option_number(options, FOLDS)) || count == 1)
-        return NULL;
-    return g_strdup_printf("validation_fraction is 0, so nothing can choose among %zu lambdas; give one lambda", count);
+    return lacks_validation_rows(options, "ridge.lambda");
 }
 
 /* Exponents have a point, so that YAML 1.1 readers of the resolved config also see numbers. */
@@ -28,7 +25,7 @@ static const char DEFAULT_LAMBDAS[] =
 
 const option_info ridge_option_table[] = {
     {{"ridge.lambda", RFB_PARAM_REAL, DEFAULT_LAMBDAS, .high = INFINITY, .above_low = true}, .is_list = true},
-    {{VALIDATION_FRACTION, RFB_PARAM_REAL, "0.2", .high = 1}, .below_high = true, .conflict = lacks_validation_rows},
+    {{VALIDATION_FRACTION, RFB_PARAM_REAL, "0.2", .high = 1}, .below_high = true, .conflict = conflict},
     {.param = {FOLDS, RFB_PARAM_INTEGER, NULL, .low = 2, .high = 1000}},
     {.param = {"ridge.intercept", RFB_PARAM_BOOLEAN, "true"}},
     {.param = {NULL}},
@@ -134,5 +131,7 @@ static void release(void *result)
 
 const learner ridge_learner = {
     .name = "ridge",
+    .metric = "ridge_test_error",
+    .unsolved = "ridge could not be solved for any lambda; try larger ones",
     .work = {.check = check, .memory = memory, .cost = cost, .start = start, .finish = finish, .release = release},
 };
