@@ -78,7 +78,7 @@ class Race:
             if intermediate_result.fun <= self.target * (1 + SAME) or time.process_time() - start > most_seconds:
                 raise StopIteration
 
-        with mock.patch.object(optimize, "minimize", lambda *args, **keys: minimize(*args, **keys, callback=stop)):
+        with mock.patch.object(optimize, "minimize", lambda *args, **keys: minimize(*args, **keys | {"callback": stop})):
             fitted = LogisticRegression(solver="lbfgs", tol=0, max_iter=10**6, **self.options).fit(self.z, self.y)
         return self.outcome(fitted, time.process_time() - start)
 
