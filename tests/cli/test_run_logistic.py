@@ -112,7 +112,7 @@ def test_a_fit_that_does_not_converge_is_a_failed_value(bench):
     (row,) = bench.run(config, status=1)
     assert row["status"] == "failed" and row["reason"].startswith("logistic: Newton's method did not converge")
     assert row["logistic_log_loss"] == row["logistic_test_error"] == "" != row["kernel_mse"]
-    assert "did not converge" in bench.call("fit", "sweep.yaml", "--row", 1, "-o", "m", "--learner=logistic", status=1).stderr
+    assert "did not converge" in bench.call("fit", "sweep.yaml", "--row", 1, "-o", "m", status=1).stderr
     (row,) = bench.run(sweep(None, logistic={"lambda": [1e-8, 100], "max_steps": 6}), out="some")
     assert float(row["logistic_lambda"]) == 100 and "the greatest is 1e-08" in row["reason"]
 
@@ -167,7 +167,8 @@ def test_each_learner_selects_by_its_own_validation_error(bench):
     bench.call("report", "out", "--select", "sigma_factor")
     summary = read_rows(min((bench.folder / "out").rglob("summary.csv")))
     winners = set()
-    for score, judge in ("ridge_test_error", "ridge_validation_mse"), ("logistic_log_loss", "logistic_validation_log_loss"):
+    judges = {"ridge_test_error": "ridge_validation_mse", "logistic_log_loss": "logistic_validation_log_loss"}
+    for score, judge in judges.items():
         best = min(rows[:2], rows[2:], key=lambda seeds, judge=judge: sum(float(row[judge]) for row in seeds))
         winners.add(best[0]["kernel_params"])
         (line,) = [line for line in summary if line["metric"] == score]

@@ -43,6 +43,6 @@ def race(rig: Rig, case: str) -> Iterator[list[Any]]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         bench = Rig(Path(sys.argv[1]).resolve(), Path(scratch), sys.argv[2], 1)
-        table("Logistic regression", ["Data set", "Solver", "rffbench (s)", "scikit-learn (s)", "Same objective", "Ratio",
-                                      "Objective's relative excess", "Gap in test log loss"],
+        table("Logistic regression", ["Data set", "Solver", "rffbench (s)", "scikit-learn (s)", "Same objective",
+                                      "Ratio", "Objective's relative excess", "Gap in test log loss"],
               (line for case in sys.argv[3:] or ["ijcnn1", "letter"] for line in race(bench, case)))

@@ -57,7 +57,7 @@ class Race:
         return {"seconds": seconds, "reached": bool(excess <= SAME), "excess": excess, "log_loss_gap": abs(gap)}
 
     def newton(self) -> Optional[dict]:
-        """Tightens the tolerance until the objective is reached. Each fit goes on from the last, which loses nothing."""
+        """Tightens the tolerance until the objective is reached. Each fit goes on from the last."""
         if 8 * self.ours[0].size**2 > MOST_HESSIAN_BYTES:
             return None
         fitted, seconds = LogisticRegression(solver="newton-cholesky", warm_start=True, **self.options), 0.0
@@ -78,7 +78,10 @@ class Race:
             if intermediate_result.fun <= self.target * (1 + SAME) or time.process_time() - start > most_seconds:
                 raise StopIteration
 
-        with mock.patch.object(optimize, "minimize", lambda *args, **keys: minimize(*args, **keys | {"callback": stop})):
+        def watched(*args: Any, **keys: Any) -> Any:
+            return minimize(*args, **keys | {"callback": stop})
+
+        with mock.patch.object(optimize, "minimize", watched):
             fitted = LogisticRegression(solver="lbfgs", tol=0, max_iter=10**6, **self.options).fit(self.z, self.y)
         return self.outcome(fitted, time.process_time() - start)
 

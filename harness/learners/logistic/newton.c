@@ -26,9 +26,9 @@ struct newton_solver {
     double share; /* of each fitted row in the mean */
     double lambda;
 
-    owned_matrix weights, descent, step; /* a row per output, which ends in the intercept */
+    owned_matrix weights, descent, step;             /* a row per output, which ends in the intercept */
     owned_matrix scores, step_scores, probabilities; /* a row per training row, and a column per class */
-    bool *curved; /* per row and output: whether it counts in the Hessian */
+    bool *curved;                                    /* per row and output: whether it counts in the Hessian */
     double negligible;
 
     owned_matrix *factors; /* per output: of the sketch of its diagonal block of the Hessian */
@@ -94,8 +94,9 @@ newton_solver *newton_new(const sweep_stage *stage, const design_matrix *design,
 {
     size_t rows = design->x.rows, all_classes = stage->split->data->class_count, cols = design->width + 1;
     newton_solver *solver = g_new(newton_solver, 1);
-    *solver = (newton_solver){design, stage->split->y_train, rows, held_out ? held_out->first : 0,
-                              held_out ? held_out->x.rows : 0, all_classes};
+    *solver = (newton_solver){
+        design,     stage->split->y_train, rows, held_out ? held_out->first : 0, held_out ? held_out->x.rows : 0,
+        all_classes};
     solver->share = 1 / (double)(rows - solver->held_out_count);
     g_autofree size_t *counts = g_new0(size_t, all_classes);
     for (size_t i = 0; i < rows; i++)
@@ -350,7 +351,8 @@ bool newton_solve(newton_solver *solver, double lambda, size_t most_steps)
         mark_curved(solver);
         if (!refresh_factors(solver))
             return false;
-        cg_outcome cg = conjugate_gradients(hessian, solver->descent.data, CG_TOLERANCE, MOST_PRODUCTS, solver->step.data);
+        cg_outcome cg =
+            conjugate_gradients(hessian, solver->descent.data, CG_TOLERANCE, MOST_PRODUCTS, solver->step.data);
         solver->spent += cg.converged ? (double)cg.products * solver->product_cost : INFINITY;
         bool is_close = cg.converged && cg.energy / 2 <= CONVERGED * objective;
 
