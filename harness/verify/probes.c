@@ -259,7 +259,9 @@ char *probes_guess_cause(const probe_set *probes, const probe_group *groups, con
             least_misfit = misfit;
         }
     }
-    return isnan(best_factor) ? g_strdup("") : g_strdup_printf(", as if sigma were %.3g times as large", best_factor);
+    /* A factor that prints as 1 explains nothing. */
+    return !(fabs(best_factor - 1) > 0.005) ? g_strdup("")
+                                            : g_strdup_printf(", as if sigma were %.3g times as large", best_factor);
 }
 
 static void report_failure(const probe_set *probes, const rfb_problem *problem, const char *message)

@@ -8,10 +8,11 @@
 
 static const double distances[] = {0.3, 0.7, 1.4, 2, 3};
 /* Later widths are for variants that decline the first. An odd one shows faults in the last column, and a sampler makes
- * up for few calls with many frequencies. */
+ * up for few calls with many frequencies. Two sizes take another bandwidth, where a clamp or a rounded gamma shows. */
 static const struct {
     size_t dim, narrow_widths[4];
-} sizes[] = {{1, {4, 16, 40}}, {2, {7, 16, 40}}, {5, {15, 16, 40}}, {20, {15, 16, 40}}};
+    double sigma_factor;
+} sizes[] = {{1, {4, 16, 40}, 1}, {2, {7, 16, 40}, 1. / 64}, {5, {15, 16, 40}, 1}, {20, {15, 16, 40}, 64}};
 static const size_t wide_widths[] = {256, 320, 64, 0}, sampler_widths[] = {4096, 0};
 
 /* The mean over many directions at one distance has little variance left, so that few fits show a bias there. */
@@ -137,11 +138,14 @@ static void report_bias(const size_probes *self, const GArray *sample)
     const verify_trial *trial = self->probes.trial;
     size_t worst = most_suspect(self, sample);
     g_autofree char *figure = findings_figure(means[worst], standard_errors[worst]);
+    /* The first group is x = y, where sigma has no effect. */
     g_autofree char *cause =
-        probes_guess_cause(&self->probes, self->groups, means, standard_errors, self->group_count - 1);
+        worst ? probes_guess_cause(&self->probes, self->groups, means, standard_errors, self->group_count - 1)
+              : g_strdup("");
     findings_add(self->probes.findings, OUTCOME_FAIL, trial->subject->kernel_label, "bias",
-                 "the mean error over %u seeds is %s %s (d = %zu, D = %zu)%s", sample->len, figure,
-                 self->groups[worst].place, trial->problem.dim, trial->problem.width, cause);
+                 "the mean error over %u seeds is %s %s (d = %zu, D = %zu, sigma = %.3g)%s", sample->len, figure,
+                 self->groups[worst].place, trial->problem.dim, trial->problem.width, trial->problem.kernel->sigma,
+                 cause);
 }
 
 /* It takes more fits to settle a suspicion, and drops one that their first quarter does not bear out. */
@@ -166,7 +170,6 @@ static bool bias_is_absent(const size_probes *self, const GArray *sample)
 }
 
 typedef struct {
-    const verify_subject *subject;
     GArray *findings;
     size_t fits;
     bool any_biased, cut_short;
@@ -230,9 +233,8 @@ static bool mse_is_modest(survey *self, const size_probes *size, const GArray *s
     return false;
 }
 
-static bool examine_size(survey *self, size_t dim, const size_t *widths)
+static bool examine_size(survey *self, const verify_subject *subject, size_t dim, const size_t *widths)
 {
-    const verify_subject *subject = self->subject;
     g_auto(verify_trial) trial;
     if (!trial_init(&trial, subject, dim, widths))
         return true;
@@ -263,11 +265,20 @@ static bool examine_size(survey *self, size_t dim, const size_t *widths)
 bool small_sizes_check(const verify_subject *subject, GArray *findings)
 {
     g_autoptr(GString) ratios = g_string_new("");
-    survey self = {.subject = subject, .findings = findings, .ratios = ratios};
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        if (!examine_size(&self, sizes[i].dim, subject->costly_fit ? sampler_widths : wide_widths) ||
-            !examine_size(&self, sizes[i].dim, sizes[i].narrow_widths))
+    survey self = {.findings = findings, .ratios = ratios};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        const rfb_kernel *given = subject->kernel;
+        rfb_kernel *own = rfb_kernel_new(given->type, given->sigma * sizes[i].sigma_factor, &given->settings, NULL);
+        if (!own)
+            g_error("out of memory");
+        verify_subject scaled = *subject;
+        scaled.kernel = own;
+        bool passed = examine_size(&self, &scaled, sizes[i].dim, subject->costly_fit ? sampler_widths : wide_widths) &&
+                      examine_size(&self, &scaled, sizes[i].dim, sizes[i].narrow_widths);
+        rfb_kernel_free(own);
+        if (!passed)
             return false;
+    }
     const char *kernel = subject->kernel_label, *why_few = self.cut_short ? " (fewer, as they are slow)" : "";
     if (!self.fits)
         findings_add(findings, OUTCOME_FAIL, kernel, "bias", "it declines every size at which bias is tested");

@@ -68,6 +68,12 @@ def test_the_example_is_on_its_page_and_passes_verify(bench):
     assert "none found" in bench.call("verify", "mine", "--python", f"mine={EXAMPLE}:Mine").stdout
 
 
+@pytest.mark.parametrize("slip, sigma", [("max(self.sigma, 0.1)", 0.0266), ("min(self.sigma, 30)", 109)])
+def test_verify_tries_a_small_and_a_large_sigma(bench, slip, sigma):
+    write(bench, EXAMPLE.read_text().replace("/ self.sigma", f"/ {slip}"))
+    assert f"sigma = {sigma})" in bench.call("verify", "mine", *MINE, status=1).stdout
+
+
 def test_scikit_learns_classes_agree_with_the_built_ins_on_their_kernels(bench):
     rows = bench.run({"datasets": [DIGITS], "kernels": ["gaussian", "laplacian", {"name": "polynomial", "degree": 3}],
                       "variants": ["RBFSampler", "Nystroem", "PolynomialCountSketch", "rff-offset", "nystrom"],
