@@ -48,6 +48,7 @@ typedef struct {
     char *target;                      /* the target column as understood, or NULL */
     size_t dim, train_rows, test_rows; /* the same in every split */
     const char *scaling;               /* the rule in use, as the key `scaling` spells it; static */
+    double cube_low, cube_high; /* the unscaled sides of the cube that a generator fills; equal if there is none */
     size_t class_count;
     char **class_names;
     char *digest;                  /* SHA-256 of the bytes read, or of a generator's settings */

@@ -12,6 +12,7 @@ variants_sources = files(
   'core/status.c',
   'kernels/arccos.c',
   'kernels/cauchy.c',
+  'kernels/gradient.c',
   'kernels/kernel.c',
   'kernels/laplacian.c',
   'kernels/matern.c',

@@ -26,6 +26,8 @@ static bool generate(const dataset_spec *spec, size_t memory_limit, dataset *dat
     g_autofree char *fingerprint = dataset_spec_fingerprint(spec);
     data->digest = digest_text(fingerprint);
     data->task = maker->listing.task;
+    data->cube_low = settings.low;
+    data->cube_high = settings.high;
     source->noise_deviation = settings.noise;
     source->layout = layout_new(settings.dim + (maker->target != NULL));
     g_string_append_printf(source->notes, "; from the generator %s", maker->listing.name);

@@ -1,11 +1,11 @@
 /* kernel_mse, uniform_error and frobenius_error. The estimate Z Z' is never held whole: each tile of its lower triangle
  * grows by a rank update from one width to the next, and is compared with the exact kernel while it is in cache. */
+#include "metrics/kernel_error.h"
+
 #include "common/error.h"
 #include "common/parallel.h"
-#include "measure/metric.h"
 
 #include <math.h>
-#include <rffbench/linalg.h>
 
 extern const metric_info kernel_mse_metric, uniform_error_metric, frobenius_error_metric;
 
@@ -17,6 +17,7 @@ typedef struct {
     rfb_view exact, held;
     size_t tile;
     rfb_gap *totals; /* one per width */
+    point_pair *worst; /* or NULL */
 } comparison;
 
 static bool holds_features(size_t points, size_t width)
@@ -27,6 +28,12 @@ static bool holds_features(size_t points, size_t width)
 static size_t tile_size(size_t points, size_t width)
 {
     return MIN(points, holds_features(points, width) ? TILE : CLAMP(MOST_HELD / 2 / width, 8, TILE));
+}
+
+size_t kernel_error_tile_count(const sweep_pass *pass)
+{
+    size_t points = pass->stage->split->x_eval.rows, side = piece_count(points, tile_size(points, pass_width(pass)));
+    return side * (side + 1) / 2;
 }
 
 static void add_gap(rfb_gap *total, rfb_gap part, double copies)
@@ -53,6 +60,23 @@ static rfb_gap diagonal_tile_gap(rfb_view estimate, double factor, rfb_view exac
             }
     }
     return total;
+}
+
+/* A tile on the diagonal has only its lower triangle. */
+static point_pair worst_pair(rfb_view estimate, double factor, rfb_view exact, point_pair first)
+{
+    point_pair worst = first;
+    double largest = 0;
+    for (size_t i = 0; i < exact.rows; i++) {
+        for (size_t j = 0; j < (first.x == first.y ? i + 1 : exact.cols); j++) {
+            double gap = fabs(factor * rfb_get(estimate, i, j) - rfb_view_row(exact, i)[j]);
+            if (gap > largest) {
+                largest = gap;
+                worst = (point_pair){first.x + i, first.y + j};
+            }
+        }
+    }
+    return worst;
 }
 
 static rfb_view tile_features(const comparison *state, piece_range rows, void **scratch)
@@ -96,6 +120,9 @@ static void compare_tile(void *context, size_t piece, void *scratch)
             gaps[i] = rfb_measure_gap(rfb_as_view(estimate), factor, exact);
             gaps[i].sum_squares *= 2;
         }
+        if (state->worst)
+            state->worst[i * kernel_error_tile_count(pass) + piece] =
+                worst_pair(rfb_as_view(estimate), factor, exact, (point_pair){rows.first, cols.first});
     }
 }
 
@@ -107,19 +134,19 @@ static void merge_tile(void *context, G_GNUC_UNUSED size_t piece, void *scratch)
         add_gap(&state->totals[i], gaps[i], 1);
 }
 
-static void compare(const measurement *given, rfb_gap *totals)
+void kernel_error_compare(const measurement *given, rfb_gap *totals, point_pair *worst)
 {
     const sweep_pass *pass = given->pass;
     rfb_view points = pass->stage->split->x_eval;
-    size_t width = pass_width(pass), tile = tile_size(points.rows, width), side = piece_count(points.rows, tile);
+    size_t width = pass_width(pass), tile = tile_size(points.rows, width);
     g_auto(owned_matrix) held = {0};
     if (holds_features(points.rows, width)) {
         held = buffer_matrix(points.rows, width, pass->precision);
         pass_features(given->map, points, held);
     }
-    comparison state = {given, stage_exact_kernel(pass->stage), rfb_as_view(held), tile, totals};
+    comparison state = {given, stage_exact_kernel(pass->stage), rfb_as_view(held), tile, totals, worst};
     parallel_run((parallel_loop){
-        .count = side * (side + 1) / 2,
+        .count = kernel_error_tile_count(pass),
         .context = &state,
         .scratch_bytes = buffer_matrix_bytes(1, 2 * pass->width_count, RFB_FLOAT64) +
                          buffer_matrix_bytes(tile, tile, pass->precision) +
@@ -145,7 +172,7 @@ static bool measure(const measurement *given, row_record *records, GError **erro
         return input_error(error, "the exact kernel overflows on these points; raise sigma");
 
     g_autofree rfb_gap *totals = g_new0(rfb_gap, pass->width_count);
-    compare(given, totals);
+    kernel_error_compare(given, totals, NULL);
     for (size_t i = 0; i < pass->width_count; i++) {
         if (metric_list_has(pass->metrics, &kernel_mse_metric))
             record_set(&records[i], "kernel_mse", totals[i].sum_squares / (points * points));
@@ -159,7 +186,7 @@ static bool measure(const measurement *given, row_record *records, GError **erro
     return true;
 }
 
-static memory_need memory(const sweep_stage *stage, size_t width)
+memory_need kernel_error_memory(const sweep_stage *stage, size_t width)
 {
     size_t points = stage->split->x_eval.rows;
     double tile = (double)tile_size(points, width), row_bytes = 8.0 * (double)width;
@@ -169,13 +196,13 @@ static memory_need memory(const sweep_stage *stage, size_t width)
                           per_thread);
 }
 
-static double prepare_cost(const sweep_stage *stage)
+double kernel_error_prepare_cost(const sweep_stage *stage)
 {
     double points = (double)stage->split->x_eval.rows;
     return points * points * stage_kernel_cost(stage);
 }
 
-static double cost(const sweep_pass *pass)
+double kernel_error_cost(const sweep_pass *pass)
 {
     const double comparison_cost = 20;
     size_t points = pass->stage->split->x_eval.rows, width = pass_width(pass);
@@ -185,9 +212,9 @@ static double cost(const sweep_pass *pass)
 }
 
 static const metric_method kernel_error_method = {
-    .memory = memory,
-    .prepare_cost = prepare_cost,
-    .cost = cost,
+    .memory = kernel_error_memory,
+    .prepare_cost = kernel_error_prepare_cost,
+    .cost = kernel_error_cost,
     .prepare = prepare,
     .release = g_free,
     .measure = measure,

@@ -13,6 +13,7 @@
     ROW(exact_ridge) \
     ROW(risk) \
     ROW(mmd) \
+    ROW(supremum) \
     ROW(profile) \
     ROW(timing) \
     ROW(logistic) \

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The split's id, the task, the sizes, eval_in_sample and the noise; three texts; the class names; the arrays. */
-#define LAYOUT "(tutttttbd^&ay^&ay^&ay^a&ay@aad)"
+/* The split's id, the task, the sizes, eval_in_sample, the noise and the cube; three texts; the class names; the arrays. */
+#define LAYOUT "(tutttttbddd^&ay^&ay^&ay^a&ay@aad)"
 
 enum { X_TRAIN, X_TEST, X_EVAL, Y_TRAIN, Y_TEST, OFFSET, DIVISOR, TRUTH, ARRAYS };
 
@@ -53,7 +53,7 @@ static GVariant *pack(const data_split *split)
     for (size_t i = 0; data->class_names && i < data->class_count; i++)
         classes[i] = data->class_names[i];
     return g_variant_new(LAYOUT, split->id, data->task, (guint64)data->dim, (guint64)train, (guint64)test,
-                         (guint64)eval, (guint64)data->class_count, split->eval_in_sample, split->noise_deviation,
+                         (guint64)eval, (guint64)data->class_count, split->eval_in_sample, split->noise_deviation, data->cube_low, data->cube_high,
                          data->target ? data->target : "", data->digest, data->summary, classes,
                          g_variant_new_array(NULL, arrays, ARRAYS));
 }
@@ -104,7 +104,7 @@ static shared_split *shared_split_open(int descriptor, GError **error)
     gboolean in_sample;
     g_autoptr(GVariant) arrays = NULL;
     g_variant_get(shared->contents, LAYOUT, &split->id, &task, &dim, &train, &test, &eval, &class_count, &in_sample,
-                  &split->noise_deviation, &data->target, &data->digest, &data->summary, &data->class_names, &arrays);
+                  &split->noise_deviation, &data->cube_low, &data->cube_high, &data->target, &data->digest, &data->summary, &data->class_names, &arrays);
     data->task = (dataset_task)task;
     data->dim = dim;
     data->train_rows = train;

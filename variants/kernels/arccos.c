@@ -31,12 +31,18 @@ static double row_factor(const rfb_kernel *kernel, double length)
     return factor;
 }
 
-static double pair(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
+typedef struct {
+    double x_length, y_length, sine, cosine;
+    double angular[3]; /* J_p for each order */
+} pair_geometry;
+
+/* Returns false if either row is zero. */
+static bool measure_pair(const double *x, const double *y, size_t dim, pair_geometry *geometry)
 {
     double x_length = length_of(rfb_view_of(x, 1, dim, RFB_FLOAT64));
     double y_length = length_of(rfb_view_of(y, 1, dim, RFB_FLOAT64));
     if (x_length == 0 || y_length == 0)
-        return 0;
+        return false;
     /* The arc cosine of the product would lose half its digits near 0 and pi. These two chords lose none. */
     double apart = 0, together = 0;
     for (size_t k = 0; k < dim; k++) {
@@ -46,8 +52,31 @@ static double pair(const rfb_kernel *kernel, const double *x, const double *y, s
     }
     double rest = 2 * atan2(sqrt(together), sqrt(apart)), sine = sqrt(apart * together) / 2;
     double cosine = (together - apart) / 4;
-    double angular[] = {rest, sine + rest * cosine, 3 * sine * cosine + rest * (1 + 2 * cosine * cosine)};
-    return row_factor(kernel, x_length) * row_factor(kernel, y_length) * (angular[rfb_kernel_degree(kernel)] / M_PI);
+    *geometry = (pair_geometry){x_length, y_length, sine, cosine,
+                                {rest, sine + rest * cosine, 3 * sine * cosine + rest * (1 + 2 * cosine * cosine)}};
+    return true;
+}
+
+static double pair(const rfb_kernel *kernel, const double *x, const double *y, size_t dim)
+{
+    pair_geometry at;
+    if (!measure_pair(x, y, dim, &at))
+        return 0;
+    return row_factor(kernel, at.x_length) * row_factor(kernel, at.y_length) * (at.angular[rfb_kernel_degree(kernel)] / M_PI);
+}
+
+/* The derivative of J_p in cos t is p^2 J_(p-1), and that of J_0 is 1 / sin t. */
+static void add_gradient(const rfb_kernel *kernel, const double *x, const double *y, size_t dim, double weight,
+                         double *gradient)
+{
+    pair_geometry at;
+    unsigned p = rfb_kernel_degree(kernel);
+    if (!measure_pair(x, y, dim, &at) || (p == 0 && at.sine == 0))
+        return;
+    double slope = p == 0 ? 1 / at.sine : p * p * at.angular[p - 1];
+    weight *= row_factor(kernel, at.x_length) * row_factor(kernel, at.y_length) / (M_PI * at.x_length);
+    cblas_daxpy((int)dim, weight * (p * at.angular[p] - slope * at.cosine) / at.x_length, x, 1, gradient, 1);
+    cblas_daxpy((int)dim, weight * slope / at.y_length, y, 1, gradient, 1);
 }
 
 /* The rows at unit length, and their factors. Both are cut from `scratch`. */
@@ -87,6 +116,7 @@ static const struct rfb_kernel_hooks hooks = {
     .rule = PAIR_DOT,
     .pair = pair,
     .matrix = matrix,
+    .add_gradient = add_gradient,
     .draw_coordinate = rfb_rng_normal,
     .coordinate_quantile = gsl_cdf_ugaussian_Pinv,
     .coordinate_variance = 1,

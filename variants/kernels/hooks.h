@@ -14,10 +14,13 @@ struct rfb_kernel_hooks {
     pair_rule rule;
     double exponent_rate;
     double (*value)(const rfb_kernel *kernel, double combined);
+    double (*slope)(const rfb_kernel *kernel, double combined);  /* the derivative of `value` */
     void (*profile)(const rfb_kernel *kernel, rfb_matrix values); /* `value` in place, before the division by sigma */
-    /* A kernel that no rule covers has these two instead. `matrix` gets rows, and scratch memory that is aligned. */
+    /* A kernel that no rule covers has these three instead. `matrix` gets rows, and scratch memory that is aligned. */
     double (*pair)(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
     void (*matrix)(const rfb_kernel *kernel, rfb_view x, rfb_view y, rfb_matrix out, void *scratch);
+    void (*add_gradient)(const rfb_kernel *kernel, const double *x, const double *y, size_t dim, double weight,
+                         double *gradient);
 
     double envelope_rate; /* log e(x) = envelope_rate |x|^2 */
     double (*draw_coordinate)(rfb_rng *rng);

@@ -64,6 +64,19 @@ static double value(const rfb_kernel *kernel, double s)
     return matern(s, order(kernel));
 }
 
+/* The derivative of t^nu K_nu(t) is -t^nu K_(nu - 1)(t). The usual orders have closed forms, which are much faster. */
+static double slope(const rfb_kernel *kernel, double s)
+{
+    double nu = order(kernel), t = sqrt(2 * nu * s);
+    if (!(t > 1e-100 && t < 1000))
+        return 0;
+    if (!kernel->tables)
+        return -exp(-t) * (nu < 1 ? 0.5 / t : nu < 2 ? 1.5 : (1 + t) * 5 / 6);
+    if (nu > 1)
+        return -nu / (2 * (nu - 1)) * matern(s * nu / (nu - 1), nu - 1);
+    return -nu * pow(t / 2, nu - 1) / tgamma(nu) * gsl_sf_bessel_Knu_scaled(1 - nu, t) * exp(-t);
+}
+
 static void profile(const rfb_kernel *kernel, rfb_matrix values)
 {
     const vector_loops *loops = loops_for(values.precision);
@@ -89,6 +102,7 @@ static double mixing_degrees(const rfb_kernel *kernel)
 static const struct rfb_kernel_hooks hooks = {
     .prepare = prepare,
     .value = value,
+    .slope = slope,
     .rule = PAIR_SQUARED_DISTANCE,
     .profile = profile,
     .draw_coordinate = rfb_rng_normal,

@@ -14,6 +14,12 @@ static double value(const rfb_kernel *kernel, double product)
     return pow(product + kernel->settings.values[KERNEL_OFFSET], kernel->settings.values[KERNEL_DEGREE]);
 }
 
+static double slope(const rfb_kernel *kernel, double product)
+{
+    double degree = kernel->settings.values[KERNEL_DEGREE];
+    return degree * pow(product + kernel->settings.values[KERNEL_OFFSET], degree - 1);
+}
+
 static void profile(const rfb_kernel *kernel, rfb_matrix values)
 {
     const double *settings = kernel->settings.values;
@@ -21,7 +27,7 @@ static void profile(const rfb_kernel *kernel, rfb_matrix values)
     loops_for(values.precision)->power(values, scale, settings[KERNEL_OFFSET], (unsigned)settings[KERNEL_DEGREE]);
 }
 
-static const struct rfb_kernel_hooks hooks = {.value = value, .rule = PAIR_DOT, .profile = profile};
+static const struct rfb_kernel_hooks hooks = {.value = value, .slope = slope, .rule = PAIR_DOT, .profile = profile};
 
 const rfb_kernel_type polynomial_kernel = {
     .name = "polynomial",

@@ -2,6 +2,7 @@
 #ifndef RFFBENCH_RFFBENCH_H
 #define RFFBENCH_RFFBENCH_H
 
+#include <rffbench/gradient.h>
 #include <rffbench/linalg.h>
 #include <rffbench/map.h>
 #include <rffbench/pieces.h>
