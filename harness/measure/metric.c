@@ -101,6 +101,14 @@ const pass_work *pass_new_work(const sweep_pass *pass, size_t index)
     return work;
 }
 
+bool pass_does_work(const sweep_pass *pass, const pass_work *work)
+{
+    for (size_t i = 0; work && pass->metrics[i]; i++)
+        if (pass_new_work(pass, i) == work)
+            return true;
+    return false;
+}
+
 static size_t training_rows(const sweep_stage *stage)
 {
     return stage->split->x_train.rows;

@@ -19,7 +19,7 @@ typedef struct {
     const sweep_pass *pass;
     const rfb_map *map; /* fitted at the pass's largest width; see rfb_map_prefix_factor */
     const void *shared; /* what this method's `prepare` returned */
-    const void *needed; /* the result of the work that it `needs` */
+    const void *needed; /* the result of the work that it `needs` or `borrows`, if that was done */
 } measurement;
 
 /* A stage whose `count` is above `most` is refused before any work, with a message that names the things and the cure.
@@ -36,6 +36,7 @@ extern const size_limit training_row_limit;
 /* How a metric is computed. Metrics that name the same method share one run of it. Only `measure` is required. */
 typedef struct metric_method {
     const pass_work *needs; /* such as a learner's fit; methods that name the same work share its result */
+    const pass_work *borrows; /* instead: a work whose result it can use, but that is not done for its sake */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
     const char *unmet; /* what to tell a user then, or NULL for nothing */
@@ -90,6 +91,8 @@ const metric_info **metric_list_in_phase(metric_list list, metric_phase phase);
 const metric_method *pass_method(const sweep_pass *pass, size_t index);
 /* What that method needs, if it is the first to need that; else NULL. */
 const pass_work *pass_new_work(const sweep_pass *pass, size_t index);
+/* Whether any of the pass's methods needs this work. */
+bool pass_does_work(const sweep_pass *pass, const pass_work *work);
 
 /* Small steps that the metrics' hooks share. */
 owned_matrix rows_copy(rfb_rows rows);

@@ -143,13 +143,18 @@ static void note_signed(const sweep_pass *pass, const metric_method *method, row
     part->status = ROW_OK;
 }
 
-/* Runs the methods that need `work`, which is either the finished one or NULL. */
+static const pass_work *work_before(const sweep_pass *pass, const metric_method *method)
+{
+    return pass_does_work(pass, method->borrows) ? method->borrows : method->needs;
+}
+
+/* Runs the methods that follow `work`, which is either the finished one or NULL. */
 static void run_methods(const measuring *state, const pass_work *work)
 {
     const sweep_pass *pass = state->pass;
     for (size_t m = 0; pass->metrics[m]; m++) {
         const metric_method *method = pass_method(pass, m);
-        if (!method || method->needs != work)
+        if (!method || work_before(pass, method) != work)
             continue;
         bool is_undefined = method->needs_semidefinite && rfb_map_signs(state->map).data;
         g_autoptr(GError) error = work && state->error ? g_error_copy(state->error) : NULL;

@@ -1,5 +1,6 @@
 harness_sources += files(
   'exact_ridge.c',
+  'gp.c',
   'gram.c',
   'kernel_error.c',
   'kernel_shape.c',

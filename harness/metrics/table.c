@@ -11,6 +11,7 @@
     ROW(spectral_error) \
     ROW(spectral_delta) \
     ROW(exact_ridge) \
+    ROW(gp) \
     ROW(risk) \
     ROW(mmd) \
     ROW(supremum) \

@@ -113,6 +113,26 @@ static bool is_timed(column_id column)
     return !selection_covers(column) || !validation || g_str_equal(validation, "ridge_validation_rmse");
 }
 
+static figure *variance_starvation(const study_panel *panel, column_id column)
+{
+    figure *self = metric_figure_against_width(panel, column);
+    g_string_append(self->caption, " The best value is 1. Well below it, the features starve the process of variance.");
+    g_autoptr(GArray) points = figure_points(self);
+    if (points->len)
+        points_add_exact(figure_add_guide(self, "exact kernel")->points, g_array_index(points, figure_point, 0).x, 1);
+    return self;
+}
+
+static void lay_out_variance_starvation(figure_layout *layout)
+{
+    column_id column = column_named("gp_variance_ratio");
+    for (guint i = 0; i < layout->study->panels->len; i++) {
+        const study_panel *panel = layout->study->panels->pdata[i];
+        if (panel->has_values[column] && layout_has_room(layout))
+            layout_add(layout, variance_starvation(panel, column));
+    }
+}
+
 static double cell_seconds(const result_cell *cell, column_id column)
 {
     double fit = cell_mean(cell, column_named("fit_seconds"));
@@ -231,6 +251,8 @@ static const struct {
     {"Error against time", lay_out_against_time},
     {"Variance and bias against distance", lay_out_profiles},
     {"Distribution of the uniform error", lay_out_distributions},
+    {"Variance starvation", lay_out_variance_starvation},
+    {"Predictive bands", lay_out_predictive_bands},
     {"The kernel and its approximations", lay_out_kernels},
 };
 

@@ -1,4 +1,4 @@
-/* Reads profile.csv and gram.csv, and makes the figures that they give. */
+/* Reads profile.csv, gram.csv and gp_bands.csv, and makes the figures that they give. */
 #include "report/layout.h"
 #include "report/wording.h"
 #include "results/schema.h"
@@ -106,6 +106,18 @@ static void lay_out_side_table(figure_layout *layout, const char *file, const ch
     for (guint i = 0; i < layout->study->panels->len; i++)
         if (!((const study_panel *)layout->study->panels->pdata[i])->mixes_sigmas)
             lay_out_panel(layout, &(side_view){layout->study->panels->pdata[i], 0, cells});
+}
+
+/* The least D shows what the errors look like, and the greatest D how small they become. */
+static void lay_out_at_both_ends(figure_layout *layout, side_view *view,
+                                 void (*lay_out_width)(figure_layout *layout, const side_view *view))
+{
+    for (int greatest = 0; greatest < 2; greatest++) {
+        uint64_t previous = view->width;
+        if (!side_view_choose_width(view, greatest) || view->width == previous)
+            return;
+        lay_out_width(layout, view);
+    }
 }
 
 static figure *side_figure_new(const side_view *view, figure_form form, const char *name, const char *x_label,
@@ -236,22 +248,92 @@ static figure *kernel_figure(const side_view *view, bool whole)
     return self;
 }
 
-/* The least D shows what the errors look like, and the greatest D how small they become. */
+static void lay_out_kernels_at_width(figure_layout *layout, const side_view *view)
+{
+    if (layout_has_room(layout))
+        layout_add(layout, kernel_figure(view, false));
+    if (layout_has_room(layout))
+        layout_add(layout, kernel_figure(view, true));
+}
+
 static void lay_out_panel_kernels(figure_layout *layout, side_view *view)
 {
-    for (int greatest = 0; greatest < 2; greatest++) {
-        uint64_t previous = view->width;
-        if (!side_view_choose_width(view, greatest) || view->width == previous)
-            return;
-        if (layout_has_room(layout))
-            layout_add(layout, kernel_figure(view, false));
-        if (layout_has_room(layout))
-            layout_add(layout, kernel_figure(view, true));
-    }
+    lay_out_at_both_ends(layout, view, lay_out_kernels_at_width);
 }
 
 void lay_out_kernels(figure_layout *layout)
 {
     static const char *const names[] = {"x", "y", "exact", "approximate"};
     lay_out_side_table(layout, "gram.csv", names, G_N_ELEMENTS(names), lay_out_panel_kernels);
+}
+
+/* Each variant's Gaussian process beside the exact one, from gp_bands.csv. */
+
+enum { BAND_X, BAND_MEAN, BAND_DEVIATION, BAND_EXACT_MEAN, BAND_EXACT_DEVIATION };
+
+static void add_band(GArray *points, const GArray *rows, size_t mean, size_t deviation)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const double *row = g_array_index(rows, side_row, i).at;
+        points_add(points, row[BAND_X],
+                   (interval){row[mean], row[mean] - 2 * row[deviation], row[mean] + 2 * row[deviation]});
+    }
+}
+
+static void add_band_panel(figure *whole, const study_series *series, const GArray *rows)
+{
+    figure *panel = figure_new(SHOW_BANDS, "", series->label, whole->x.label, whole->y.label);
+    panel->y.scale = SCALE_SIGNED;
+    add_band(figure_add_series(panel, series)->points, rows, BAND_MEAN, BAND_DEVIATION);
+    add_band(figure_add_guide(panel, "exact kernel")->points, rows, BAND_EXACT_MEAN, BAND_EXACT_DEVIATION);
+    if (!figure_tidy(panel)) {
+        figure_free(panel);
+        return;
+    }
+    g_ptr_array_add(whole->panels, panel);
+    figure_add_series(whole, series);
+    if (panel->guide && !whole->guide)
+        figure_add_guide(whole, panel->guide->label);
+}
+
+/* A figure of the series from number `*next` on, for as many as it has room for. */
+static figure *band_figure(const side_view *view, guint *next)
+{
+    figure *self = side_figure_new(view, SHOW_PANELS, "gp bands", "x", "Target");
+    for (; *next < view->panel->series->len && self->panels->len < FIGURE_MOST_TRACES; ++*next) {
+        const study_series *series = view->panel->series->pdata[*next];
+        const GArray *rows = side_view_rows(view, series);
+        if (rows)
+            add_band_panel(self, series, rows);
+    }
+    g_string_printf(self->caption,
+                    "The Gaussian process of each variant on %s, for the first split and seed: the predictive mean and "
+                    "two standard deviations, noise included.%s The training rows span the middle two thirds of x.",
+                    self->title,
+                    self->guide ? " The exact process has a dashed mean, and thin black lines around its band." : "");
+    return self;
+}
+
+static void lay_out_bands_at_width(figure_layout *layout, const side_view *view)
+{
+    for (guint next = 0, part = 1; next < view->panel->series->len; part++) {
+        figure *self = band_figure(view, &next);
+        if (part > 1)
+            self->name = text_format("%s part %u", self->name, part);
+        if (self->panels->len && layout_has_room(layout))
+            g_ptr_array_add(layout->figures, self);
+        else
+            figure_free(self);
+    }
+}
+
+static void lay_out_panel_bands(figure_layout *layout, side_view *view)
+{
+    lay_out_at_both_ends(layout, view, lay_out_bands_at_width);
+}
+
+void lay_out_predictive_bands(figure_layout *layout)
+{
+    static const char *const names[] = {"x", "mean", "sd", "exact_mean", "exact_sd"};
+    lay_out_side_table(layout, "gp_bands.csv", names, G_N_ELEMENTS(names), lay_out_panel_bands);
 }

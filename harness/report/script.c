@@ -317,6 +317,10 @@ static void append_guide(drawing *plot)
     for (guint i = 1; i < guide->points->len; i++)
         level &= points[i].y.value == points[0].y.value;
     size_t block = append_points(plot->files, block_label(plot, guide), guide->points);
+    /* A guide's band is only outlined, so that it cannot be taken for a trace's. */
+    for (int edge = 3; edge <= 4 && isfinite(points[0].y.low); edge++)
+        g_string_append_printf(new_item(plot->lines, block),
+                               "1:%d with lines linecolor \"black\" linewidth 0.6 notitle", edge);
     if (level && plot->figure->form != SHOW_JOINED_BARS)
         g_string_append_printf(plot->lines, ", \\\n  shown(%.9e)", points[0].y.value);
     else

@@ -11,4 +11,4 @@ eval_points: 12
 ridge: {lambda: [1e-5, 1e-3]}
 logistic: {lambda: [1e-5, 1e-3]}
 metrics: [kernel_mse, uniform_error, ridge_test_error, theory, frobenius_error, spectral_error, spectral_delta,
-          exact_ridge, risk, mmd, supremum, profile, timing, logistic]
+          exact_ridge, gp, risk, mmd, supremum, profile, timing, logistic]

@@ -36,7 +36,7 @@ D: [4, 8]
 seeds: 2
 eval_points: 12
 metrics: [kernel_mse, uniform_error, ridge_test_error, theory, frobenius_error, spectral_error, spectral_delta,
-          exact_ridge, risk, mmd, profile]
+          exact_ridge, gp, risk, mmd, profile]
 END
 expect 'a shard of many stages' 0 "$programs/rffbench" run stages.yaml -j 4 --shard 0/2
 expect 'the rest of them, from the journal onwards' 0 "$programs/rffbench" run stages.yaml -j 4

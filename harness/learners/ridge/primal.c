@@ -82,7 +82,7 @@ static void merge_chunk(void *context, size_t chunk, void *scratch)
 static size_t chunk_rows_for(size_t rows)
 {
     size_t pairs = piece_count(rows, rows < 32768 ? 4096 : 8192);
-    return rows < 512 ? rows : piece_count(rows, 2 * pairs);
+    return rows < 512 ? MAX(rows, 1) : piece_count(rows, 2 * pairs);
 }
 
 /* The float64 lower triangle of A'A for A = [Z, 1, Y - shift], so one product gives the features' Gram matrix, the
@@ -360,15 +360,21 @@ static bool corner_bears_float32(const sweep_stage *stage, primal_problem corner
     return bears;
 }
 
+static double *mean_targets(const sweep_stage *stage)
+{
+    double *means = g_new0(double, stage->targets.cols);
+    for (size_t i = 0; i < stage->fit_rows; i++)
+        for (size_t j = 0; j < stage->targets.cols; j++)
+            means[j] += rfb_view_row(stage->targets, i)[j] / (double)stage->fit_rows;
+    return means;
+}
+
 primal_problem *primal_start(learner_fit *fit, size_t count)
 {
     const sweep_stage *stage = fit->pass->stage;
     ridge_options options = ridge_options_of(stage->options);
     size_t width = fit->pass->widths[count - 1], outputs = stage->targets.cols;
-    double *shift = g_new0(double, outputs);
-    for (size_t i = 0; options.intercept && i < stage->fit_rows; i++)
-        for (size_t j = 0; j < outputs; j++)
-            shift[j] += rfb_view_row(stage->targets, i)[j] / (double)stage->fit_rows;
+    double *shift = options.intercept ? mean_targets(stage) : g_new0(double, outputs);
 
     primal_problem *problem = g_new(primal_problem, 1);
     *problem = (primal_problem){fit, count, fit->map, options, width, outputs, shift};
@@ -465,6 +471,36 @@ bool primal_finish(primal_problem *problem)
     g_clear_pointer(&problem->work, buffer_free);
     /* By now the sums include the validation rows, which may have spoilt them. */
     return sums_are_finite(problem);
+}
+
+rfb_view primal_moments(const primal_problem *problem)
+{
+    return problem->precision == RFB_FLOAT64 && problem->options.intercept ? rfb_as_view(problem->sums) : (rfb_view){0};
+}
+
+owned_matrix primal_moments_new(const sweep_pass *pass, const rfb_map *map, size_t count)
+{
+    const sweep_stage *stage = pass->stage;
+    g_autofree double *shift = mean_targets(stage);
+    primal_problem problem = {
+        .fit = &(learner_fit){pass, map},
+        .map = map,
+        .width = pass->widths[count - 1],
+        .outputs = stage->targets.cols,
+        .shift = shift,
+        .precision = RFB_FLOAT64,
+        .folds = folds_of(stage, map),
+    };
+    if (problem.folds.count > 1) {
+        sum_folds(&problem, RFB_FLOAT64);
+        return problem.sums;
+    }
+    owned_matrix sums = sum_rows(&problem, 0, stage->fit_rows);
+    if (problem.folds.count == 1) {
+        g_auto(owned_matrix) held_out = sum_fold(&problem, 0);
+        add_lower(held_out, sums, false);
+    }
+    return sums;
 }
 
 void primal_free(primal_problem *problem)

@@ -52,7 +52,7 @@ void rule_out_unsolved(const bool *solved, size_t count, double *losses)
             losses[i] = NAN;
 }
 
-static size_t primal_width_count(const sweep_pass *pass)
+size_t primal_width_count(const sweep_pass *pass)
 {
     size_t count = 0;
     while (count < pass->width_count && pass->widths[count] <= pass->stage->targets.rows)

@@ -17,11 +17,18 @@ ridge_options ridge_options_of(const option_set *options);
 /* The primal form has an unknown per feature, and serves the pass's first `count` widths. primal_start sums the
  * rows, but for a lone fold, and primal_finish fills the fit. It returns false if the features are not finite. */
 typedef struct primal_problem primal_problem;
+size_t primal_width_count(const sweep_pass *pass);
 primal_problem *primal_start(learner_fit *fit, size_t count);
 bool primal_finish(primal_problem *problem);
 void primal_free(primal_problem *problem);
 memory_need primal_memory(const sweep_pass *pass, size_t count);
 double primal_cost(const sweep_pass *pass, size_t count);
+
+/* The moments of all training rows: the lower triangle of A'A for A = [Z, 1, Y - shift], from float64 products and with
+ * a shift near the targets' mean. A finished problem lends its own if they are of that kind, and else gives NULL data.
+ * primal_moments_new gives the same bits without any fit. */
+rfb_view primal_moments(const primal_problem *problem);
+owned_matrix primal_moments_new(const sweep_pass *pass, const rfb_map *map, size_t count);
 
 /* The dual form has an unknown per training row, and serves the widths from number `first` on. */
 bool dual_fit(learner_fit *fit, size_t first);

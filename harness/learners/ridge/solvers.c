@@ -207,6 +207,23 @@ void band_solve(rfb_matrix a, const double *shifts, size_t count, rfb_matrix vec
     buffer_free(state.band.data);
 }
 
+void tridiagonalise(rfb_matrix a, double *diagonal, double *subdiagonal)
+{
+    /* The rotations that remove the band are slow, so it is narrower than band_solve's. */
+    size_t size = a.rows, bandwidth = MIN(bandwidth_for(size) / 2, size - 1);
+    g_auto(owned_matrix) triangles = buffer_matrix(size, bandwidth, RFB_FLOAT64);
+    g_auto(owned_matrix) band = owned_matrix_new(size, bandwidth + 1);
+    reduce(&(reduction){a, bandwidth, (size - 1) / bandwidth, triangles, band});
+    LAPACKE_dsbtrd_work(LAPACK_COL_MAJOR, 'N', 'L', (int)size, (int)bandwidth, band.data, (int)band.stride, diagonal,
+                        subdiagonal, NULL, 1, triangles.data);
+}
+
+double tridiagonalise_cost(double size)
+{
+    const double rotating = 30; /* per entry of A and diagonal of band_solve's band */
+    return size * size * (2 * size + rotating * (double)bandwidth_for((size_t)size));
+}
+
 double cholesky_solve_cost(double size, double vectors)
 {
     return size * size * (size / 2 + 2 * vectors);

@@ -13,9 +13,13 @@ bool cholesky_solve(rfb_matrix a, double shift, rfb_matrix vectors);
 void band_solve(rfb_matrix a, const double *shifts, size_t count, rfb_matrix vectors, rfb_matrix solutions,
                 bool *solved);
 
+/* Fills the tridiagonal Q'A Q, for an orthogonal Q that leaves the first axis alone. A has at least two rows. */
+void tridiagonalise(rfb_matrix a, double *diagonal, double *subdiagonal);
+
 /* Their costs in flops of a matrix product, and the bytes that band_solve takes besides its arguments. */
 double cholesky_solve_cost(double size, double vectors);
 double band_solve_cost(double size, double shifts, double vectors);
+double tridiagonalise_cost(double size);
 double band_solve_bytes(double size, double shifts, double vectors);
 
 #endif
