@@ -34,7 +34,7 @@ static const command commands[] = {
     {"verify", "VARIANT [KEY=VALUE...]", "Checks one variant against the contract and against theory", verify_main},
     {"compare", "OLD_DIR NEW_DIR | DIR --variants A,B", "Says whether any error got worse, beyond sampling noise",
      compare_main},
-    {"fit", "CONFIG --row R -o MODEL", "Keep one row's ridge model in a file", fit_main},
+    {"fit", "CONFIG --row R -o MODEL", "Keep one row's model in a file", fit_main},
     {"predict", "MODEL [DATA]", "Print a model's predictions for a file or standard input, as CSV", predict_main},
     {"submit", "CONFIG --shards N [-- SBATCH_OPTIONS]",
      "Run a sweep as a Slurm job array; submit again for what is missing", submit_main},

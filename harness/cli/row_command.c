@@ -37,8 +37,13 @@ int row_command_run(const command *self, const row_command *how, int argc, char 
     g_autofree char *number_text = NULL, *output = NULL, *memory = NULL, *learner_name = NULL;
     g_auto(GStrv) conditions = NULL;
     int jobs = 0;
-    const GOptionEntry learner_option = {"learner", 0, 0, G_OPTION_ARG_STRING, &learner_name,
-        "ridge or logistic (default: the first of these that the config measures)", "NAME"};
+    const GOptionEntry learner_option = {"learner",
+                                         0,
+                                         0,
+                                         G_OPTION_ARG_STRING,
+                                         &learner_name,
+                                         "ridge or logistic (default: the first of these that the config measures)",
+                                         "NAME"};
     const GOptionEntry entries[] = {
         {"row", 0, 0, G_OPTION_ARG_FILENAME, &number_text, "The row of results.csv, from 1", "R"},
         {"where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &conditions, "Name the row by its columns and parameters instead",
@@ -65,7 +70,8 @@ int row_command_run(const command *self, const row_command *how, int argc, char 
     if (!row || (how->fits_learner && !sweep_row_choose_learner(row, learner_name, error)))
         return STATUS_BAD_INPUT;
     const metric_info *const of_learner[] = {row->learner ? metric_named(row->learner->metric) : NULL, NULL};
-    if (!sweep_row_check_memory(row, row->learner ? of_learner : how->metrics, &threads, error) || !how->check(row, output, error))
+    if (!sweep_row_check_memory(row, row->learner ? of_learner : how->metrics, &threads, error) ||
+        !how->check(row, output, error))
         return STATUS_BAD_INPUT;
     g_autofree char *label = sweep_row_label(row);
     fprintf(stderr, "%s\nRow: %s\n", row->data->summary, label);

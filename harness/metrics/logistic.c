@@ -14,7 +14,7 @@ static void add_losses(const void *context, size_t first, rfb_view scores, doubl
     for (size_t i = 0; i < scores.rows; i++) {
         size_t label = (size_t)labels[first + i];
         sums[MISTAKES] += best_class(rfb_view_row(scores, i), scores.cols) != label;
-        sums[LOSS] += log_loss(rfb_view_row(scores, i), scores.cols, label);
+        sums[LOSS] += clipped_log_loss(rfb_view_row(scores, i), scores.cols, label);
     }
     if (!rfb_all_finite(scores))
         sums[LOSS] = NAN;

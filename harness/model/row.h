@@ -19,8 +19,8 @@ typedef struct {
     stage_entrant entrant;
     sweep_pass pass; /* may serve larger widths too */
     size_t width, width_index;
-    sigma_search *search; /* NULL unless sigma is tuned */
-    rfb_map *map;         /* after sweep_row_fit */
+    sigma_search *search;   /* NULL unless sigma is tuned */
+    rfb_map *map;           /* after sweep_row_fit */
     const learner *learner; /* after sweep_row_choose_learner */
 } sweep_row;
 

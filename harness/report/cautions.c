@@ -81,9 +81,11 @@ static void add_repeats(GPtrArray *cautions, const study *source)
                      source->several_splits ? "splits or seeds" : "seeds");
 }
 
-static void add_ridge(GPtrArray *cautions, const study *source)
+static void add_edge_lambdas(GPtrArray *cautions, const study *source, const char *learner)
 {
-    column_id edge = column_named("ridge_lambda_at_edge"), score = column_named("ridge_test_error");
+    g_autofree char *edge_name = g_strconcat(learner, "_lambda_at_edge", NULL);
+    g_autofree char *score_name = g_strconcat(learner, "_test_error", NULL);
+    column_id edge = column_named(edge_name), score = column_named(score_name);
     size_t at_edge = 0, fits = 0;
     for (size_t i = 0; i < source->results->row_count; i++) {
         at_edge += source->results->rows[i].values[edge] == 1;
@@ -91,16 +93,24 @@ static void add_ridge(GPtrArray *cautions, const study *source)
     }
     if (at_edge)
         add_sentence(cautions,
-                     "Lambda was chosen at the edge of its grid in %zu of %zu ridge fits; "
+                     "Lambda was chosen at the edge of its grid in %zu of %zu %s fits; "
                      "a wider grid may lower their errors.",
-                     at_edge, fits);
+                     at_edge, fits, learner);
+}
+
+static void add_learners(GPtrArray *cautions, const study *source)
+{
+    add_edge_lambdas(cautions, source, "ridge");
+    add_edge_lambdas(cautions, source, "logistic");
+    column_id ridge = column_named("ridge_test_error"), logistic = column_named("logistic_test_error");
     bool one_split = false;
     for (size_t i = 0; i < source->results->cell_count; i++) {
         const result_cell *cell = &source->results->cells[i];
-        one_split |= !cell_has_several_splits(cell) && cell_has_values(cell, score);
+        one_split |=
+            !cell_has_several_splits(cell) && (cell_has_values(cell, ridge) || cell_has_values(cell, logistic));
     }
     if (one_split)
-        add_sentence(cautions, "With one split, ridge intervals cover the random features but not the "
+        add_sentence(cautions, "With one split, the intervals of test errors cover the random features but not the "
                                "choice of test rows. Several splits cover both.");
 }
 
@@ -150,14 +160,14 @@ GPtrArray *cautions_of(const study *source, const run_results *results, const se
     add_repeats(cautions, source);
     add_trivial_kernels(cautions, source);
     add_mixed_sigmas(cautions, source);
-    add_ridge(cautions, source);
+    add_learners(cautions, source);
     if (choices->exact_left_out)
         add_sentence(cautions, "The exact kernel is left out, because the results lack the validation errors "
                                "that would select its parameters. Run the sweep again to record them.");
     if (choices->at_edge)
         add_sentence(cautions,
                      "The value selected was the least or greatest one tried in %zu of "
-                     "%zu choices; a wider range may lower ridge errors.",
+                     "%zu choices; a wider range may lower test errors.",
                      choices->at_edge, choices->count);
     if (counts.in_sample)
         add_sentence(cautions,

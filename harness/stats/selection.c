@@ -152,7 +152,8 @@ static void note_rival(candidate *winner, const candidate *rival, const char *co
     }
 }
 
-/* The selected row of this seed, among those from `first` to `end`. A new one has the source's costs and no other values. */
+/* The selected row of this seed, among those from `first` to `end`. A new one has the source's costs and no other
+ * values. */
 static result_row *selected_row(GArray *rows, guint first, guint end, const cell_key *key, const result_row *source)
 {
     for (guint i = first; i < end; i++)
@@ -204,7 +205,8 @@ static void take_winners(const GArray *judges, const candidate *entry, GArray *r
             continue;
         guint end = rows->len;
         for (size_t i = 0; i < winner->row_count; i++)
-            copy_judged(judges, judge, winner->rows[i], selected_row(rows, first, end, &winner->selected, winner->rows[i]));
+            copy_judged(judges, judge, winner->rows[i],
+                        selected_row(rows, first, end, &winner->selected, winner->rows[i]));
         note_choice(judges, judge, winner, choices);
     }
 }

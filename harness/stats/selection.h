@@ -14,7 +14,8 @@ typedef struct {
 /* Within each split, variant and D, the values with the least mean validation error over seeds win, for each
  * learner's columns by that learner's own validation column. The winners'
  * predictions move to cells whose parameters read `name=selected`, and the losers' are dropped. All else is copied.
- * The first learner's winners bring a copy of their costs, so that their errors can be set against time. `names` ends with NULL. */
+ * The first learner's winners bring a copy of their costs, so that their errors can be set against time. `names` ends
+ * with NULL. */
 run_results *selection_apply(const run_results *results, const char *const *names, selection_choices *choices,
                              GError **error);
 

@@ -9,7 +9,7 @@ import pytest
 from conftest import read_rows
 from scipy.special import log_softmax
 
-UNSEEN_LOSS = -np.log(np.finfo(float).eps)
+LEAST_LOG = np.log(np.finfo(float).eps)
 
 
 def write_classes(folder, classes, rows=300, noise=0.5, lone=None):
@@ -56,9 +56,9 @@ def log_probabilities(z, y, z_new, classes, penalty):
         blocks = [[a.T * (p[:, j] * ((j == k) - p[:, k])) @ a for k in range(len(spread))] for j in range(len(spread))]
         step = np.linalg.lstsq(np.block(blocks) / len(y) + np.diag(diagonal), gradient, rcond=1e-14)[0]
         if step @ gradient < 1e-13 * objective(w):
-            whole = np.full((len(z_new), classes), -UNSEEN_LOSS)
+            whole = np.full((len(z_new), classes), -np.inf)
             whole[:, seen] = logs(a_new, w - step)
-            return whole
+            return np.maximum(whole, LEAST_LOG)
         while objective(w - step) > objective(w):
             step /= 2
         w -= step
@@ -90,6 +90,13 @@ def test_the_columns_agree_with_dense_newton(bench, classes, precision, toleranc
 def test_separable_classes_converge_at_a_tiny_lambda(bench, classes):
     write_classes(bench.folder, classes, rows=140, noise=0)
     check_row(bench, bench.run(sweep(1e-11, D=60))[0], tolerance=1e-4)
+
+
+def test_a_confident_mistake_costs_what_scikit_learn_charges(bench):
+    (bench.folder / "train.csv").write_text("u,y\n" + "".join(f"{u},{'ab'[u > 20]}\n" for u in range(40)))
+    (bench.folder / "test.csv").write_text("u,y\n5,b\n6,a\n")
+    (row,) = bench.run(sweep(1e-12))
+    assert float(row["logistic_log_loss"]) == pytest.approx(-LEAST_LOG / 2)
 
 
 def test_folds_choose_lambda_though_one_lacks_a_class(bench):

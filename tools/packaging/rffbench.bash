@@ -17,6 +17,7 @@ _rffbench_words() {
   else
     case $previous in
       --kernel) _rffbench_names "$program" kernels ;;
+      --learner) echo ridge logistic ;;
       --baseline | --variants) _rffbench_names "$program" variants ;;
       "$command")
         case $command in

@@ -380,7 +380,7 @@ double newton_held_out_loss(const newton_solver *solver)
             size_t place = solver->places[label];
             scores[label] = place == SIZE_MAX ? UNSEEN_CLASS_SCORE : rfb_matrix_row(solver->scores, row)[place];
         }
-        sum += log_loss(scores, solver->all_classes, (size_t)solver->labels[row]);
+        sum += clipped_log_loss(scores, solver->all_classes, (size_t)solver->labels[row]);
     }
     return sum;
 }

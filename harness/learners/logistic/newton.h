@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(newton_solver, newton_free)
 
 /* Goes on from the current weights. False means that it did not converge in `most_steps`. */
 bool newton_solve(newton_solver *solver, double lambda, size_t most_steps);
-/* The summed log loss of the rows that are held out. */
+/* The summed clipped_log_loss of the rows that are held out. */
 double newton_held_out_loss(const newton_solver *solver);
 
 /* A copy of the current weights, from which a solver for more rows can start. It ignores those for fewer classes. */

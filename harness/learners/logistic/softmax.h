@@ -9,7 +9,10 @@
 
 /* `probabilities` may be `scores`. */
 void softmax(const double *scores, size_t class_count, double *probabilities);
-/* In nats. An unseen class counts as having the probability DBL_EPSILON, as in scikit-learn's log_loss. */
+/* In nats. */
 double log_loss(const double *scores, size_t class_count, size_t label);
+/* For rows that were not fitted. No probability counts as less than DBL_EPSILON, as in scikit-learn's log_loss, which
+ * keeps the loss of an unseen class finite. */
+double clipped_log_loss(const double *scores, size_t class_count, size_t label);
 
 #endif
