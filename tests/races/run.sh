@@ -80,6 +80,17 @@ metrics: [kernel_mse, ridge_test_error, spectral_error, spectral_delta, exact_ri
 END
 expect 'a team on one pass' 0 "$programs/rffbench" run team.yaml -j 4
 
+# The rows make two chunks, and each class has a preconditioner of its own.
+cat >logistic.yaml <<'END'
+datasets: [digits]
+variants: [nystrom]
+D: [16]
+seeds: 1
+metrics: [logistic]
+logistic: {lambda: 1e-3}
+END
+expect 'a team on logistic regression' 0 "$programs/rffbench" run logistic.yaml -j 4
+
 # The interruption writes the rows so far while the other threads still add to the journal and the ledger.
 cat >long.yaml <<'END'
 datasets: [{name: friedman, generator: friedman1, n: 200, d: 5}]
