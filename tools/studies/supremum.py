@@ -12,7 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-WIDTH, SEEDS, STARTS = 512, 3, 10_000
+WIDTH, STARTS = 512, 10_000
+# The search's constants were chosen on other seeds.
+SEEDS = [20, 21, 22, 23, 24]
 GRID_SIDES = {1: 200_001, 2: 2001, 3: 301}
 # Half the cube's side, and sigma. The second cube has far more local maxima.
 SEARCH_CASES = [(1, 1), (3, 1)]
@@ -28,7 +30,7 @@ def measure(program: Path, dim: int, half_width: float, sigma: float) -> list[tu
                           f"seeds: {SEEDS}\nmetrics: [uniform_error, supremum]\n")
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run([program, "run", config, "-j", "1", "-o", folder / "out"], check=True, capture_output=True)
-        seconds = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / SEEDS
+        seconds = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / len(SEEDS)
         with open(folder / "out/results.csv", encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
         found = []

@@ -48,15 +48,16 @@ double bound_rounding(const error_surface *surface, rfb_precision precision, dou
     double products = unit * (2 * (double)surface->width + 16 * (1 + log_envelope));
     for (size_t j = 0; j < surface->basis.rows; j++) {
         /* A structured map's rounding goes with the length of its padded frequency, which may be the larger. */
-        double length = cblas_dnrm2((int)surface->dim, rfb_matrix_row(surface->basis, j), 1) + 2 / surface->kernel->sigma;
+        double length =
+            cblas_dnrm2((int)surface->dim, rfb_matrix_row(surface->basis, j), 1) + 2 / surface->kernel->sigma;
         double angle = roundings_per_angle * unit * (length * radius + 2 * M_PI);
         total += wave_weight(surface, j) * (fmin(2 * angle, 2) + products);
     }
     return total;
 }
 
-/* A cosine leaves its tangent by at most min(a^2 / 2, 2 + a) over an angle a. The sum of the squares is a quadratic form
- * in the step, which is the tighter bound unless the frequencies are heavy-tailed. */
+/* A cosine leaves its tangent by at most min(a^2 / 2, 2 + a) over an angle a. The sum of the squares is a quadratic
+ * form in the step, which is the tighter bound unless the frequencies are heavy-tailed. */
 static double sum_remainder(const error_surface *surface, const box_size *size)
 {
     size_t dim = surface->dim, variables = surface->variables;
@@ -125,8 +126,8 @@ static double largest_rise(const error_surface *surface, const double *gradient,
 
 static const double ORIGIN[MOST_VARIABLES];
 
-/* A bound on |sum - kernel| that needs no smooth kernel: each one falls as any |t_k| grows, so its extremes on a box lie
- * at the nearest and the farthest t. `play` is how far the sum can move. */
+/* A bound on |sum - kernel| that needs no smooth kernel: each one falls as any |t_k| grows, so its extremes on a box
+ * lie at the nearest and the farthest t. `play` is how far the sum can move. */
 static double bound_by_extremes(const error_surface *surface, const double *t, const box_size *size, double sum,
                                 double play)
 {
@@ -151,7 +152,8 @@ static double bound_box(const error_surface *surface, const search_box *box, con
         best->height = height;
         memcpy(best->point, box->centre, surface->variables * sizeof(double));
     }
-    double bound = bound_by_extremes(surface, t, size, sum, largest_rise(surface, gradient, size) + size->sum_remainder);
+    double bound =
+        bound_by_extremes(surface, t, size, sum, largest_rise(surface, gradient, size) + size->sum_remainder);
     if (!isfinite(size->kernel_remainder))
         return bound;
     fourier_subtract_gradient(surface, kernel_gradient, gradient);
@@ -197,7 +199,7 @@ double bound_prove(const error_surface *surface, rfb_precision precision, summit
 {
     g_autofree box_size *sizes = g_new0(box_size, MOST_DEPTH);
     search_box whole = whole_box(surface, sizes);
-    double boxes_left = fmin(MOST_BOXES, MOST_COST / surface_cost(surface)), proven = 0;
+    double boxes_left = fmin(MOST_BOXES, MOST_COST / surface_cost(surface, RFB_FLOAT64)), proven = 0;
     if (is_hopeless(surface, sizes, best, boxes_left))
         return NAN;
     double rounding = bound_rounding(surface, precision, largest_log_envelope(surface, &whole, sizes));
@@ -216,7 +218,8 @@ double bound_prove(const error_surface *surface, rfb_precision precision, summit
         memcpy(boxes, &g_array_index(open, search_box, open->len - count), count * sizeof *boxes);
         g_array_set_size(open, open->len - (guint)count);
         rfb_view centres = {boxes, count, surface->variables, sizeof *boxes / sizeof(double), RFB_FLOAT64};
-        fourier_sums(surface, centres, sums, rfb_matrix_block(gradients, 0, 0, count, gradients.cols), scratch);
+        fourier_sums(surface, RFB_FLOAT64, centres, sums, rfb_matrix_block(gradients, 0, 0, count, gradients.cols),
+                     scratch);
 
         for (size_t i = 0; i < count; i++) {
             const box_size *size = &sizes[boxes[i].depth];

@@ -30,6 +30,21 @@ static bool read_columns(error_surface *surface, const rfb_map *map, size_t widt
     return true;
 }
 
+static void add_readout(error_surface *surface, rfb_precision precision)
+{
+    size_t count = surface->basis.rows, dim = surface->dim;
+    surface->frequencies[precision] = buffer_matrix(count, dim, precision);
+    rfb_copy_scaled(rfb_as_view(surface->basis), 1, surface->frequencies[precision]);
+    rfb_matrix readout = surface->readout[precision] = buffer_matrix(2 * count, dim + 1, precision);
+    for (size_t j = 0; j < count; j++) {
+        double weight = surface->cosine_weights[j];
+        for (size_t k = 0; k <= dim; k++) {
+            rfb_set(readout, 2 * j, k, k < dim ? 0 : weight);
+            rfb_set(readout, 2 * j + 1, k, k < dim ? -weight * rfb_matrix_row(surface->basis, j)[k] : 0);
+        }
+    }
+}
+
 bool fourier_read(error_surface *surface, const rfb_map *map, size_t width)
 {
     size_t count = rfb_map_frequency_count(map, width);
@@ -47,28 +62,28 @@ bool fourier_read(error_surface *surface, const rfb_map *map, size_t width)
     bool is_paired = read_columns(surface, map, width);
     bool has_envelope = !rfb_kernel_has(surface->kernel, RFB_KERNEL_SHIFT_INVARIANT);
     surface->meaning = is_paired && !has_envelope ? POINTS_ARE_DIFFERENCES : POINTS_ARE_PAIRS;
+    if (surface->meaning == POINTS_ARE_DIFFERENCES) {
+        add_readout(surface, RFB_FLOAT64);
+        add_readout(surface, RFB_FLOAT32);
+    }
     return true;
 }
 
-static void sum_over_differences(const error_surface *surface, rfb_view t, double *sums, rfb_matrix gradients,
-                                 void *scratch)
+static void sum_over_differences(const error_surface *surface, rfb_precision precision, rfb_view points, double *sums,
+                                 rfb_matrix gradients, void *scratch)
 {
-    rfb_view w = rfb_as_view(surface->basis);
-    rfb_matrix angles = buffer_take(&scratch, t.rows, w.rows, RFB_FLOAT64);
-    rfb_matrix waves = buffer_take(&scratch, t.rows, 2 * w.rows, RFB_FLOAT64);
-    rfb_gemm(1, t, RFB_PLAIN, w, RFB_TRANSPOSED, 0, angles);
-    rfb_cos_sin(rfb_as_view(angles), surface->cosine_weights, waves);
-    /* The angles' memory now takes the sines. */
-    for (size_t i = 0; i < t.rows; i++) {
-        const double *wave = rfb_matrix_row(waves, i);
-        double *sines = rfb_matrix_row(angles, i), sum = 0;
-        for (size_t j = 0; j < w.rows; j++) {
-            sum += wave[2 * j];
-            sines[j] = wave[2 * j + 1];
-        }
-        sums[i] = sum;
-    }
-    rfb_gemm(-1, rfb_as_view(angles), RFB_PLAIN, w, RFB_PLAIN, 0, gradients);
+    size_t rows = points.rows, dim = surface->dim, count = surface->basis.rows;
+    rfb_matrix t = buffer_take(&scratch, rows, dim, precision),
+               results = buffer_take(&scratch, rows, dim + 1, precision);
+    rfb_matrix angles = buffer_take(&scratch, rows, count, precision);
+    rfb_matrix waves = buffer_take(&scratch, rows, 2 * count, precision);
+    rfb_copy_scaled(points, 1, t);
+    rfb_gemm(1, rfb_as_view(t), RFB_PLAIN, rfb_as_view(surface->frequencies[precision]), RFB_TRANSPOSED, 0, angles);
+    rfb_cos_sin(rfb_as_view(angles), NULL, waves);
+    rfb_gemm(1, rfb_as_view(waves), RFB_PLAIN, rfb_as_view(surface->readout[precision]), RFB_PLAIN, 0, results);
+    rfb_copy_scaled(rfb_view_block(rfb_as_view(results), 0, 0, rows, dim), 1, gradients);
+    for (size_t i = 0; i < rows; i++)
+        sums[i] = rfb_get(rfb_as_view(results), i, dim);
 }
 
 static void sum_over_pairs(const error_surface *surface, rfb_view pairs, double *sums, rfb_matrix gradients,
@@ -103,10 +118,13 @@ static void sum_over_pairs(const error_surface *surface, rfb_view pairs, double 
                  rfb_matrix_block(gradients, 0, end * w.cols, pairs.rows, w.cols));
 }
 
-void fourier_sums(const error_surface *surface, rfb_view points, double *sums, rfb_matrix gradients, void *scratch)
+void fourier_sums(const error_surface *surface, rfb_precision least, rfb_view points, double *sums,
+                  rfb_matrix gradients, void *scratch)
 {
-    (surface->meaning == POINTS_ARE_PAIRS ? sum_over_pairs : sum_over_differences)(surface, points, sums, gradients,
-                                                                                   scratch);
+    if (surface->meaning == POINTS_ARE_PAIRS)
+        sum_over_pairs(surface, points, sums, gradients, scratch);
+    else
+        sum_over_differences(surface, least, points, sums, gradients, scratch);
 }
 
 double fourier_log_envelope(const error_surface *surface, const double *point)
@@ -149,14 +167,14 @@ void fourier_subtract_gradient(const error_surface *surface, const double *kerne
     }
 }
 
-void fourier_evaluate(const error_surface *surface, rfb_view points, double *errors, rfb_matrix gradients,
-                      void *scratch)
+void fourier_evaluate(const error_surface *surface, rfb_precision least, rfb_view points, double *errors,
+                      rfb_matrix gradients, void *scratch)
 {
     rfb_matrix room = buffer_take(&scratch, 3, surface->dim, RFB_FLOAT64);
     double *t = rfb_matrix_row(room, 0), *kernel_gradient = rfb_matrix_row(room, 1);
     const double *origin = memset(rfb_matrix_row(room, 2), 0, surface->dim * sizeof *origin);
     double slope = envelope_slope(surface->kernel);
-    fourier_sums(surface, points, errors, gradients, scratch);
+    fourier_sums(surface, least, points, errors, gradients, scratch);
     for (size_t i = 0; i < points.rows; i++) {
         const double *point = rfb_view_row(points, i);
         double *gradient = rfb_matrix_row(gradients, i);

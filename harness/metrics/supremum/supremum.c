@@ -91,7 +91,8 @@ static void search_width(const width_search *search, double sampled, row_record 
     g_autofree double *point = g_new(double, surface->variables);
     summit best = {.point = point};
     g_auto(owned_matrix) starts = worst_points(search);
-    ascend(surface, rfb_as_view(starts), rfb_rng_stream(pass->seed, pass->stage->split->id, "supremum", "starts"), &best);
+    ascend(surface, rfb_as_view(starts), rfb_rng_stream(pass->seed, pass->stage->split->id, "supremum", "starts"),
+           &best);
     bool tries_bound = bound_applies(surface) && isfinite(best.height);
     double high = tries_bound ? bound_prove(surface, pass->precision, &best) : NAN;
     double attained = attained_error(search, best.point);
@@ -122,7 +123,8 @@ static bool measure(const measurement *given, row_record *records, GError **erro
     for (size_t i = 0; i < pass->width_count; i++) {
         g_autoptr(error_surface) surface = surface_new(given->map, pass->widths[i], rfb_as_view(box));
         if (!surface) {
-            records[i].reason = g_strdup("supremum: the search needs a gradient, which only Fourier maps and Nystrom give");
+            records[i].reason =
+                g_strdup("supremum: the search needs a gradient, which only Fourier maps and Nystrom give");
             continue;
         }
         if (i == 0)
@@ -139,10 +141,10 @@ static memory_need memory(const sweep_stage *stage, size_t width)
 {
     size_t dim = stage->split->x_eval.cols;
     memory_need pairs = kernel_error_memory(stage, width);
-    double per_thread = (double)(surface_scratch_bytes(width, dim) + 32 * surface_block_rows(width) * dim);
+    double per_thread = (double)(surface_scratch_bytes(width, dim) + 64 * surface_block_rows(width) * dim);
     /* Only Nystrom has a D x D matrix, and its D is at most the number of training rows. */
     double landmarks = (double)MIN(width, stage->split->x_train.rows);
-    double surface = 8 * ((double)width * (double)(dim + 5) + landmarks * landmarks);
+    double surface = 8 * ((double)width * (double)(3 * dim + 8) + landmarks * landmarks);
     return memory_need_of((double)pairs.per_stage,
                           surface + fmax((double)pairs.per_pass, ascent_bytes(2 * dim) + per_thread),
                           fmax((double)pairs.per_helper, per_thread));

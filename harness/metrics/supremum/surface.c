@@ -28,6 +28,10 @@ error_surface *surface_new(const rfb_map *map, size_t width, rfb_view box)
 void surface_free(error_surface *surface)
 {
     owned_matrix_clear(&surface->basis);
+    for (size_t i = 0; i < G_N_ELEMENTS(surface->readout); i++) {
+        owned_matrix_clear(&surface->frequencies[i]);
+        owned_matrix_clear(&surface->readout[i]);
+    }
     owned_matrix_clear(&surface->mixing);
     g_free(surface->low);
     g_free(surface->high);
@@ -71,20 +75,24 @@ size_t surface_scratch_bytes(size_t width, size_t dim)
 {
     size_t rows = surface_block_rows(width);
     return 2 * (buffer_matrix_bytes(rows, width, RFB_FLOAT64) + buffer_matrix_bytes(rows, 2 * width, RFB_FLOAT64)) +
-           buffer_matrix_bytes(3, dim, RFB_FLOAT64) + rfb_kernel_scratch_bytes(rows, width, dim);
+           2 * buffer_matrix_bytes(rows, dim + 1, RFB_FLOAT64) + buffer_matrix_bytes(3, dim, RFB_FLOAT64) +
+           rfb_kernel_scratch_bytes(rows, width, dim);
 }
 
-double surface_cost(const error_surface *surface)
+double surface_cost(const error_surface *surface, rfb_precision least)
 {
     double count = (double)surface->basis.rows, dim = (double)surface->dim;
     if (surface->meaning == POINTS_ARE_DIAGONAL)
         return count * (2 * count + 60 * dim + 20 * RFB_COST_FEATURE);
-    return count * (surface->meaning == POINTS_ARE_PAIRS ? 2 : 1) * (4 * dim + 2 * RFB_COST_FEATURE);
+    double one_row = count * (6 * dim + 2 * RFB_COST_FEATURE);
+    return surface->meaning == POINTS_ARE_PAIRS ? 2 * one_row : rfb_cost_in(least, one_row);
 }
 
-void surface_evaluate(const error_surface *surface, rfb_view points, double *errors, rfb_matrix gradients,
-                      void *scratch)
+void surface_evaluate(const error_surface *surface, rfb_precision least, rfb_view points, double *errors,
+                      rfb_matrix gradients, void *scratch)
 {
-    (surface->meaning == POINTS_ARE_DIAGONAL ? nystrom_evaluate : fourier_evaluate)(surface, points, errors, gradients,
-                                                                                    scratch);
+    if (surface->meaning == POINTS_ARE_DIAGONAL)
+        nystrom_evaluate(surface, points, errors, gradients, scratch);
+    else
+        fourier_evaluate(surface, least, points, errors, gradients, scratch);
 }

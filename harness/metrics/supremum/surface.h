@@ -26,6 +26,9 @@ typedef struct {
     /* A Fourier map's estimate is the envelopes times the sum over frequencies of
      * cosine_weight cos(w.x + phase) cos(w.y + phase) + sine_weight sin(w.x + phase) sin(w.y + phase). */
     double *phases, *cosine_weights, *sine_weights;
+    /* Over differences, for each precision: the frequencies, and what turns their cosines and sines into the sum's
+     * gradient and, in a last column, the sum. */
+    owned_matrix frequencies[2], readout[2];
     owned_matrix mixing; /* Nystrom's */
 } error_surface;
 
@@ -42,13 +45,14 @@ void surface_pair_of_point(const error_surface *surface, const double *point, rf
 size_t surface_block_rows(size_t width);
 size_t surface_scratch_bytes(size_t width, size_t dim);
 /* Of one point, in the unit of rfb_cost. */
-double surface_cost(const error_surface *surface);
-/* The error at each point, and its gradient. */
-void surface_evaluate(const error_surface *surface, rfb_view points, double *errors, rfb_matrix gradients,
-                      void *scratch);
+double surface_cost(const error_surface *surface, rfb_precision least);
+/* The error at each point, and its gradient. `least` is the lowest precision that it may work in. */
+void surface_evaluate(const error_surface *surface, rfb_precision least, rfb_view points, double *errors,
+                      rfb_matrix gradients, void *scratch);
 
 /* The three parts of a Fourier map's error, which is exp(log envelope) (sum - kernel). */
-void fourier_sums(const error_surface *surface, rfb_view points, double *sums, rfb_matrix gradients, void *scratch);
+void fourier_sums(const error_surface *surface, rfb_precision least, rfb_view points, double *sums,
+                  rfb_matrix gradients, void *scratch);
 double fourier_log_envelope(const error_surface *surface, const double *point);
 /* E cos(w.t) at t = x - y. Fills `gradient` unless it is NULL. `origin` holds d zeros. */
 double fourier_kernel(const error_surface *surface, const double *t, const double *origin, double *gradient);
@@ -60,8 +64,8 @@ void fourier_subtract_gradient(const error_surface *surface, const double *kerne
 
 /* surface.c chooses between these. Reading gives false for a map of another kind. */
 bool fourier_read(error_surface *surface, const rfb_map *map, size_t width);
-void fourier_evaluate(const error_surface *surface, rfb_view points, double *errors, rfb_matrix gradients,
-                      void *scratch);
+void fourier_evaluate(const error_surface *surface, rfb_precision least, rfb_view points, double *errors,
+                      rfb_matrix gradients, void *scratch);
 bool nystrom_read(error_surface *surface, const rfb_map *map, size_t width);
 void nystrom_evaluate(const error_surface *surface, rfb_view points, double *errors, rfb_matrix gradients,
                       void *scratch);
