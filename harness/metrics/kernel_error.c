@@ -16,7 +16,7 @@ typedef struct {
     const measurement *given;
     rfb_view exact, held;
     size_t tile;
-    rfb_gap *totals; /* one per width */
+    rfb_gap *totals;   /* one per width */
     point_pair *worst; /* or NULL */
 } comparison;
 
@@ -228,7 +228,7 @@ static const column_info mse_columns[] = {
 
 /* The floor is high because this is the largest of many errors. */
 static const column_info uniform_columns[] = {
-    {"uniform_error", "Uniform error", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 20,
+    {"uniform_error", "Uniform error (sampled)", ROLE_SCORE, COMPARES_KERNELS, .grows_with_entries = true, .floor = 20,
      .in_kernel_units = true, .reference = "theory_uniform_bound"},
     {NULL},
 };

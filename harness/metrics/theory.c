@@ -49,7 +49,7 @@ static const metric_method theory_method = {
 
 static const column_info columns[] = {
     {"theory_mse", "Expected kernel MSE", ROLE_REFERENCE},
-    {"theory_uniform_bound", "Uniform error bound", ROLE_REFERENCE, .is_bound = true},
+    {"theory_uniform_bound", "Sutherland-Schneider bound", ROLE_REFERENCE, .is_bound = true},
     {NULL},
 };
 

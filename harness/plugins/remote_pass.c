@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The split's id, the task, the sizes, eval_in_sample, the noise and the cube; three texts; the class names; the arrays. */
+/* The split's id, the task, the sizes, eval_in_sample, the noise and the cube; three texts; the class names; the
+ * arrays. */
 #define LAYOUT "(tutttttbddd^&ay^&ay^&ay^a&ay@aad)"
 
 enum { X_TRAIN, X_TEST, X_EVAL, Y_TRAIN, Y_TEST, OFFSET, DIVISOR, TRUTH, ARRAYS };
@@ -53,9 +54,9 @@ static GVariant *pack(const data_split *split)
     for (size_t i = 0; data->class_names && i < data->class_count; i++)
         classes[i] = data->class_names[i];
     return g_variant_new(LAYOUT, split->id, data->task, (guint64)data->dim, (guint64)train, (guint64)test,
-                         (guint64)eval, (guint64)data->class_count, split->eval_in_sample, split->noise_deviation, data->cube_low, data->cube_high,
-                         data->target ? data->target : "", data->digest, data->summary, classes,
-                         g_variant_new_array(NULL, arrays, ARRAYS));
+                         (guint64)eval, (guint64)data->class_count, split->eval_in_sample, split->noise_deviation,
+                         data->cube_low, data->cube_high, data->target ? data->target : "", data->digest, data->summary,
+                         classes, g_variant_new_array(NULL, arrays, ARRAYS));
 }
 
 GBytes *shared_split_publish(const data_split *split, GError **error)
@@ -104,7 +105,8 @@ static shared_split *shared_split_open(int descriptor, GError **error)
     gboolean in_sample;
     g_autoptr(GVariant) arrays = NULL;
     g_variant_get(shared->contents, LAYOUT, &split->id, &task, &dim, &train, &test, &eval, &class_count, &in_sample,
-                  &split->noise_deviation, &data->cube_low, &data->cube_high, &data->target, &data->digest, &data->summary, &data->class_names, &arrays);
+                  &split->noise_deviation, &data->cube_low, &data->cube_high, &data->target, &data->digest,
+                  &data->summary, &data->class_names, &arrays);
     data->task = (dataset_task)task;
     data->dim = dim;
     data->train_rows = train;
@@ -194,9 +196,9 @@ const worker_job pass_job = {"pass", measure_in_worker};
 bool remote_pass_measure(worker_pool *workers, const variant_entry *entry, const sweep_pass *pass, GBytes *split_file,
                          row_record *records, GError **error)
 {
-    GVariant *request =
-        g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
-                      pass->stage->rule_distance, *(const int *)g_bytes_get_data(split_file, NULL), (guint64)pass_spare_bytes());
+    GVariant *request = g_variant_new(REQUEST, pass->description, (guint64)pass->seed, (gboolean)pass->is_first,
+                                      pass->stage->rule_distance, *(const int *)g_bytes_get_data(split_file, NULL),
+                                      (guint64)pass_spare_bytes());
     g_autoptr(GVariant) reply = worker_pool_call(workers, entry, &pass_job, request, error);
     if (!reply)
         return false;

@@ -17,6 +17,7 @@ typedef struct {
     const study_variant *variant; /* NULL for a guide */
     GArray *points; /* figure_point. For a tile, y.value holds the matrix row by row, and x each row's coordinate. */
     GArray *theory; /* drawn dotted, in the same colour */
+    const line_style *style; /* NULL for the variant's own */
 } figure_trace;
 
 /* Bands give way to bars where they would hide each other. */

@@ -36,7 +36,7 @@ figure *metric_figure_new(const study_panel *panel, const GPtrArray *series, col
     figure *self = figure_new(form, name, title, against, label);
     self->y.scale = column_is_signed(column) ? SCALE_SIGNED : SCALE_LOG;
     if (column_at(column)->reference && column_at(column_named(column_at(column)->reference))->is_bound)
-        self->theory_label = "bound";
+        self->theory_label = column_at(column_named(column_at(column)->reference))->label;
     g_string_printf(self->caption, "%s on %s: %s.%s", label, title, wording_means(series, column),
                     column_at(column)->higher_is_better ? " Higher is better." : "");
     return self;
@@ -219,7 +219,7 @@ static figure *distribution(const study *source, const study_panel *panel)
     uint64_t width = panel_main_width(source, panel, column_named("uniform_error"));
     const char *title = text_format("%s, D = %" G_GUINT64_FORMAT, panel->label, width);
     figure *self = figure_new(SHOW_CURVES, text_format("uniform_error distribution %s", panel->name), title,
-                              "Uniform error", "Share of runs with a larger error");
+                              column_at(column_named("uniform_error"))->label, "Share of runs with a larger error");
     self->x.scale = SCALE_LOG;
     g_string_printf(self->caption, "The survival function of the uniform error on %s, over %s.", title,
                     source->several_splits ? "all seeds and splits" : "seeds");
@@ -253,6 +253,7 @@ static const struct {
     {"Distribution of the uniform error", lay_out_distributions},
     {"Variance starvation", lay_out_variance_starvation},
     {"Predictive bands", lay_out_predictive_bands},
+    {"The supremum, sampled and bounded", lay_out_suprema},
     {"The kernel and its approximations", lay_out_kernels},
 };
 

@@ -31,6 +31,7 @@ void layout_add(figure_layout *layout, figure *whole);
 
 void lay_out_against_parameters(figure_layout *layout);
 void lay_out_profiles(figure_layout *layout);
+void lay_out_suprema(figure_layout *layout);
 void lay_out_kernels(figure_layout *layout);
 void lay_out_predictive_bands(figure_layout *layout);
 

@@ -9,6 +9,7 @@ harness_sources += files(
   'layout_main.c',
   'layout_parameters.c',
   'layout_side_tables.c',
+  'layout_supremum.c',
   'number.c',
   'page.c',
   'report.c',

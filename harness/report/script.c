@@ -169,8 +169,9 @@ static void append_styles(const drawing *plot)
         g_string_append_c(script, '\n');
     }
     for (guint i = 0; i < plot->whole->traces->len; i++) {
-        const study_variant *variant = ((const figure_trace *)plot->whole->traces->pdata[i])->variant;
-        line_style style = plot->files->styles[variant->place];
+        const figure_trace *trace = plot->whole->traces->pdata[i];
+        const study_variant *variant = trace->variant;
+        line_style style = trace->style ? *trace->style : plot->files->styles[variant->place];
         g_string_append_printf(script, "set style line %u linecolor \"%s\" pointtype %d linewidth %s\n", i + 1,
                                style.colour, style.marker, variant->highlighted ? "3.4" : "1.7");
     }

@@ -174,3 +174,26 @@ def test_other_maps_get_the_reason(bench, kernel, variant):
     [row] = bench.run(study(cube(2), kernel, variant, 16))
     assert (row["status"], row["supremum_low"], row["supremum_high"]) == ("ok", "", "")
     assert "gradient" in row["reason"] and row["uniform_error"]
+
+
+def test_the_report_names_each_measure_and_ranks_the_search(bench):
+    config = study(cube(1), GAUSSIAN, "rff-paired", [8, 32], seeds=2, metrics=[*METRICS, "theory"])
+    config["datasets"].append({**cube(5, 0.5), "name": "wide"})
+    rows = bench.run(config)
+    bench.call("report", "out")
+
+    def curves(data):
+        [path] = (bench.folder / "out").rglob(f"supremum-rff-paired-{data}*.dat")
+        blocks = [block.splitlines() for block in path.read_text().split("\n\n\n")]
+        return {block[0][2:]: np.loadtxt(block)[:, 1] for block in blocks}
+
+    columns = {"sampled maximum": "uniform_error", "found by search": "supremum_low",
+               "proven upper bound": "supremum_high", "Sutherland-Schneider bound": "theory_uniform_bound"}
+    drawn = curves("cube")
+    assert set(drawn) == set(columns) and set(curves("wide")) == set(columns) - {"proven upper bound"}
+    for label, column in columns.items():
+        means = [np.mean([float(row[column]) for row in rows if (row["dataset"], row["D"]) == ("cube", width)])
+                 for width in ("8", "32")]
+        assert drawn[label] == pytest.approx(means)
+    [table] = (bench.folder / "out").rglob("main-supremum_low.md")
+    assert "rff-paired" in table.read_text()

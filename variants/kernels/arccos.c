@@ -52,7 +52,10 @@ static bool measure_pair(const double *x, const double *y, size_t dim, pair_geom
     }
     double rest = 2 * atan2(sqrt(together), sqrt(apart)), sine = sqrt(apart * together) / 2;
     double cosine = (together - apart) / 4;
-    *geometry = (pair_geometry){x_length, y_length, sine, cosine,
+    *geometry = (pair_geometry){x_length,
+                                y_length,
+                                sine,
+                                cosine,
                                 {rest, sine + rest * cosine, 3 * sine * cosine + rest * (1 + 2 * cosine * cosine)}};
     return true;
 }
@@ -62,7 +65,8 @@ static double pair(const rfb_kernel *kernel, const double *x, const double *y, s
     pair_geometry at;
     if (!measure_pair(x, y, dim, &at))
         return 0;
-    return row_factor(kernel, at.x_length) * row_factor(kernel, at.y_length) * (at.angular[rfb_kernel_degree(kernel)] / M_PI);
+    return row_factor(kernel, at.x_length) * row_factor(kernel, at.y_length) *
+           (at.angular[rfb_kernel_degree(kernel)] / M_PI);
 }
 
 /* The derivative of J_p in cos t is p^2 J_(p-1), and that of J_0 is 1 / sin t. */

@@ -14,7 +14,7 @@ struct rfb_kernel_hooks {
     pair_rule rule;
     double exponent_rate;
     double (*value)(const rfb_kernel *kernel, double combined);
-    double (*slope)(const rfb_kernel *kernel, double combined);  /* the derivative of `value` */
+    double (*slope)(const rfb_kernel *kernel, double combined);   /* the derivative of `value` */
     void (*profile)(const rfb_kernel *kernel, rfb_matrix values); /* `value` in place, before the division by sigma */
     /* A kernel that no rule covers has these three instead. `matrix` gets rows, and scratch memory that is aligned. */
     double (*pair)(const rfb_kernel *kernel, const double *x, const double *y, size_t dim);
