@@ -2,6 +2,8 @@
  * and the spread of the uniform error. */
 #include "report/layout.h"
 #include "common/params.h"
+#include "learners/learner.h"
+#include "measure/metric.h"
 #include "report/wording.h"
 #include "stats/selection.h"
 
@@ -106,11 +108,17 @@ static void lay_out_against_width(figure_layout *layout)
     }
 }
 
-/* `timing` clocks ridge, and no other learner. */
+/* `timing` clocks ridge, and no other model that a metric fits. */
 static bool is_timed(column_id column)
 {
-    const char *validation = column_at(column)->validation;
-    return !selection_covers(column) || !validation || g_str_equal(validation, "ridge_validation_rmse");
+    for (metric_list metric = metrics_all(); *metric; metric++) {
+        const metric_method *method = (*metric)->method;
+        bool fits_own_model = method->borrows || (method->needs && method->needs != &ridge_learner.work);
+        for (const column_info *own = metric_columns(*metric); fits_own_model && own->name; own++)
+            if (own == column_at(column))
+                return false;
+    }
+    return true;
 }
 
 static figure *variance_starvation(const study_panel *panel, column_id column)

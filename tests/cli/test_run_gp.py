@@ -136,7 +136,8 @@ def test_bands_match_numpy(bench):
 
 
 def test_the_report_draws_starvation_and_bands_and_ranks_only_the_likelihood(bench):
-    rows = bench.run({**BASE, "datasets": [{"generator": "wiggly", "n": 60}, FRIEDMAN], "D": [8, 16]})
+    rows = bench.run({**BASE, "datasets": [{"generator": "wiggly", "n": 60}, FRIEDMAN], "D": [8, 16],
+                      "metrics": ["gp", "timing"]})
     bench.call("report", "out")
     figures = bench.folder / "out/figures"
     (starvation,), (bands,) = figures.glob("gp_variance_ratio-vs-d-wiggly*.dat"), figures.glob("gp-bands-*-d-16.dat")
@@ -147,7 +148,8 @@ def test_the_report_draws_starvation_and_bands_and_ranks_only_the_likelihood(ben
                                        for whose in ("", "exact_") for line in lines])
     assert np.loadtxt(bands) == pytest.approx(np.transpose([x, mean, mean - 2 * deviation, mean + 2 * deviation]))
     assert bands.with_suffix(".svg").exists()
-    assert [path.name for path in (bench.folder / "out/tables").glob("main-*.md")] == ["main-gp_nll.md"]
+    assert not list(figures.glob("gp_nll-vs-time-*"))
+    assert [path.name for path in (bench.folder / "out/tables").glob("main-gp*.md")] == ["main-gp_nll.md"]
 
 
 @pytest.mark.parametrize("metrics", [["gp"], ["ridge_test_error", "gp"]])
