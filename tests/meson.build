@@ -23,6 +23,7 @@ suites = {
     'variants/core/test_check_arrays.c',
     'variants/core/test_saving.c',
     'variants/kernels/test_arccos.c',
+    'variants/kernels/test_gradients.c',
     'variants/kernels/test_kernels.c',
     'variants/kernels/test_spectral_laws.c',
     'variants/methods/test_adaptive.c',

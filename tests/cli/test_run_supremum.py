@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from conftest import read_rows
+from conftest import BUILD, read_rows
 from scipy import special
 from scipy.spatial.distance import cdist
 from test_run_signed import random_table, sampler
@@ -114,6 +114,13 @@ def test_a_sampler_with_signed_weights(bench):
     mine = sampler(bench, random_table(20, 1))
     [row] = bench.run(study(cube(1), GAUSSIAN, "mine", 40), *mine)
     check_bracket(row, exported(bench, *mine), GAUSSIAN, grid([-2], [2], 801))
+
+
+def test_a_plugin_searches_the_same_cube(bench):
+    config = study(cube(2, 1, n=4), GAUSSIAN, "sorf", 32)
+    [built_in] = bench.run(config)
+    [guest] = bench.run(config, "--plugin", BUILD / "tests/plugins/steps.so", out="guest")
+    assert all(guest[column] == built_in[column] != "" for column in ("supremum_low", "supremum_high"))
 
 
 def test_the_domain_of_other_data_is_the_bounding_box(bench):

@@ -77,7 +77,7 @@ def best_of_starts(w: np.ndarray, reach: float) -> float:
 
 def main() -> None:
     program, parts = Path(sys.argv[1]) / "rffbench", sys.argv[2:] or ["bound", "search"]
-    print("| d | Cube | uniform_error | supremum_low | supremum_high | NumPy | CPU seconds per row |\n" + "|---" * 7 + "|")
+    print("| d | Cube | uniform_error | supremum_low | supremum_high | NumPy | CPU s per row |\n" + "|---" * 7 + "|")
     cases = [(dim, 3, 1) for dim in GRID_SIDES] * ("bound" in parts)
     cases += [(16, *case) for case in SEARCH_CASES] * ("search" in parts)
     holds = True
