@@ -26,6 +26,8 @@ dataset_spec *dataset_spec_new(const char *name, const char *config_folder);
 bool dataset_spec_set(dataset_spec *spec, const char *key, const char *const *values, size_t count, GError **error);
 /* For a `target` that sweeps: all of its values, ending with NULL. None of those columns becomes a feature. */
 void dataset_spec_list_targets(dataset_spec *spec, const char *const *targets);
+/* For an entry with a `label` and no `target`, where the one may have been written for the other. */
+void dataset_spec_suspect_label(dataset_spec *spec, const char *label);
 /* Checks the keys together, and applies the catalogue's entry where there is no path or generator. */
 bool dataset_spec_finish(dataset_spec *spec, GError **error);
 /* False where the test rows are given, so that there is one split. */

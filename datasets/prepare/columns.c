@@ -87,6 +87,18 @@ static bool ask_for_target(const reader *file, GError **error)
                         reader_column_title(file, 0).text);
 }
 
+/* Other tools call the target a label, so `label: y` must not leave another column to be predicted. */
+static bool check_label(const dataset_spec *spec, const reader *file, const column_layout *layout, GError **error)
+{
+    size_t matches = 0;
+    size_t column = spec->suspect_label ? find_by_name(file, spec->suspect_label, &matches) : NO_COLUMN;
+    return !matches || column == layout->target ||
+           reader_error(file, NO_COLUMN, error,
+                        "`label` only names the data set in reports, but \"%s\" is also a column; say which column to "
+                        "predict with `target`",
+                        text_shown(spec->suspect_label).text);
+}
+
 static bool choose_target(const dataset_spec *spec, const reader *file, column_layout *layout, GError **error)
 {
     const char *text = spec_text(spec, KEY_TARGET);
@@ -99,11 +111,12 @@ static bool choose_target(const dataset_spec *spec, const reader *file, column_l
                reader_error(file, NO_COLUMN, error, "the target of a LIBSVM file is its label; remove `target`");
     }
     if (!text && rule == TARGET_MUST_BE_NAMED)
-        return ask_for_target(file, error);
+        return check_label(spec, file, layout, error) && ask_for_target(file, error);
     if (text)
-        return find_column(file, layout, KEY_TARGET, text, &layout->target, error);
+        return find_column(file, layout, KEY_TARGET, text, &layout->target, error) &&
+               check_label(spec, file, layout, error);
     layout->target = file->width - 1;
-    return true;
+    return check_label(spec, file, layout, error);
 }
 
 /* With `target: none`, a column that is known to hold the targets must not become a feature. */

@@ -58,6 +58,7 @@ struct dataset_spec {
     char *name, *folder;
     char **values[KEY_COUNT]; /* NULL where a key is not given */
     char **listed_targets;    /* all of a swept `target`, or NULL */
+    char *suspect_label;      /* the `label` of an entry without `target`, or NULL */
     double numbers[KEY_COUNT];
     const struct generator *generator;
     const struct catalogue_entry *entry;

@@ -110,6 +110,7 @@ void dataset_spec_free(dataset_spec *spec)
     for (size_t key = 0; key < KEY_COUNT; key++)
         g_strfreev(spec->values[key]);
     g_strfreev(spec->listed_targets);
+    g_free(spec->suspect_label);
     g_free(spec->name);
     g_free(spec->folder);
     g_free(spec);
@@ -222,6 +223,12 @@ void dataset_spec_list_targets(dataset_spec *spec, const char *const *targets)
 {
     g_strfreev(spec->listed_targets);
     spec->listed_targets = g_strdupv((char **)targets);
+}
+
+void dataset_spec_suspect_label(dataset_spec *spec, const char *label)
+{
+    g_free(spec->suspect_label);
+    spec->suspect_label = g_strdup(label);
 }
 
 char *dataset_spec_fingerprint(const dataset_spec *spec)

@@ -185,6 +185,8 @@ static bool read_dataset(combination *given, void *out, GError **error)
             return false;
     if (!list_targets(given, choice->spec, error))
         return false;
+    if (given->label && !node_get(given->values, "target"))
+        dataset_spec_suspect_label(choice->spec, given->label->text);
     g_autoptr(GError) cause = NULL;
     if (!dataset_spec_finish(choice->spec, &cause))
         return error_at_position(error, given->entry->at, "%s", cause->message);

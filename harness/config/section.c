@@ -94,10 +94,11 @@ static bool check_distinct(expansion *self, const combination *given, GError **e
 }
 
 /* A choice without a label is labelled with its name. */
-static bool add_label(expansion *self, const combination *given, const config_node *node, GError **error)
+static bool add_label(expansion *self, const combination *given, GError **error)
 {
     if (!self->labels)
         return true;
+    const config_node *node = given->label;
     const char *name = g_intern_string(given->name), *label = node ? g_intern_string(node->text) : name;
     const char *owner = g_hash_table_lookup(self->owners, label);
     if (owner && owner != name)
@@ -128,11 +129,11 @@ static void expand_entry(expansion *self, config_node *written, GError **error)
     size_t count = (size_t)count_combinations(self->section, entry);
     for (size_t i = 0; i < count; i++) {
         choose_values(self->section, entry, i, values);
-        combination given = {entry, values, self->registry, NULL, g_string_truncate(params, 0)};
+        combination given = {entry, values, label_of(written), self->registry, NULL, g_string_truncate(params, 0)};
         g_array_set_size(self->choices, self->choices->len + 1);
         void *choice = self->choices->data + (self->choices->len - 1) * self->section->choice_bytes;
         if (!self->section->read(&given, choice, error) || !check_distinct(self, &given, error) ||
-            !add_label(self, &given, label_of(written), error))
+            !add_label(self, &given, error))
             return;
     }
 }

@@ -9,6 +9,7 @@
 typedef struct {
     const config_node *entry;  /* a mapping, with the lists and without `label` */
     const config_node *values; /* the same keys, with one value for each that sweeps */
+    const config_node *label;  /* or NULL */
     const variant_registry *registry;
     const char *name; /* set by `read`; it lasts as long as the choice */
     GString *params;  /* filled by `read` */

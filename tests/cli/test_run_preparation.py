@@ -173,3 +173,19 @@ def test_messages_name_the_real_cause(bench):
     assert "`rffbench fit` and `rffbench predict`" in said(bench, frame, 2, test_path="new.csv")
     frame.loc[:9, "a"], frame.loc[10:, "b"] = np.nan, np.nan
     assert "column 2 (b) lacks 30, column 1 (a) lacks 10;" in said(bench, frame, 2, missing="drop")
+
+
+def test_a_label_that_names_another_column_is_not_taken_for_the_target(bench):
+    header = "@relation t\n" + "".join(f"@attribute {name} numeric\n" for name in "abcy") + "@data\n"
+    (bench.folder / "t.arff").write_text(header + table().to_csv(index=False, header=False))
+    table().to_csv(bench.folder / "t.csv", index=False)
+
+    def dry_run(status, **entry):
+        done = bench.call("run", bench.config({"datasets": [entry], **SWEEP}), "--dry-run", status=status)
+        return done.stdout + done.stderr
+
+    assert '"b" is also a column' in dry_run(2, path="t.arff", label="b")
+    assert '"y" is also a column' in dry_run(2, path="t.csv", label="y")
+    assert "regression on y" in dry_run(0, path="t.arff", label="y")
+    assert "regression on y" in dry_run(0, path="t.arff", label="b", target="y")
+    assert "regression on y" in dry_run(0, path="t.arff", label="Mine")
