@@ -1,4 +1,4 @@
-# The times in docs/leaderboard.md. Keep the machine otherwise idle.
+# Fit, transform and ridge times of the Gaussian kernel's variants. Keep the machine otherwise idle.
 datasets:
   - {name: [letter, fashion-mnist], max_train: 4000}
 variants:

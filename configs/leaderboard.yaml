@@ -1,27 +1,28 @@
-# Every variant on seven real data sets, from d = 5 to d = 784. docs/leaderboard.md is made from this run.
+# Every variant on four real data sets, at one tuned sigma per split and kernel. docs/leaderboard.md is made from this run.
 # Fetch each data set first, with `rffbench fetch NAME`. Training rows and seeds are few, so that it takes minutes.
 datasets:
-  - airfoil
-  - {name: [kin8nm, letter, cpu_act, a9a, usps, fashion-mnist], max_train: 4000}
+  - {name: [airfoil, kin8nm, letter, digits], max_train: 1200, splits: 3}
 kernels:
-  - {name: [gaussian, laplacian, cauchy, matern, arccos, polynomial], sigma: median}
+  - {name: [gaussian, laplacian, arccos, polynomial], sigma: tuned}
 variants:
-  - rff-offset
   - rff-paired
-  - {name: orf, norms: [independent, fixed, coupled]}
+  - rff-offset
+  - {name: orf, norms: coupled}
   - sorf
   - fastfood
   - circulant
+  - qmc
+  - quadrature
   - positive
-  - {name: qmc, sequence: [sobol, halton]}
-  - {name: leverage, scores: [ridge, surrogate]}
-  - adaptive
+  - leverage
+  - binning
   - iid
   - maclaurin
   - tensorsketch
-  - binning
-  - quadrature
+  - adaptive
   - learned
-  - {name: nystrom, landmarks: [uniform, kmeans, rls, rpcholesky]}
-D: [64, 256, 1024]
-seeds: 3
+  - {name: nystrom, landmarks: [uniform, kmeans, rpcholesky]}
+D: [64, 256]
+seeds: 2
+eval_points: 500
+ridge: {folds: 5}

@@ -4,7 +4,6 @@ import math
 import statistics
 from collections import defaultdict
 
-from leaderboard import dataset_label
 from rig import Rig, table
 
 SETTLED_ON = ["kin8nm", "wine-white", "letter"]
@@ -16,6 +15,10 @@ PARTS: dict[str, list[str]] = {
     "And weights": ["move"], "And moves": [],
 }
 TALL = [{"name": "letter", "test_fraction": 0}, {"name": "fashion-mnist", "max_train": 20000}]
+
+
+def dataset_label(row: dict) -> str:
+    return f"{row['dataset']} ({row['d']})"
 
 
 def kernel_errors(rig: Rig, datasets: list[str], variants: list) -> dict[str, dict[str, list[float]]]:

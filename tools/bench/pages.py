@@ -16,7 +16,7 @@ PAGES = [HERE.parents[1] / "docs" / name for name in ("leaderboard.md", "adaptiv
 SECTIONS: dict[str, list[Callable[[Rig], None]]] = {
     "leaderboard": [leaderboard.errors],
     "adaptive": [adaptive.errors, adaptive.landmarks, adaptive.parts],
-    "times": [leaderboard.times, adaptive.fit_time, adaptive.pivot_time],
+    "times": [adaptive.fit_time, adaptive.pivot_time],
 }
 
 
