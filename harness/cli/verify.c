@@ -41,6 +41,29 @@ static bool read_settings(verify_request *request, GError **error)
     return true;
 }
 
+/* `text` is NAME or NAME:key=value,key=value, or NULL. */
+static bool read_reference(const char *text, reference_variant *reference, GError **error)
+{
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(text, ":", 2);
+    const rfb_variant *variant = parts[0] ? rfb_variant_find(parts[0]) : NULL;
+    if (!variant)
+        return input_error(error, "--like takes a built-in variant; not \"%s\"", text);
+    g_strlcpy(reference->name, variant->name, sizeof reference->name);
+    reference->settings = rfb_settings_default(variant->params);
+    g_auto(GStrv) assignments = g_strsplit(parts[1] ? parts[1] : "", ",", 0);
+    for (char **assignment = assignments; *assignment; assignment++) {
+        g_auto(GStrv) sides = g_strsplit(*assignment, "=", 2);
+        rfb_error cause;
+        if (g_strv_length(sides) != 2)
+            return input_error(error, "--like %s: write each parameter as KEY=VALUE", text);
+        if (rfb_settings_set(variant->params, &reference->settings, sides[0], sides[1], &cause) != RFB_OK)
+            return input_error(error, "--like %s: %s", text, cause.message);
+    }
+    return true;
+}
+
 static char **default_kernels(const variant_entry *entry)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -162,7 +185,7 @@ static int conclude(const GArray *findings, const char *name)
     const char *caveat = "";
     if (has_check(findings, OUTCOME_NOTE, UNCHECKED))
         caveat = ", but nothing about its accuracy was checked";
-    else if (has_check(findings, OUTCOME_NOTE, "bias"))
+    else if (has_check(findings, OUTCOME_NOTE, "bias") && !has_check(findings, OUTCOME_PASS, "like"))
         caveat = "; it counts as biased, so its error was only required to fall with D";
     printf("\n%s passed all %zu checks%s\n", name, passed, caveat);
     return STATUS_OK;
@@ -202,7 +225,7 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
 {
     g_auto(variant_options) variants = {0};
     g_auto(GStrv) kernels = NULL;
-    g_autofree char *junit_path = NULL, *memory = NULL;
+    g_autofree char *junit_path = NULL, *memory = NULL, *like = NULL;
     gboolean biased = false, high_mse = false;
     int fits = 0, max_dim = G_MAXINT;
     gint64 seed = 0;
@@ -212,6 +235,8 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
         {"biased", 0, 0, G_OPTION_ARG_NONE, &biased, "Allow a bias, so long as the error falls with D", NULL},
         {"high-mse", 0, 0, G_OPTION_ARG_NONE, &high_mse,
          "Allow an MSE that is far above independent sampling's, or that stops falling", NULL},
+        {"like", 0, 0, G_OPTION_ARG_STRING, &like, "Hold its MSE to that of this built-in, as in orf:form=offset",
+         "VARIANT"},
         {"fits", 0, 0, G_OPTION_ARG_INT, &fits,
          "Fits at each narrow size; more buy power (C 1024, Python 256, sampler 12)", "N"},
         {"max-dim", 0, 0, G_OPTION_ARG_INT, &max_dim, "Leave out the large sizes whose d is above this", "N"},
@@ -228,7 +253,8 @@ int verify_main(const command *self, int argc, char **argv, GError **error)
                               .samplers = samplers,
                               .options = {(uint64_t)seed, (size_t)fits, (size_t)max_dim, 0, biased, high_mse}};
     if (!check_counts(fits, max_dim, error) || !command_memory(memory, &request.options.memory, error) ||
-        !find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error))
+        !find_variant(&request, argv[1], error) || !read_settings(&request, error) || !check_kernels(kernels, error) ||
+        !read_reference(like, &request.options.like, error))
         return STATUS_BAD_INPUT;
     /* A bad path is refused before the work, and an interrupted check leaves no earlier report standing. */
     if (!write_junit(junit_path, "", error))

@@ -41,6 +41,11 @@ static const double SLOWEST_SLOPE = -0.5, SLOWEST_ADAPTIVE_SLOPE = -0.25;
 static const double GROSS_BIAS = 0.1;
 /* Repeating a fifth of the frequencies passes the first. A constant column or two of padding pass the second. */
 static const double MOST_REPEATS = 1.35, MOST_IDLE = 2.5;
+/* Along an axis even a structured map's frequencies are no worse than independent, so that the MSE over independent
+ * sampling's is at most the offset form's: 1.18 at DISTANCE on the Gaussian. */
+static const double HIGHEST_AXIS_RATIO = 1.5;
+/* The most MSE over that of the built-in in --like, and over plain Nystrom's for any other projection. */
+static const double HIGHEST_LIKE_RATIO = 1.25, HIGHEST_PROJECTION_RATIO = 1.5;
 /* In standard deviations: what is suspicious in the mean of a group, and at the worst pair. They set only the time and
  * the power, since a suspicion is settled by fresh fits. */
 static const double GROUP_SCORE = 3.5, PAIR_SCORE = 4.5;
@@ -57,8 +62,10 @@ typedef struct {
     probe_group groups[MOST_GROUPS]; /* in the order of their pairs, of which `every_axis` come last */
     size_t group_count;
     probe_group every_axis;
+    probe_group axes; /* a pair for each axis: `every_axis`, or at a small d the last of `groups` */
     bool on_data; /* the pairs are rows like the training rows */
     double level;
+    size_t comparisons; /* the fits that were held to a built-in's */
 } examiner;
 
 /* One fit. */
@@ -80,6 +87,7 @@ static void add_groups(examiner *self)
         *next++ = probes_add_ranges(probes, dim > 2 * (size_t)RANGES ? RANGES : dim, DISTANCE);
         if (dim > 2 * (size_t)RANGES)
             self->every_axis = probes_add_ranges(probes, dim, DISTANCE);
+        self->axes = self->every_axis.count ? self->every_axis : next[-1];
     }
     self->group_count = (size_t)(next - self->groups);
     probes_finish(probes);
@@ -115,6 +123,18 @@ static bool has_modest_mse(const examiner *self, probe_group group, const double
                   (suspicion){SUSPECT_MSE, group, width, 0, limit});
 }
 
+/* `all` has the pairs that were measured. */
+static bool has_modest_axis_mse(const examiner *self, probe_group all, const double *errors, size_t width)
+{
+    probe_group axes = self->axes;
+    if (axes.first + axes.count > all.count || self->subject->adapts ||
+        !rfb_kernel_has(self->subject->kernel, RFB_KERNEL_SPECTRAL))
+        return true;
+    double independent = probes_independent_mse(&self->probes, axes, width);
+    return clears(self, group_mse(axes, errors) > HIGHEST_AXIS_RATIO * independent,
+                  (suspicion){SUSPECT_MSE, axes, width, 0, HIGHEST_AXIS_RATIO});
+}
+
 /* `all` has the pairs that were measured. A declared bias may fall with D, so it is settled at the width `wide`. */
 static bool judge_errors(const examiner *self, probe_group all, const double *errors, size_t width, size_t wide)
 {
@@ -132,7 +152,7 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
     if (!is_centred(self, pair, errors, width, pair_threshold) ||
         !is_centred(self, all, errors, width, pooled_threshold) ||
         !has_modest_mse(self, pair, errors, width, pow(PAIR_SCORE, 2) / 2) ||
-        !has_modest_mse(self, diagonal, errors, width, 3))
+        !has_modest_mse(self, diagonal, errors, width, 3) || !has_modest_axis_mse(self, all, errors, width))
         return false;
     for (size_t i = 0; i < self->group_count; i++)
         if (!has_modest_mse(self, self->groups[i], errors, width, 1.3))
@@ -172,8 +192,49 @@ static bool falls(const examiner *self, const rung *below, const rung *above)
     return true;
 }
 
+static bool reference_accepts(const examiner *self, const reference_variant *reference, size_t width)
+{
+    rfb_problem problem = self->probes.trial->problem;
+    problem.width = width;
+    problem.settings = reference->settings;
+    problem.host_data = NULL;
+    rfb_description description = rfb_describe(rfb_variant_find(reference->name), &problem);
+    return !*description.declined && description.map_bytes + description.fit_bytes <= self->subject->options.memory;
+}
+
+/* A map that projects onto something drawn from its data should do as well as one that samples its landmarks
+ * uniformly, so it is held to `nystrom` unless --like names another built-in. */
+static bool choose_reference(const examiner *self, const rfb_map *map, reference_variant *reference)
+{
+    const verify_subject *subject = self->subject;
+    *reference = subject->options.like;
+    if (*reference->name)
+        return true;
+    *reference = (reference_variant){"nystrom", rfb_settings_default(rfb_variant_find("nystrom")->params)};
+    return self->on_data && subject->adapts && subject->draws && !subject->options.high_mse &&
+           rfb_map_problem(map)->width <= SURE_WIDTH && probes_lie_below(&self->probes, map);
+}
+
+static bool keeps_up(examiner *self, const rfb_map *map, probe_group all, const double *errors)
+{
+    const probe_set *probes = &self->probes;
+    size_t width = rfb_map_problem(map)->width;
+    reference_variant reference;
+    if (!choose_reference(self, map, &reference) || !reference_accepts(self, &reference, width))
+        return true;
+    g_autofree double *reference_errors = g_new0(double, probes->pairs->len);
+    rfb_map *other = probes_fit_reference(probes, &reference, width, rfb_map_problem(map)->seed);
+    bool measured = other && probes_errors(probes, other, all, reference_errors);
+    rfb_map_free(other);
+    self->comparisons++;
+    double limit = *self->subject->options.like.name ? HIGHEST_LIKE_RATIO : HIGHEST_PROJECTION_RATIO;
+    double highest = fmax(limit * group_mse(all, reference_errors), NEGLIGIBLE_BIAS * NEGLIGIBLE_BIAS);
+    suspicion suspected = {SUSPECT_LIKE, all, width, .limit = limit, .reference = &reference};
+    return measured && (group_mse(all, errors) <= highest || suspicion_is_cleared(probes, suspected, self->level));
+}
+
 /* Every axis gets a pair of its own at the first width only, where that is cheap. */
-static bool climb(const examiner *self, const rung *below, rung *next, uint64_t seed, size_t wide)
+static bool climb(examiner *self, const rung *below, rung *next, uint64_t seed, size_t wide)
 {
     const probe_set *probes = &self->probes;
     probe_group all = {0, probes->pairs->len - (below ? self->every_axis.count : 0), "on average over all pairs"};
@@ -182,12 +243,12 @@ static bool climb(const examiner *self, const rung *below, rung *next, uint64_t 
     rfb_map *map = probes_fit(probes, next->width, seed);
     next->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     bool passed = map && probes_errors(probes, map, all, errors) && uses_its_columns(self, map);
-    rfb_map_free(map);
     for (size_t i = 0; i < self->group_count; i++)
         next->mse[i] = group_mse(self->groups[i], errors);
-    if (!passed || (!self->on_data && !judge_errors(self, all, errors, next->width, wide)))
-        return false;
-    if (below && !falls(self, below, next))
+    passed = passed && (self->on_data || judge_errors(self, all, errors, next->width, wide)) &&
+             (!below || falls(self, below, next)) && keeps_up(self, map, all, errors);
+    rfb_map_free(map);
+    if (!passed)
         return false;
     /* Fitting the data is pointless if it ends far behind sampling that ignores them. */
     return !self->on_data || !self->subject->adapts || next->width < SURE_WIDTH ||
@@ -228,12 +289,14 @@ static const char *excuse(const examiner *self, const size_ladder *ladder, const
 typedef struct {
     GString *slopes, *ratios;
     size_t dim, width; /* the largest that were fitted */
+    size_t comparisons;
 } ladder_summary;
 
 static void summarise(ladder_summary *summary, const examiner *self, const rung *first, const rung *last)
 {
     const verify_trial *trial = self->probes.trial;
     size_t dim = trial->problem.dim;
+    summary->comparisons += self->comparisons;
     summary->dim = MAX(summary->dim, dim);
     summary->width = MAX(summary->width, last->width);
     double ratio = last->mse[0] / probes_independent_mse(&self->probes, self->groups[0], last->width);
@@ -322,10 +385,22 @@ static bool examine_ladder(const verify_subject *subject, const size_ladder *lad
     return passed;
 }
 
+static void report_comparisons(const verify_subject *subject, size_t count, GArray *findings)
+{
+    const char *kernel = subject->kernel_label, *like = subject->options.like.name;
+    if (count)
+        findings_add(findings, OUTCOME_PASS, kernel, "like", "no MSE was found above %.3g times that of %s in %zu fits",
+                     *like ? HIGHEST_LIKE_RATIO : HIGHEST_PROJECTION_RATIO, *like ? like : "nystrom", count);
+    else if (*like)
+        findings_add(findings, OUTCOME_FAIL, kernel, "like",
+                     "it could not be held to %s at any large size; choose kernels that both take with --kernel", like);
+}
+
 void large_sizes_check(const verify_subject *subject, GArray *findings)
 {
     const char *kernel = subject->kernel_label;
     if (subject->learns_kernel) {
+        report_comparisons(subject, 0, findings);
         findings_add(findings, OUTCOME_NOTE, kernel, UNCHECKED, "it is fitted to the targets, and not to the kernel");
         return;
     }
@@ -345,7 +420,8 @@ void large_sizes_check(const verify_subject *subject, GArray *findings)
     if (slopes->len)
         findings_add(findings, rate_judged ? OUTCOME_PASS : OUTCOME_NOTE, kernel, "rate",
                      "one fit's slope of log MSE in log D:%s", slopes->str + 1);
-    if (!subject->unbiased && !rate_judged)
+    report_comparisons(subject, summary.comparisons, findings);
+    if (!subject->unbiased && !rate_judged && !summary.comparisons)
         findings_add(findings, OUTCOME_NOTE, kernel, UNCHECKED, "it counts as biased, and %s",
                      subject->options.high_mse ? "--high-mse allows an error that does not fall"
                                                : "was not fitted at two large widths");

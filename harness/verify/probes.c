@@ -283,6 +283,22 @@ rfb_map *probes_fit(const probe_set *probes, size_t width, uint64_t seed)
     return map;
 }
 
+rfb_map *probes_fit_reference(const probe_set *probes, const reference_variant *reference, size_t width, uint64_t seed)
+{
+    rfb_problem problem = probes->trial->problem;
+    problem.width = width;
+    problem.seed = seed;
+    problem.settings = reference->settings;
+    problem.host_data = NULL;
+    rfb_error error = {0};
+    rfb_map *map = rfb_map_fit(rfb_variant_find(reference->name), &problem, &error);
+    if (!map) {
+        g_autofree char *message = g_strdup_printf("it cannot be held to %s: %s", reference->name, error.message);
+        report_failure(probes, &problem, message);
+    }
+    return map;
+}
+
 double *probes_features(const probe_set *probes, const rfb_map *map, rfb_view rows)
 {
     const rfb_problem *problem = rfb_map_problem(map);
@@ -313,6 +329,23 @@ bool probes_errors(const probe_set *probes, const rfb_map *map, probe_group grou
         errors[group.first + i] = fmax(-1e30, fmin((estimate - pair->exact) / pair->scale, 1e30));
     }
     return z != NULL;
+}
+
+bool probes_lie_below(const probe_set *probes, const rfb_map *map)
+{
+    enum { ROWS = 64 };
+    const rfb_problem *problem = rfb_map_problem(map);
+    size_t dim = problem->dim, width = problem->width;
+    rfb_view points = points_of(probes, 0, ROWS / 2);
+    const double *x = points.data;
+    g_autofree double *z = probes_features(probes, map, points);
+    double residual[ROWS][ROWS];
+    for (size_t i = 0; z && i < ROWS; i++)
+        for (size_t j = 0; j <= i; j++)
+            residual[i][j] = residual[j][i] =
+                rfb_kernel_value(problem->kernel, x + i * dim, x + j * dim, dim) * (i == j ? 1 + NEGLIGIBLE_BIAS : 1) -
+                rfb_map_estimate(map, z + i * width, z + j * width, width);
+    return z && rfb_cholesky(rfb_matrix_of(residual, ROWS, ROWS, RFB_FLOAT64));
 }
 
 double group_mean(probe_group group, const double *errors)

@@ -58,12 +58,18 @@ double probes_highest_ratio(const probe_set *probes, probe_group group, size_t w
 char *probes_guess_cause(const probe_set *probes, const probe_group *groups, const double *means,
                          const double *standard_errors, size_t count);
 
-/* The three below add a finding when they fail, as they do for a feature that is not finite. */
+/* The four below add a finding when they fail, as they do for a feature that is not finite. */
 rfb_map *probes_fit(const probe_set *probes, size_t width, uint64_t seed);
+/* The same problem for a built-in. */
+rfb_map *probes_fit_reference(const probe_set *probes, const reference_variant *reference, size_t width, uint64_t seed);
 /* The features of any rows, as float64. Free them with g_free. */
 double *probes_features(const probe_set *probes, const rfb_map *map, rfb_view rows);
 /* Fills errors[i] for each pair i of the group, in that pair's unit. */
 bool probes_errors(const probe_set *probes, const rfb_map *map, probe_group group, double *errors);
+
+/* Whether the kernel matrix minus the map's is positive semidefinite on some of the points, as it is for a projection
+ * such as Nystrom's. Random features err on both sides. */
+bool probes_lie_below(const probe_set *probes, const rfb_map *map);
 
 double group_mean(probe_group group, const double *errors);
 double group_mse(probe_group group, const double *errors);

@@ -47,10 +47,9 @@ bool column_use_measure(const probe_set *probes, const rfb_map *map, column_use 
     return true;
 }
 
-/* The quantity in one fit, but for a rate only the MSE at this width. */
-static bool observe(const probe_set *probes, const suspicion *suspected, size_t width, uint64_t seed, double *value)
+/* The quantity in one fit, which it frees; but for a ratio of two fits' MSEs, only this one's MSE. */
+static bool observe(const probe_set *probes, const suspicion *suspected, rfb_map *map, double *value)
 {
-    rfb_map *map = probes_fit(probes, width, seed);
     if (!map)
         return false;
     bool measured;
@@ -64,14 +63,24 @@ static bool observe(const probe_set *probes, const suspicion *suspected, size_t 
         *value = suspected->quantity == SUSPECT_BIAS ? group_mean(suspected->group, errors)
                                                      : group_mse(suspected->group, errors);
         if (suspected->quantity == SUSPECT_MSE)
-            *value /= probes_independent_mse(probes, suspected->group, width);
+            *value /= probes_independent_mse(probes, suspected->group, suspected->width);
     }
     rfb_map_free(map);
     return measured;
 }
 
+/* The MSE that such a ratio is divided by. One seed for both fits takes much of the noise out of it where their draws
+ * are related, as at two widths of a nested map. */
+static bool observe_baseline(const probe_set *probes, const suspicion *suspected, uint64_t seed, double *value)
+{
+    if (suspected->reference)
+        return observe(probes, suspected, probes_fit_reference(probes, suspected->reference, suspected->width, seed),
+                       value);
+    return !suspected->narrower || observe(probes, suspected, probes_fit(probes, suspected->narrower, seed), value);
+}
+
 /* An MSE is skewed, and its cube root nearly normal. */
-static double excess_of(const suspicion *suspected, double value, double narrower_value)
+static double excess_of(const suspicion *suspected, double value, double baseline)
 {
     switch (suspected->quantity) {
     case SUSPECT_BIAS:
@@ -79,14 +88,15 @@ static double excess_of(const suspicion *suspected, double value, double narrowe
     case SUSPECT_MSE:
         return cbrt(value) - cbrt(suspected->limit);
     case SUSPECT_RATE:
-        return cbrt(value) - cbrt(fmax(suspected->limit * narrower_value, NEGLIGIBLE_BIAS * NEGLIGIBLE_BIAS));
+    case SUSPECT_LIKE:
+        return cbrt(value) - cbrt(fmax(suspected->limit * baseline, NEGLIGIBLE_BIAS * NEGLIGIBLE_BIAS));
     default:
         return value - suspected->limit;
     }
 }
 
 static void report(const probe_set *probes, const suspicion *suspected, const double *values,
-                   const double *narrower_values, size_t count)
+                   const double *baselines, size_t count)
 {
     const char *kernel = probes->trial->subject->kernel_label, *place = suspected->group.place;
     const rfb_problem *problem = &probes->trial->problem;
@@ -107,8 +117,14 @@ static void report(const probe_set *probes, const suspicion *suspected, const do
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "rate",
                      "the MSE %s is %.2g (%s) against %.2g at D = %zu, where independent draws would fall "
                      "%.2g-fold; " HIGH_MSE_ADVICE,
-                     place, gsl_stats_mean(values, 1, count), size, gsl_stats_mean(narrower_values, 1, count),
+                     place, gsl_stats_mean(values, 1, count), size, gsl_stats_mean(baselines, 1, count),
                      suspected->narrower, (double)suspected->width / (double)suspected->narrower);
+        break;
+    case SUSPECT_LIKE:
+        findings_add(probes->findings, OUTCOME_FAIL, kernel, "like",
+                     "the MSE %s is %.2g times that of %s, past the limit of %.3g (%s)%s", place,
+                     gsl_stats_mean(values, 1, count) / gsl_stats_mean(baselines, 1, count), suspected->reference->name,
+                     suspected->limit, size, *probes->trial->subject->options.like.name ? "" : "; " HIGH_MSE_ADVICE);
         break;
     case SUSPECT_REPEATS:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "repeats",
@@ -131,21 +147,20 @@ enum { FIRST_LOOK = 4, LOOKS = 4, MOST_FITS = FIRST_LOOK << (LOOKS - 1) };
 bool suspicion_is_cleared(const probe_set *probes, suspicion suspected, double level)
 {
     size_t rounds = subject_rounds(probes->trial->subject), most = rounds * MOST_FITS, look = rounds * FIRST_LOOK;
-    g_autofree double *values = g_new(double, most), *narrower = g_new0(double, most), *excess = g_new(double, most);
+    g_autofree double *values = g_new(double, most), *baselines = g_new0(double, most), *excess = g_new(double, most);
     for (size_t i = 0; i < most; i++) {
-        /* One seed for both widths takes much of the noise out of a nested map's rate. */
         uint64_t seed = trial_next_seed(probes->trial);
-        if (!observe(probes, &suspected, suspected.width, seed, &values[i]) ||
-            (suspected.narrower && !observe(probes, &suspected, suspected.narrower, seed, &narrower[i])))
+        if (!observe(probes, &suspected, probes_fit(probes, suspected.width, seed), &values[i]) ||
+            !observe_baseline(probes, &suspected, seed, &baselines[i]))
             return false;
-        excess[i] = excess_of(&suspected, values[i], narrower[i]);
+        excess[i] = excess_of(&suspected, values[i], baselines[i]);
         size_t count = i + 1;
         if (count > rounds && gsl_stats_mean(excess, 1, count) <= suspected.least_excess)
             return true;
         if (count < look)
             continue;
         if (mean_is_positive(excess, count, level / LOOKS)) {
-            report(probes, &suspected, values, narrower, count);
+            report(probes, &suspected, values, baselines, count);
             return false;
         }
         look *= 2;

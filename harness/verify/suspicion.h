@@ -8,6 +8,7 @@ typedef enum {
     SUSPECT_BIAS,    /* the mean error, times `sign` */
     SUSPECT_MSE,     /* the MSE over independent sampling's */
     SUSPECT_RATE,    /* the MSE over that at the width `narrower` */
+    SUSPECT_LIKE,    /* the MSE over that of `reference` */
     SUSPECT_REPEATS, /* see column_use */
     SUSPECT_IDLE
 } suspect_quantity;
@@ -19,6 +20,7 @@ typedef struct {
     size_t width, narrower;
     double limit, sign;
     double least_excess; /* fresh fits whose mean passes the limit by less than this end the matter */
+    const reference_variant *reference;
 } suspicion;
 
 /* Whether the variant is cleared. If not, there is a finding. A right one is not cleared with at most this chance. */

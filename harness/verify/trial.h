@@ -6,6 +6,12 @@
 
 #include <rffbench/map.h>
 
+/* A built-in whose MSE the variant is held to. */
+typedef struct {
+    char name[32]; /* empty if there is none */
+    rfb_settings settings;
+} reference_variant;
+
 /* What the command line asks for. It goes to a worker as it is. */
 typedef struct {
     uint64_t seed;  /* the master seed: all data and draws follow from it */
@@ -14,6 +20,7 @@ typedef struct {
     size_t memory;  /* in bytes */
     bool biased;    /* whatever the variant declares */
     bool high_mse;  /* an MSE that is far above independent sampling's, or that stops falling, is expected */
+    reference_variant like;
 } verify_options;
 
 typedef struct {
