@@ -30,7 +30,7 @@ static const size_ladder fixed_sizes[] = {{2, {4, 256}, .data_dims = 2}, {5, {16
 enum { SURE_WIDTH = 1031 };
 /* The declared bias of a structured map is small from this d on, and below it may outweigh the variance. */
 enum { LEAST_BIASED_DIM = 64 };
-enum { DATA_PAIRS = 128, RANDOM_PAIRS = 32, RANGES = 32, MOST_GROUPS = 4 };
+enum { DATA_PAIRS = 128, RANDOM_PAIRS = 32, RANGES = 32, ONE_HOT_PAIRS = 128, MOST_GROUPS = 4 };
 
 /* In units of sigma: about where the kernel is most sensitive to a fault. */
 static const double DISTANCE = 1.4;
@@ -41,9 +41,10 @@ static const double SLOWEST_SLOPE = -0.5, SLOWEST_ADAPTIVE_SLOPE = -0.25;
 static const double GROSS_BIAS = 0.1;
 /* Repeating a fifth of the frequencies passes the first. A constant column or two of padding pass the second. */
 static const double MOST_REPEATS = 1.35, MOST_IDLE = 2.5;
-/* Along an axis even a structured map's frequencies are no worse than independent, so that the MSE over independent
- * sampling's is at most the offset form's: 1.18 at DISTANCE on the Gaussian. */
-static const double HIGHEST_AXIS_RATIO = 1.5;
+/* Structure raises the MSE at middling distances in general directions, but not along an axis, and hardly at
+ * FAR_DISTANCE. There, a right map of equal weights has at most the offset form's MSE, which is 1.18 times independent
+ * sampling's at DISTANCE on the Gaussian. */
+static const double HIGHEST_EVEN_RATIO = 1.5, FAR_DISTANCE = 3;
 /* The most MSE over that of the built-in in --like, and over plain Nystrom's for any other projection. */
 static const double HIGHEST_LIKE_RATIO = 1.25, HIGHEST_PROJECTION_RATIO = 1.5;
 /* In standard deviations: what is suspicious in the mean of a group, and at the worst pair. They set only the time and
@@ -62,7 +63,8 @@ typedef struct {
     probe_group groups[MOST_GROUPS]; /* in the order of their pairs, of which `every_axis` come last */
     size_t group_count;
     probe_group every_axis;
-    probe_group axes; /* a pair for each axis: `every_axis`, or at a small d the last of `groups` */
+    probe_group axes;    /* a pair for each axis: `every_axis`, or at a small d the last of `groups` */
+    probe_group one_hot; /* only at a small d, where its many pairs are cheap */
     bool on_data; /* the pairs are rows like the training rows */
     double level;
     size_t comparisons; /* the fits that were held to a built-in's */
@@ -87,6 +89,8 @@ static void add_groups(examiner *self)
         *next++ = probes_add_ranges(probes, dim > 2 * (size_t)RANGES ? RANGES : dim, DISTANCE);
         if (dim > 2 * (size_t)RANGES)
             self->every_axis = probes_add_ranges(probes, dim, DISTANCE);
+        else if (probes->trial->unbiased && !self->subject->adapts)
+            self->one_hot = probes_add_one_hot(probes, ONE_HOT_PAIRS, FAR_DISTANCE);
         self->axes = self->every_axis.count ? self->every_axis : next[-1];
     }
     self->group_count = (size_t)(next - self->groups);
@@ -123,18 +127,6 @@ static bool has_modest_mse(const examiner *self, probe_group group, const double
                   (suspicion){SUSPECT_MSE, group, width, 0, limit});
 }
 
-/* `all` has the pairs that were measured. */
-static bool has_modest_axis_mse(const examiner *self, probe_group all, const double *errors, size_t width)
-{
-    probe_group axes = self->axes;
-    if (axes.first + axes.count > all.count || self->subject->adapts ||
-        !rfb_kernel_has(self->subject->kernel, RFB_KERNEL_SPECTRAL))
-        return true;
-    double independent = probes_independent_mse(&self->probes, axes, width);
-    return clears(self, group_mse(axes, errors) > HIGHEST_AXIS_RATIO * independent,
-                  (suspicion){SUSPECT_MSE, axes, width, 0, HIGHEST_AXIS_RATIO});
-}
-
 /* `all` has the pairs that were measured. A declared bias may fall with D, so it is settled at the width `wide`. */
 static bool judge_errors(const examiner *self, probe_group all, const double *errors, size_t width, size_t wide)
 {
@@ -152,7 +144,7 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
     if (!is_centred(self, pair, errors, width, pair_threshold) ||
         !is_centred(self, all, errors, width, pooled_threshold) ||
         !has_modest_mse(self, pair, errors, width, pow(PAIR_SCORE, 2) / 2) ||
-        !has_modest_mse(self, diagonal, errors, width, 3) || !has_modest_axis_mse(self, all, errors, width))
+        !has_modest_mse(self, diagonal, errors, width, 3))
         return false;
     for (size_t i = 0; i < self->group_count; i++)
         if (!has_modest_mse(self, self->groups[i], errors, width, 1.3))
@@ -163,18 +155,28 @@ static bool judge_errors(const examiner *self, probe_group all, const double *er
     return true;
 }
 
+/* A group that is not within `all` was not measured, and passes. */
+static bool is_near_independent(const examiner *self, probe_group group, probe_group all, const double *errors,
+                                size_t width)
+{
+    if (!group.count || group.first + group.count > all.count)
+        return true;
+    double independent = probes_independent_mse(&self->probes, group, width);
+    return clears(self, group_mse(group, errors) > HIGHEST_EVEN_RATIO * independent,
+                  (suspicion){SUSPECT_MSE, group, width, 0, HIGHEST_EVEN_RATIO});
+}
+
 /* A method that resamples its frequencies by the data repeats some by design. */
-static bool uses_its_columns(const examiner *self, const rfb_map *map)
+static bool uses_its_columns(const examiner *self, const rfb_map *map, column_use *use)
 {
     const verify_subject *subject = self->subject;
     if (self->on_data || subject->adapts || subject->variant->heavy_tailed ||
         !rfb_kernel_has(subject->kernel, RFB_KERNEL_SHIFT_INVARIANT))
         return true;
-    column_use use;
     size_t width = rfb_map_problem(map)->width;
-    return column_use_measure(&self->probes, map, &use) &&
-           clears(self, use.idle > MOST_IDLE, (suspicion){SUSPECT_IDLE, .width = width, .limit = MOST_IDLE}) &&
-           clears(self, use.repeats > MOST_REPEATS,
+    return column_use_measure(&self->probes, map, use) &&
+           clears(self, use->idle > MOST_IDLE, (suspicion){SUSPECT_IDLE, .width = width, .limit = MOST_IDLE}) &&
+           clears(self, use->repeats > MOST_REPEATS,
                   (suspicion){SUSPECT_REPEATS, .width = width, .limit = MOST_REPEATS});
 }
 
@@ -242,10 +244,13 @@ static bool climb(examiner *self, const rung *below, rung *next, uint64_t seed, 
     gint64 start = g_get_monotonic_time();
     rfb_map *map = probes_fit(probes, next->width, seed);
     next->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    bool passed = map && probes_errors(probes, map, all, errors) && uses_its_columns(self, map);
+    column_use use = {0};
+    bool passed = map && probes_errors(probes, map, all, errors) && uses_its_columns(self, map, &use);
     for (size_t i = 0; i < self->group_count; i++)
         next->mse[i] = group_mse(self->groups[i], errors);
     passed = passed && (self->on_data || judge_errors(self, all, errors, next->width, wide)) &&
+ (!use.is_even || !probes->trial->unbiased ||
+(is_near_independent(self, self->axes, all, errors, next->width) && is_near_independent(self, self->one_hot, all, errors, next->width))) &&
              (!below || falls(self, below, next)) && keeps_up(self, map, all, errors);
     rfb_map_free(map);
     if (!passed)

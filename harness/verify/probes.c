@@ -111,6 +111,24 @@ probe_group probes_add_random(probe_set *probes, size_t count, double distance)
     return name_last(probes, count, "at %g sigma along random directions", distance);
 }
 
+probe_group probes_add_one_hot(probe_set *probes, size_t count, double distance)
+{
+    size_t dim = probes->trial->problem.dim;
+    g_autofree char *place = g_strdup_printf("at %g sigma between one-hot rows", distance);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = rfb_rng_bits(&probes->trial->rng) % dim;
+        size_t second = (first + 1 + rfb_rng_bits(&probes->trial->rng) % (dim - 1)) % dim;
+        g_autofree double *x = g_new0(double, dim), *y = g_new(double, dim);
+        x[first] = 1;
+        x[second] = -1;
+        kernel_set_length(probes->trial->problem.kernel, x, dim, distance / 2);
+        for (size_t j = 0; j < dim; j++)
+            y[j] = -x[j];
+        add_points(probes, x, y, place);
+    }
+    return name_last(probes, count, "%s", place);
+}
+
 probe_group probes_add_data(probe_set *probes, size_t count)
 {
     rfb_matrix rows = trial_rows(probes->trial, 2 * count);

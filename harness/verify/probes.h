@@ -34,6 +34,8 @@ probe_group probes_add_axis(probe_set *probes, size_t axis, double distance);
 /* Cuts the coordinates into `count` ranges, and adds a pair that differs only in each. */
 probe_group probes_add_ranges(probe_set *probes, size_t count, double distance);
 probe_group probes_add_random(probe_set *probes, size_t count, double distance);
+/* Adds pairs that differ by equal amounts in two random coordinates, as one-hot rows do. */
+probe_group probes_add_one_hot(probe_set *probes, size_t count, double distance);
 /* Adds pairs of rows like the training rows. */
 probe_group probes_add_data(probe_set *probes, size_t count);
 /* Fills in the pairs' variances. Call it after the last pair is added. */

@@ -7,6 +7,8 @@
 enum { SCATTERED_ROWS = 64, SCATTERED_PAIRS = SCATTERED_ROWS * (SCATTERED_ROWS - 1) / 2 };
 /* In units of sigma. So far out, the features of distinct frequencies are uncorrelated however those were drawn. */
 static const double SCATTER = 20;
+/* D times the sum of the columns' squared weights is 1 if those are equal, and more otherwise. */
+static const double MOST_UNEVEN = 1.1;
 
 bool column_use_measure(const probe_set *probes, const rfb_map *map, column_use *use)
 {
@@ -42,7 +44,8 @@ bool column_use_measure(const probe_set *probes, const rfb_map *map, column_use 
             *next++ = gram[i][j];
     /* A sparse map, or one that vanishes far from the origin, leaves columns empty by design. */
     bool is_dense = uncorrelated > 0 && zeros < (double)width - idle;
-    *use = is_dense ? (column_use){gsl_stats_variance(products, 1, SCATTERED_PAIRS) / uncorrelated, idle}
+    *use = is_dense ? (column_use){gsl_stats_variance(products, 1, SCATTERED_PAIRS) / uncorrelated, idle,
+ uncorrelated * (double)width < MOST_UNEVEN}
                     : (column_use){1, 0};
     return true;
 }

@@ -30,6 +30,7 @@ bool suspicion_is_cleared(const probe_set *probes, suspicion suspected, double l
 typedef struct {
     double repeats; /* the variance of the estimates over what uncorrelated columns give: 2 if each comes twice */
     double idle;    /* how many columns are the same for every row */
+    bool is_even;   /* the columns are dense, and have equal weights */
 } column_use;
 
 /* False if it added a finding. */

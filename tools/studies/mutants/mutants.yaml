@@ -68,6 +68,8 @@
     the norm of G is not reset between blocks:
       "        double squares = 0;": ""
       "    for (size_t first = 0;": "double squares = 0; for (size_t first = 0;"
+    every block has the same G:
+      "        double squares = 0;": "double squares = 0; normals = rfb_stream(context, \"normals\");"
     the last scale of each block is missed:
       "j < first + p && j < s.cols": "j < first + p - 1 && j < s.cols"
 - source: variants/methods/sorf.c
@@ -98,6 +100,10 @@
       "landmark_jitter(problem->precision)": "0.1"
     landmarks lose their coordinates past the 512th:
       "indices, landmarks);": "indices, landmarks); rfb_matrix w = landmarks; EACH(if (j >= 512) W(i, j) = 0)"
+    the jitter is 0.001:
+      "landmark_jitter(problem->precision)": "0.001"
+    every landmark is used twice:
+      "indices, landmarks);": "indices, landmarks); rfb_matrix w = landmarks; EACH(W(i, j) = W(i / 2 * 2, j))"
     the factor is not inverted:
       "rfb_inverse_factor(gram)": "rfb_cholesky(gram)"
 - source: tools/studies/mutants/maps.py
