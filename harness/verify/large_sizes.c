@@ -65,7 +65,7 @@ typedef struct {
     probe_group every_axis;
     probe_group axes;    /* a pair for each axis: `every_axis`, or at a small d the last of `groups` */
     probe_group one_hot; /* only at a small d, where its many pairs are cheap */
-    bool on_data; /* the pairs are rows like the training rows */
+    bool on_data;        /* the pairs are rows like the training rows */
     double level;
     size_t comparisons; /* the fits that were held to a built-in's */
 } examiner;
@@ -249,8 +249,9 @@ static bool climb(examiner *self, const rung *below, rung *next, uint64_t seed, 
     for (size_t i = 0; i < self->group_count; i++)
         next->mse[i] = group_mse(self->groups[i], errors);
     passed = passed && (self->on_data || judge_errors(self, all, errors, next->width, wide)) &&
- (!use.is_even || !probes->trial->unbiased ||
-(is_near_independent(self, self->axes, all, errors, next->width) && is_near_independent(self, self->one_hot, all, errors, next->width))) &&
+             (!use.is_even || !probes->trial->unbiased ||
+              (is_near_independent(self, self->axes, all, errors, next->width) &&
+               is_near_independent(self, self->one_hot, all, errors, next->width))) &&
              (!below || falls(self, below, next)) && keeps_up(self, map, all, errors);
     rfb_map_free(map);
     if (!passed)
@@ -288,7 +289,9 @@ static const char *excuse(const examiner *self, const size_ladder *ladder, const
         return NULL;
     double seconds = subject->variant->cost ? rfb_variant_cost(subject->variant, &problem).fit / NOMINAL_SPEED
                                             : below->seconds * pow((double)width / (double)below->width, 3);
-    return seconds > ladder->seconds * (double)subject_rounds(subject) ? "a fit would be slow; see --fits" : NULL;
+    /* An unbiased variant has more tests, whose suspicions take further fits. */
+    double allowed = ladder->seconds * (double)subject_rounds(subject) / (subject->unbiased ? 2 : 1);
+    return seconds > allowed ? "a fit would be slow; see --fits" : NULL;
 }
 
 typedef struct {

@@ -45,7 +45,7 @@ bool column_use_measure(const probe_set *probes, const rfb_map *map, column_use 
     /* A sparse map, or one that vanishes far from the origin, leaves columns empty by design. */
     bool is_dense = uncorrelated > 0 && zeros < (double)width - idle;
     *use = is_dense ? (column_use){gsl_stats_variance(products, 1, SCATTERED_PAIRS) / uncorrelated, idle,
- uncorrelated * (double)width < MOST_UNEVEN}
+                                   uncorrelated * (double)width < MOST_UNEVEN}
                     : (column_use){1, 0};
     return true;
 }
@@ -98,8 +98,8 @@ static double excess_of(const suspicion *suspected, double value, double baselin
     }
 }
 
-static void report(const probe_set *probes, const suspicion *suspected, const double *values,
-                   const double *baselines, size_t count)
+static void report(const probe_set *probes, const suspicion *suspected, const double *values, const double *baselines,
+                   size_t count)
 {
     const char *kernel = probes->trial->subject->kernel_label, *place = suspected->group.place;
     const rfb_problem *problem = &probes->trial->problem;
@@ -114,7 +114,8 @@ static void report(const probe_set *probes, const suspicion *suspected, const do
         break;
     case SUSPECT_MSE:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "mse",
-                     "the MSE is %s times independent sampling's %s, past the limit of %.2g (%s); " HIGH_MSE_ADVICE, figure, place, suspected->limit, size);
+                     "the MSE is %s times independent sampling's %s, past the limit of %.2g (%s); " HIGH_MSE_ADVICE,
+                     figure, place, suspected->limit, size);
         break;
     case SUSPECT_RATE:
         findings_add(probes->findings, OUTCOME_FAIL, kernel, "rate",

@@ -80,6 +80,21 @@ def test_a_high_mse_passes_only_if_it_is_expected(bench):
     assert float(re.search(r"independent sampling's: (\S+)", out)[1]) > 16
 
 
+def test_like_holds_a_variant_to_the_mse_of_a_built_in(bench):
+    args = ["--kernel", "gaussian", "--fits", 32, "--max-dim", 13]
+    [line] = failures(bench.call("verify", "rff-paired", "--like", "orf", *args, status=1))
+    assert line.split()[2] == "like"
+    assert "times that of orf" in bench.call("verify", "orf", "--like", "orf:form=offset", *args).stdout
+    [line] = failures(bench.call("verify", "orf", "--like", "maclaurin", *args, status=1))
+    assert "could not be held" in line
+
+
+def test_only_a_projection_is_held_to_nystrom(bench):
+    args = ["--kernel", "gaussian", "--max-dim", 33, "--memory", "2M"]
+    assert "that of nystrom" in bench.call("verify", "nystrom", "landmarks=kmeans", *args).stdout
+    assert "that of nystrom" not in bench.call("verify", "adaptive", *args).stdout
+
+
 def test_a_declared_bias_must_fall_with_width_or_be_called_unchecked(bench):
     verify_wrong(bench, "half-scale", "--kernel", "gaussian", "--biased", status=1)
     [line] = failures(verify_wrong(bench, "variance-doubled", "--kernel", "gaussian", "--biased", status=1))
@@ -161,6 +176,8 @@ def test_it_survives_an_unruly_plugin_and_writes_junit(bench, fault, words):
     (["orf", "norms=long"], "norms"),
     (["orf", "--kernel", "gausian"], 'did you mean "gaussian"'),
     (["orf", "--kernel", "matern:nu=-1"], "nu"),
+    (["orf", "--like", "mine"], "built-in"),
+    (["orf", "--like", "orf:form"], "KEY=VALUE"),
     (["orf", "--fits", "1"], "--fits"),
     (["orf", "--max-dim", "0"], "--max-dim"),
     (["orf", "--junit", "absent/report.xml"], "absent"),
