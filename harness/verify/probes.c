@@ -349,9 +349,20 @@ bool probes_errors(const probe_set *probes, const rfb_map *map, probe_group grou
     return z != NULL;
 }
 
+static bool vanishes_far_away(const probe_set *probes, const rfb_map *map)
+{
+    const rfb_problem *problem = rfb_map_problem(map);
+    g_autofree double *x = g_memdup2(points_of(probes, 0, 1).data, problem->dim * sizeof(double));
+    kernel_set_length(problem->kernel, x, problem->dim, 100);
+    g_autofree double *z = probes_features(probes, map, rfb_view_of(x, 1, problem->dim, RFB_FLOAT64));
+    return z && rfb_map_estimate(map, z, z, problem->width) < 0.01;
+}
+
 bool probes_lie_below(const probe_set *probes, const rfb_map *map)
 {
     enum { ROWS = 64 };
+    if (rfb_kernel_has(probes->trial->problem.kernel, RFB_KERNEL_SHIFT_INVARIANT) && !vanishes_far_away(probes, map))
+        return false;
     const rfb_problem *problem = rfb_map_problem(map);
     size_t dim = problem->dim, width = problem->width;
     rfb_view points = points_of(probes, 0, ROWS / 2);

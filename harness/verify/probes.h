@@ -70,7 +70,8 @@ double *probes_features(const probe_set *probes, const rfb_map *map, rfb_view ro
 bool probes_errors(const probe_set *probes, const rfb_map *map, probe_group group, double *errors);
 
 /* Whether the kernel matrix minus the map's is positive semidefinite on some of the points, as it is for a projection
- * such as Nystrom's. Random features err on both sides. */
+ * such as Nystrom's. Fourier features with shrunken weights can do that on a rough kernel, so on a shift-invariant
+ * kernel the features must also vanish far from the data. */
 bool probes_lie_below(const probe_set *probes, const rfb_map *map);
 
 double group_mean(probe_group group, const double *errors);

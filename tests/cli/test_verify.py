@@ -90,7 +90,7 @@ def test_like_holds_a_variant_to_the_mse_of_a_built_in(bench):
 
 
 def test_only_a_projection_is_held_to_nystrom(bench):
-    args = ["--kernel", "gaussian", "--max-dim", 33, "--memory", "2M"]
+    args = ["--kernel", "laplacian", "--max-dim", 33, "--memory", "8M"]
     assert "that of nystrom" in bench.call("verify", "nystrom", "landmarks=kmeans", *args).stdout
     assert "that of nystrom" not in bench.call("verify", "adaptive", *args).stdout
 
