@@ -221,6 +221,8 @@ static bool keeps_up(examiner *self, const rfb_map *map, probe_group all, const 
 {
     const probe_set *probes = &self->probes;
     size_t width = rfb_map_problem(map)->width;
+    /* Methods hardly differ at the far one-hot pairs, which come last and would only dilute the ratio. */
+    all.count -= self->one_hot.count;
     reference_variant reference;
     if (!choose_reference(self, map, &reference) || !reference_accepts(self, &reference, width))
         return true;
