@@ -335,7 +335,8 @@ static void print_failed_probes(const sweep_plan *plan)
             first = first || count == 0 ? first : stage->searches[i].search;
         }
     if (first)
-        fprintf(stderr, "In tuning, %zu pass%s failed, so sigma was chosen among the others. The first, for %s on %s: %s\n",
+        fprintf(stderr,
+                "In tuning, %zu pass%s failed, so sigma was chosen among the others. The first, for %s on %s: %s\n",
                 count, plural(count, "es"), search_name(first), first->subject.dataset->name, first->failure);
 }
 

@@ -35,11 +35,11 @@ extern const size_limit training_row_limit;
 
 /* How a metric is computed. Metrics that name the same method share one run of it. Only `measure` is required. */
 typedef struct metric_method {
-    const pass_work *needs; /* such as a learner's fit; methods that name the same work share its result */
+    const pass_work *needs;   /* such as a learner's fit; methods that name the same work share its result */
     const pass_work *borrows; /* instead: a work whose result it can use, but that is not done for its sake */
     /* False leaves its columns empty for this stage, as for ridge without targets. */
     bool (*applies)(const sweep_stage *stage);
-    const char *unmet; /* what to tell a user then, or NULL for nothing */
+    const char *unmet;       /* what to tell a user then, or NULL for nothing */
     bool needs_semidefinite; /* so its columns stay empty for a signed map, and the row says why */
     const size_limit *limit;
     /* Upper estimates: held by `prepare`; needed by one pass on one thread; added by each thread that helps it. */

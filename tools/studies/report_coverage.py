@@ -38,14 +38,14 @@ class Bench:
         return path
 
 
-def long_run(bench, points, seeds):
+def long_run(bench: Bench, points: str, seeds: int) -> pd.DataFrame:
     config = {"datasets": [POINTS[points]], "kernels": [{"name": "gaussian", "sigma": 1}], "D": [16, 32, 64],
               "variants": ["rff-offset", "rff-paired"], "seeds": seeds, "metrics": ["kernel_mse", "theory"]}
     bench.call("run", bench.config(config), "-o", points)
     return pd.read_csv(bench.folder / points / "results.csv")
 
 
-def report_studies(bench, rows, seeds):
+def report_studies(bench: Bench, rows: pd.DataFrame, seeds: int) -> Path:
     """Reports on the rows as studies of `seeds` seeds each, and returns the folder."""
     folder = bench.folder / "studies"
     folder.mkdir(exist_ok=True)
@@ -54,7 +54,7 @@ def report_studies(bench, rows, seeds):
     return folder
 
 
-def coverage(bench, rows, seeds):
+def coverage(bench: Bench, rows: pd.DataFrame, seeds: int) -> list[float]:
     """For the mean, the ratio and the slope, in studies of `seeds` seeds each."""
     folder = report_studies(bench, rows, seeds)
     cells = pd.read_csv(folder / "summary.csv").query("metric == 'kernel_mse' and D == 64")
@@ -67,7 +67,7 @@ def coverage(bench, rows, seeds):
         (slopes.low, -1, slopes.high)]]
 
 
-def heavy_tails(bench):
+def heavy_tails(bench: Bench) -> None:
     """For positive features in studies of 10 seeds: the share left unranked, and the coverage of the others."""
     config = {"datasets": ["diabetes"], "kernels": [{"name": "gaussian", "sigma_factor": [0.5, 1, 1.25, 1.5, 2, 4]}],
               "variants": [{"name": "positive", "orthogonal": False}], "D": [256], "seeds": 2000,
@@ -81,7 +81,7 @@ def heavy_tails(bench):
         print(f"positive, {params}: {own.low.isna().mean():.1%} unranked, {held} of {own.low.count()} intervals hold")
 
 
-def main():
+def main() -> None:
     program = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "build/rffbench"
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(program.resolve(), Path(folder))

@@ -32,7 +32,7 @@ def child_seconds() -> float:
 
 def chosen_test_errors(results: Path) -> dict[Cell, float]:
     """For each variant and D, the mean test error at the sigma with the least mean validation error."""
-    rows = defaultdict(lambda: defaultdict(list))
+    rows: dict[Cell, dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
     with results.open(newline="") as file:
         for row in csv.DictReader(file):
             rows[row["variant"], row["D"]][row["sigma"]].append(row)
@@ -44,7 +44,7 @@ def chosen_test_errors(results: Path) -> dict[Cell, float]:
             for cell, sigmas in rows.items()}
 
 
-def run(build: Path, threads: str, dataset: str, kernel: dict[str, object]) -> tuple[dict[Cell, float], float, float]:
+def run(build: Path, threads: str, dataset: str, kernel: dict) -> tuple[dict[Cell, float], float, float]:
     """Returns the test errors, the CPU time and the wall-clock time."""
     with tempfile.TemporaryDirectory() as name:
         config, out = Path(name, "sweep.yaml"), Path(name, "out")

@@ -12,7 +12,8 @@ static char *save(const rfb_map *map, size_t *length)
     rfb_error error = {0};
     *length = rfb_map_save(map, NULL, 0, &error);
     cr_assert(*length, "%s", error.message);
-    char *bytes = (char *)malloc(*length + 1) + 1;
+    char *allocation = malloc(*length + 1);
+    char *bytes = allocation + 1;
     cr_assert_eq(rfb_map_save(map, bytes, *length, NULL), *length);
     return bytes;
 }
