@@ -38,7 +38,7 @@ def main() -> None:
     for rows, widths, precision, seeds in CASES:
         case = f"datasets: [{{generator: friedman1, n: {rows}}}], D: {widths}, precision: {precision}, seeds: {seeds}"
         rounds = [[cpu_seconds(program, f"{case}, {metrics}") for metrics in METRICS] for _ in range(REPEATS)]
-        ridge, *others = map(min, zip(*rounds, strict=True))
+        ridge, *others = [float(min(times)) for times in zip(*rounds, strict=True)]
         ratios = " | ".join(f"{seconds / ridge:.2f}" for seconds in others)
         print(f"| {rows} | {widths} | {precision} | {ridge:.2f} | {ratios} |", flush=True)
 

@@ -33,7 +33,7 @@ def main() -> None:
     entries = yaml.safe_load((ROOT / "tools/studies/mutants/mutants.yaml").read_text())
     [(entry, edits)] = [(entry, edits) for entry in entries for name, edits in entry["faults"].items() if words in name]
     original = entry["variant"].removesuffix("_variant").replace("_", "-")
-    errors = defaultdict(lambda: defaultdict(list))
+    errors: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         config = {"datasets": data_sets(folder), "variants": [original, "mutant"], "metrics": ["kernel_mse"],
