@@ -8,7 +8,7 @@
 static const char *intern_part(const char *start, size_t length)
 {
     g_autofree char *part = g_strndup(start, length);
-    return g_intern_string(part);
+    return intern_text(part);
 }
 
 void params_append(GString *params, const char *key, const char *value)
@@ -67,7 +67,7 @@ const char *params_replace(const char *params, const char *key, const char *valu
 {
     const char *item = find_item(params, key);
     if (!item)
-        return g_intern_string(params);
+        return intern_text(params);
     g_autoptr(GString) text = g_string_new_len(params, item - params);
     if (value)
         g_string_append_printf(text, "%s=%s;", key, value);
@@ -76,7 +76,7 @@ const char *params_replace(const char *params, const char *key, const char *valu
         g_string_append(text, rest);
     else if (text->len)
         g_string_truncate(text, text->len - 1);
-    return g_intern_string(text->str);
+    return intern_text(text->str);
 }
 
 double params_number(const char *value)
@@ -117,4 +117,19 @@ char *params_brief_label(const char *name, const char *params)
 char *params_verbatim_label(const char *name, const char *params)
 {
     return *params ? g_strdup_printf("%s (%s)", name, params) : g_strdup(name);
+}
+
+/* g_intern_string would do, but it leaks its table each time that it grows. */
+const char *intern_text(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+    if (!text)
+        return NULL;
+    g_mutex_lock(&lock);
+    if (!texts)
+        texts = g_string_chunk_new(4096);
+    const char *kept = g_string_chunk_insert_const(texts, text);
+    g_mutex_unlock(&lock);
+    return kept;
 }

@@ -8,6 +8,9 @@
 /* The value of a parameter that selection_apply chose. */
 #define PARAMS_SELECTED "selected"
 
+/* The one lasting copy of a text, so that equal texts are equal pointers. NULL gives NULL. */
+const char *intern_text(const char *text);
+
 /* Adds an item. A semicolon in the value is written %3B. */
 void params_append(GString *params, const char *key, const char *value);
 /* Splits one "key=value", whose value may hold anything, and returns the key; or NULL if it has no equals sign.

@@ -2,6 +2,7 @@
 #include "common/address_space.h"
 #include "common/error.h"
 #include "common/machine.h"
+#include "common/params.h"
 
 #include <math.h>
 #include <rffbench/linalg.h>
@@ -41,7 +42,7 @@ static void expand_attached_jobs(int argc, char **argv)
     for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++)
         if (g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2])) {
             g_autofree char *expanded = g_strconcat("--jobs=", argv[i] + 2, NULL);
-            argv[i] = (char *)g_intern_string(expanded);
+            argv[i] = (char *)intern_text(expanded);
         }
 }
 

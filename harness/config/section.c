@@ -99,7 +99,7 @@ static bool add_label(expansion *self, const combination *given, GError **error)
     if (!self->labels)
         return true;
     const config_node *node = given->label;
-    const char *name = g_intern_string(given->name), *label = node ? g_intern_string(node->text) : name;
+    const char *name = intern_text(given->name), *label = node ? intern_text(node->text) : name;
     const char *owner = g_hash_table_lookup(self->owners, label);
     if (owner && owner != name)
         return error_at_position(
@@ -107,7 +107,7 @@ static bool add_label(expansion *self, const combination *given, GError **error)
             "\"%s\" and \"%s\" would both be shown as \"%s\"; give each an entry with its own label", owner, name,
             label);
     g_hash_table_insert(self->owners, (void *)label, (void *)name);
-    manifest_label added = {self->section->key, name, g_intern_string(given->params->str), label};
+    manifest_label added = {self->section->key, name, intern_text(given->params->str), label};
     g_array_append_val(self->labels, added);
     return true;
 }

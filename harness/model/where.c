@@ -106,7 +106,7 @@ static bool resolve_key(const sweep_config *config, const char *key, condition *
             return input_error(error, "--where: \"%s\" is ambiguous; write %s.%s or %s.%s", key, COLUMNS[out->column],
                                key, COLUMNS[axis], key);
         out->column = axis;
-        out->param = g_intern_string(param);
+        out->param = intern_text(param);
     }
     g_autofree char *suggestion = suggest_name(key, COLUMNS);
     return out->param ||
@@ -127,7 +127,7 @@ GArray *where_parse(const char *text, const sweep_config *config, GError **error
             return NULL;
         }
         g_autofree char *bare_key = g_strstrip(g_strdup(key)), *bare_value = g_strstrip(g_strdup(value));
-        condition added = {.value = g_intern_string(bare_value)};
+        condition added = {.value = intern_text(bare_value)};
         if (!resolve_key(config, bare_key, &added, error))
             return NULL;
         g_array_append_val(where, added);

@@ -1,4 +1,5 @@
 #include "plugins/python.h"
+#include "common/params.h"
 
 #include "common/error.h"
 #include "measure/pass.h"
@@ -140,7 +141,7 @@ bool python_binding_add(python_binding *binding, const char *key, const char *va
         place++;
     json_array_insert_new(list, place, json_pack("[ssb]", key, value, is_quoted));
     g_autofree char *text = json_dumps(list, JSON_COMPACT);
-    binding->arguments = g_intern_string(text);
+    binding->arguments = intern_text(text);
     return true;
 }
 
@@ -319,6 +320,6 @@ static void transform(const rfb_map *map, rfb_view x, rfb_matrix z, G_GNUC_UNUSE
 
 rfb_variant *python_variant_new(const char *name)
 {
-    rfb_variant variant = {g_intern_string(name), "", "", .describe = describe, .fit = fit, .transform = transform};
+    rfb_variant variant = {intern_text(name), "", "", .describe = describe, .fit = fit, .transform = transform};
     return g_memdup2(&variant, sizeof variant);
 }

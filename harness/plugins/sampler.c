@@ -1,4 +1,5 @@
 #include "plugins/sampler.h"
+#include "common/params.h"
 
 #include <rffbench/rffbench.h>
 #include <string.h>
@@ -68,7 +69,7 @@ rfb_variant *sampler_variant_new(const char *name)
 {
     rfb_variant *variant = g_new(rfb_variant, 1);
     *variant = (rfb_variant){
-        .name = g_intern_string(name),
+        .name = intern_text(name),
         .summary = "Fourier features of the frequencies that a command draws",
         .citation = "",
         .params = params,

@@ -1,4 +1,5 @@
 #include "report/figure.h"
+#include "common/params.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ static const double LARGEST_VALUE = 1e250;
 
 static figure_trace *trace_new(const char *label, const study_variant *variant)
 {
-    figure_trace trace = {g_intern_string(label), variant, g_array_new(false, false, sizeof(figure_point)),
+    figure_trace trace = {intern_text(label), variant, g_array_new(false, false, sizeof(figure_point)),
                           g_array_new(false, false, sizeof(figure_point))};
     return g_memdup2(&trace, sizeof trace);
 }

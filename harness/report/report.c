@@ -1,5 +1,6 @@
 #include "report/report.h"
 #include "common/owned_files.h"
+#include "common/params.h"
 #include "report/findings.h"
 #include "report/gnuplot.h"
 #include "report/layout.h"
@@ -237,7 +238,7 @@ static void draw(run_report *report, const char *drafts, size_t processes)
 run_report *report_write(const char *folder, const report_options *options, GError **error)
 {
     g_autoptr(run_report) report = g_new(run_report, 1);
-    *report = (run_report){g_intern_string(folder), .notices = g_ptr_array_new_with_free_func(g_free)};
+    *report = (run_report){intern_text(folder), .notices = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GString) choices = g_string_new(NULL);
     if (!prepare(report, options, &(selection_choices){choices}, error))
         return NULL;

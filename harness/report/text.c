@@ -1,4 +1,5 @@
 #include "report/text.h"
+#include "common/params.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -7,7 +8,7 @@ enum { FILE_NAME_LENGTH = 100 };
 
 const char *text_keep(char *text)
 {
-    const char *kept = g_intern_string(text);
+    const char *kept = intern_text(text);
     g_free(text);
     return kept;
 }
@@ -212,7 +213,7 @@ double text_width(const char *text)
 const char *text_shortened(const char *text, double width)
 {
     if (text_width(text) <= width)
-        return g_intern_string(text);
+        return intern_text(text);
     const char *head = text, *tail = text + strlen(text);
     for (double used = 2; used + letter_width(head) < width / 2; head = g_utf8_next_char(head))
         used += letter_width(head);

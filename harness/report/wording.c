@@ -10,7 +10,7 @@ const char *wording_metric(const study_panel *panel, column_id column)
         g_string_replace(label, "error", "RMSE", 1);
     if (g_str_equal(task, "classification"))
         g_string_replace(label, "error", "error rate", 1);
-    return g_intern_string(label->str);
+    return intern_text(label->str);
 }
 
 const char *wording_best(column_id column)

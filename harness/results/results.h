@@ -17,7 +17,7 @@ typedef enum {
     KEY_COUNT
 } key_id;
 
-/* A cell's settings without seed and split. The texts come from g_intern_string, so equal texts are equal pointers,
+/* A cell's settings without seed and split. The texts come from intern_text, so equal texts are equal pointers,
  * across runs too. */
 typedef struct {
     const char *text[KEY_COUNT];

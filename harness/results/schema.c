@@ -1,4 +1,5 @@
 #include "results/schema.h"
+#include "common/params.h"
 
 #include "common/csv.h"
 #include "common/number.h"
@@ -91,7 +92,7 @@ static void read_text(const char *field, const char **text)
 {
     const char *original = csv_original_text(field);
     if (!*text || !g_str_equal(original, *text))
-        *text = g_intern_string(original);
+        *text = intern_text(original);
 }
 
 static bool read_status(const csv_row *row, row_status *status, GError **error)

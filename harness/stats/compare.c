@@ -242,7 +242,7 @@ static GHashTable *match_datasets(comparison *self, const run_results *before, c
         g_autofree char *fault = difference(old, new);
         if (fault)
             comparison_note(self, NULL, "the data differ, so these cells are not judged: %s %s", label, fault);
-        g_hash_table_insert(matches, g_steal_pointer(&label), fault ? NULL : (void *)g_intern_string(new->params));
+        g_hash_table_insert(matches, g_steal_pointer(&label), fault ? NULL : (void *)intern_text(new->params));
     }
     return matches;
 }

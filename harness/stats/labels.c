@@ -13,15 +13,15 @@ struct label_index {
 static void add_choice(label_index *self, const manifest_label *given, key_id name)
 {
     cell_key key = {0};
-    key.text[name] = g_intern_string(given->name);
-    key.text[name + 1] = g_intern_string(given->params);
+    key.text[name] = intern_text(given->name);
+    key.text[name + 1] = intern_text(given->params);
     cell_key owner = cell_key_part(&key, name, name), whole = cell_key_part(&key, name, name + 1);
     GArray *choices = g_hash_table_lookup(self->choices, &owner);
     if (!choices) {
         choices = g_array_new(false, false, sizeof(labelled_choice));
         g_hash_table_insert(self->choices, g_memdup2(&owner, sizeof owner), choices);
     }
-    labelled_choice choice = {key.text[name + 1], g_intern_string(given->label)};
+    labelled_choice choice = {key.text[name + 1], intern_text(given->label)};
     g_array_append_val(choices, choice);
     g_hash_table_insert(self->labels, g_memdup2(&whole, sizeof whole), (gpointer)choice.label);
 }

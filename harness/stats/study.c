@@ -491,7 +491,7 @@ const result_cell *study_float64_cell(const study *self, const result_cell *cell
     if (study_find_panel(self, &cell->key)->mixes_sigmas && column_needs_one_sigma(column))
         return NULL;
     cell_key wanted = cell->key;
-    wanted.text[KEY_PRECISION] = g_intern_static_string("float64");
+    wanted.text[KEY_PRECISION] = intern_text("float64");
     const result_cell *other = results_find(self->results, &wanted);
     return other && other != cell && cell_is_estimable(cell, column) && cell_is_estimable(other, column) ? other : NULL;
 }

@@ -74,12 +74,3 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t most, unsig
     memcpy(bytes, text->str, text->len);
     return text->len;
 }
-
-/* Takes the place of g_intern_string, which leaks its table, on purpose, each time that it grows. */
-const char *__wrap_g_intern_string(const char *text) /* NOLINT(bugprone-reserved-identifier): the linker's name */
-{
-    static GStringChunk *texts;
-    if (!texts)
-        texts = g_string_chunk_new(1 << 16);
-    return text ? g_string_chunk_insert_const(texts, text) : NULL;
-}

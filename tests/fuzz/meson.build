@@ -6,7 +6,7 @@ foreach name : ['config', 'dataset', 'journal', 'model', 'number', 'results']
   fuzzer = executable(
     name,
     [name + '.c'] + (is_fuzzing ? [] : ['replay.c']),
-    link_args: is_fuzzing ? ['-fsanitize=fuzzer', '-Wl,--wrap=g_intern_string'] : [],
+    link_args: is_fuzzing ? ['-fsanitize=fuzzer'] : [],
     link_with: fuzz_support,
     dependencies: harness_dep,
     build_by_default: false,

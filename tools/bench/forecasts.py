@@ -50,6 +50,9 @@ def cases(rig: Rig) -> Iterator[tuple[str, dict]]:
     for metric in ["ridge_test_error", "risk", "timing"]:
         yield metric, sweep(10000, 20, "rff-paired", 1024, metric)
     yield "exact_ridge", sweep(4000, 20, "rff-paired", 128, "exact_ridge")
+    yield "gp", sweep(3000, 20, "rff-paired", 512, "gp")
+    yield "logistic", sweep(20000, 10, "rff-paired", 256, "logistic", generator="mixture")
+    yield "supremum", sweep(1000, 8, "rff-paired", 256, "supremum")
     yield "mmd", sweep(20000, 10, "rff-paired", 256, "mmd", generator="mixture")
     yield "ridge_test_error, D above n", sweep(2000, 20, "rff-paired", 6000, "ridge_test_error")
     yield "ridge_test_error, 1000 classes", many_classes(rig)
